@@ -1,0 +1,246 @@
+//! Slot indexes: LLVM's numbering of the points between and inside instructions.
+//!
+//! Each block start and instruction has an entry, 16 apart. An entry has four slots, printed `B`
+//! (block or instruction start), `e` (early clobber), `r` (defs and uses) and `d` (a dead def ends).
+//! An erased instruction leaves its entry behind, since later insertions are numbered around it.
+
+use std::fmt;
+
+use cranelift_entity::SecondaryMap;
+use serde::{Deserialize, Serialize};
+
+use crate::mir::{Block, Function, Inst};
+
+/// The printed number plus 0 to 3 for `B`, `e`, `r` and `d`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Slot(pub u32);
+
+const SPACING: u32 = 16;
+
+impl Slot {
+    pub const INVALID: Slot = Slot(u32::MAX);
+
+    pub fn base(self) -> Slot {
+        Slot(self.0 & !3)
+    }
+
+    pub fn early_clobber(self) -> Slot {
+        Slot(self.0 & !3 | 1)
+    }
+
+    pub fn reg(self) -> Slot {
+        Slot(self.0 & !3 | 2)
+    }
+
+    pub fn dead(self) -> Slot {
+        Slot(self.0 | 3)
+    }
+
+    /// Where a def of this instruction starts.
+    pub fn def(self, early_clobber: bool) -> Slot {
+        if early_clobber { self.early_clobber() } else { self.reg() }
+    }
+
+    /// A point just before this one, for asking what is live there.
+    pub fn just_before(self) -> Slot {
+        Slot(self.0.saturating_sub(1))
+    }
+
+    pub fn is_block(self) -> bool {
+        self == self.base()
+    }
+
+    pub fn is_early_clobber(self) -> bool {
+        self == self.early_clobber()
+    }
+
+    pub fn is_dead(self) -> bool {
+        self == self.dead()
+    }
+
+    pub fn same_inst(self, other: Slot) -> bool {
+        self.base() == other.base()
+    }
+
+    pub fn earlier_inst(self, other: Slot) -> bool {
+        self.base() < other.base()
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.base().0, ["B", "e", "r", "d"][self.0 as usize & 3])
+    }
+}
+
+impl fmt::Debug for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    slot: Slot,
+    inst: Option<Inst>,
+    block: Block,
+}
+
+#[derive(Clone, Default)]
+pub struct Slots {
+    /// Sorted. Entry `n` is near slot `16 n`, which makes look-ups nearly constant.
+    entries: Vec<Entry>,
+    of_inst: SecondaryMap<Inst, Slot>,
+    of_block: SecondaryMap<Block, (Slot, Slot)>,
+}
+
+/// The entries that an insertion had to move, as sorted pairs of old and new slot.
+#[derive(Debug, Default)]
+pub struct Renumbering(Vec<(Slot, Slot)>);
+
+impl Renumbering {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn apply(&self, slot: &mut Slot) {
+        if let Ok(found) = self.0.binary_search_by_key(&slot.base(), |&(old, _)| old) {
+            slot.0 = self.0[found].1.0 | slot.0 & 3;
+        }
+    }
+}
+
+impl Slots {
+    pub fn new(function: &Function) -> Slots {
+        let mut slots = Slots {
+            entries: Vec::with_capacity(function.insts.len() + function.layout.len() + 1),
+            of_inst: SecondaryMap::with_default(Slot::INVALID),
+            of_block: SecondaryMap::new(),
+        };
+        slots.of_inst.resize(function.insts.len());
+        for &block in &function.layout {
+            let start = slots.push(None, block);
+            let mut head = Slot::INVALID;
+            for inst in function.block_insts(block) {
+                let data = &function.insts[inst];
+                if data.is_debug() {
+                    continue;
+                }
+                if !data.inside_bundle || head == Slot::INVALID {
+                    head = slots.push(Some(inst), block);
+                }
+                slots.of_inst[inst] = head;
+            }
+            slots.of_block[block] = (start, slots.next_slot());
+        }
+        if let Some(&last) = function.layout.last() {
+            slots.push(None, last);
+        }
+        slots
+    }
+
+    fn next_slot(&self) -> Slot {
+        Slot(self.entries.len() as u32 * SPACING)
+    }
+
+    fn push(&mut self, inst: Option<Inst>, block: Block) -> Slot {
+        let slot = self.next_slot();
+        self.entries.push(Entry { slot, inst, block });
+        slot
+    }
+
+    /// The position of the last entry at or before `slot`.
+    fn position(&self, slot: Slot) -> usize {
+        let guess = (slot.0 / SPACING) as usize;
+        let starts_by = |at: usize| self.entries.get(at).is_some_and(|entry| entry.slot <= slot);
+        if starts_by(guess) && !starts_by(guess + 1) {
+            return guess;
+        }
+        self.entries.partition_point(|entry| entry.slot <= slot).saturating_sub(1)
+    }
+
+    /// The `B` slot of the instruction or of its bundle; `Slot::INVALID` for a debug or erased one.
+    pub fn of(&self, inst: Inst) -> Slot {
+        self.of_inst[inst]
+    }
+
+    pub fn inst_at(&self, slot: Slot) -> Option<Inst> {
+        self.entries.get(self.position(slot)).and_then(|entry| entry.inst)
+    }
+
+    pub fn block_at(&self, slot: Slot) -> Block {
+        self.entries[self.position(slot)].block
+    }
+
+    pub fn block_start(&self, block: Block) -> Slot {
+        self.of_block[block].0
+    }
+
+    /// The start of the next block.
+    pub fn block_end(&self, block: Block) -> Slot {
+        self.of_block[block].1
+    }
+
+    /// The end of the last block.
+    pub fn end(&self) -> Slot {
+        self.entries.last().map_or(Slot(0), |entry| entry.slot)
+    }
+
+    /// The next instruction's slot after `slot`, or the end of the function.
+    pub fn next_inst_slot(&self, slot: Slot) -> Slot {
+        let rest = &self.entries[self.position(slot) + 1..];
+        rest.iter().find(|entry| entry.inst.is_some()).map_or(self.end(), |entry| entry.slot)
+    }
+
+    /// For a debug instruction: the slot of the last real one before it, or of its block.
+    pub fn before(&self, function: &Function, inst: Inst, block: Block) -> Slot {
+        std::iter::successors(function.prev_inst(inst), |&inst| function.prev_inst(inst))
+            .map(|inst| self.of(inst))
+            .find(|&slot| slot != Slot::INVALID)
+            .unwrap_or(self.block_start(block))
+    }
+
+    pub fn remove(&mut self, inst: Inst) {
+        let slot = std::mem::replace(&mut self.of_inst[inst], Slot::INVALID);
+        let position = self.position(slot);
+        if self.entries[position].inst == Some(inst) {
+            self.entries[position].inst = None;
+        }
+    }
+
+    /// Gives `new` the entry of `old`.
+    pub fn replace(&mut self, old: Inst, new: Inst) {
+        let slot = std::mem::replace(&mut self.of_inst[old], Slot::INVALID);
+        let position = self.position(slot);
+        self.entries[position].inst = Some(new);
+        self.of_inst[new] = slot;
+    }
+
+    /// Numbers `inst`, just placed in `block`, halfway to the next entry. If there is no room, later
+    /// entries move, and every slot held elsewhere has to be passed through the result.
+    pub fn insert(&mut self, function: &Function, inst: Inst, block: Block) -> Renumbering {
+        let position = self.position(self.before(function, inst, block)) + 1;
+        let (prev, next) = (self.entries[position - 1].slot, self.entries[position].slot);
+        let mut slot = Slot(prev.0 + (next.0 - prev.0) / 2).base();
+        let mut moved = Renumbering::default();
+        if slot == prev {
+            slot = Slot(prev.0 + SPACING / 2);
+            let mut last = slot;
+            for entry in &mut self.entries[position..] {
+                if entry.slot > last {
+                    break;
+                }
+                last = Slot(last.0 + SPACING / 2);
+                moved.0.push((std::mem::replace(&mut entry.slot, last), last));
+            }
+            self.of_inst.values_mut().for_each(|slot| moved.apply(slot));
+            for (start, end) in self.of_block.values_mut() {
+                moved.apply(start);
+                moved.apply(end);
+            }
+        }
+        self.entries.insert(position, Entry { slot, inst: Some(inst), block });
+        self.of_inst[inst] = slot;
+        moved
+    }
+}

@@ -1,0 +1,1 @@
+//! Checks that share no logic with the passes they judge.

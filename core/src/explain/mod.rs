@@ -1,0 +1,93 @@
+//! A decision in words, rendered only when someone looks at it.
+
+mod back;
+mod coalescer;
+mod front;
+mod relax;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::slots::Slot;
+use crate::mir::{Block, Inst, Reg};
+use crate::pass::{Decision, Pass};
+use crate::tables::LaneMask;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    /// One sentence: what happened, and why. Code stands between backticks, here and in each line.
+    pub headline: String,
+    pub parts: Vec<Part>,
+}
+
+/// One stage of a decision. The page steps into these, and draws the marks of the open one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub title: String,
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    pub tone: Tone,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tone {
+    #[default]
+    Plain,
+    Good,
+    Bad,
+}
+
+/// What a line points at, in the code before the step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub inst: Option<Inst>,
+    pub block: Option<Block>,
+    pub reg: Option<Reg>,
+    /// In `reg`'s own lanes; `None` for the main range.
+    pub lanes: Option<LaneMask>,
+    pub slot: Option<Slot>,
+    /// A word to draw there, such as a value's verdict.
+    pub label: Option<String>,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>) -> Line {
+        Line { text: text.into(), ..Line::default() }
+    }
+
+    pub fn toned(self, tone: Tone) -> Line {
+        Line { tone, ..self }
+    }
+
+    pub fn marked(self, mark: Mark) -> Line {
+        Line { mark, ..self }
+    }
+}
+
+/// `before` and `after` are the pass on either side of the step that made `decision`.
+pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
+    match decision {
+        Decision::Front(decision) => front::explain(decision, before, after),
+        Decision::Back(decision) => back::explain(decision, before, after),
+        Decision::Coalescer(decision) => coalescer::explain(decision, before, after),
+        Decision::Relax(decision) => relax::explain(decision, before, after),
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline)?;
+        for part in &self.parts {
+            writeln!(f, "  {}", part.title)?;
+            part.lines.iter().try_for_each(|line| writeln!(f, "    {}", line.text))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! LLVM IR: data, parser and printer.
+
+#[derive(Clone, Debug)]
+pub struct Function {}

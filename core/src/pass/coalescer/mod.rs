@@ -1,0 +1,7 @@
+//! The register coalescer.
+
+use super::PassKind;
+
+pub const PASSES: &[PassKind] = &[];
+
+pub struct Decision {}

@@ -1,0 +1,7 @@
+//! Branch relaxation.
+
+use super::PassKind;
+
+pub const PASSES: &[PassKind] = &[];
+
+pub struct Decision {}

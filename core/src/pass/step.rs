@@ -1,0 +1,59 @@
+//! What one step of a pass returns.
+
+use super::{back, coalescer, front, relax};
+use crate::mir::{Block, Inst, Reg};
+
+/// How much of a decision to record. Only a step that someone looks at needs all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Summary,
+    Full,
+}
+
+pub struct Step {
+    pub summary: Summary,
+    /// Present with `Detail::Full`.
+    pub decision: Option<Decision>,
+}
+
+pub enum Decision {
+    Front(Box<front::Decision>),
+    Back(Box<back::Decision>),
+    Coalescer(Box<coalescer::Decision>),
+    Relax(Box<relax::Decision>),
+}
+
+/// A step's entry in the log: enough to count, filter, search and name it in a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Summary {
+    pub outcome: &'static Outcome,
+    pub inst: Option<Inst>,
+    pub block: Option<Block>,
+    /// `Reg::NONE` where there are fewer than two.
+    pub regs: [Reg; 2],
+}
+
+/// One of the few ways in which a pass's steps end.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// A word or two in lower case, such as `joined`.
+    pub name: &'static str,
+    pub changes_code: bool,
+}
+
+/// Why a pass cannot start or go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub message: String,
+    pub inst: Option<Inst>,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Failure {
+        Failure { message: message.into(), inst: None }
+    }
+
+    pub fn at(self, inst: Option<Inst>) -> Failure {
+        Failure { inst, ..self }
+    }
+}

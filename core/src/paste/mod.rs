@@ -1,0 +1,1 @@
+//! Recognises pasted text, and lists what it repaired.

@@ -1,0 +1,1 @@
+//! Shrinks an input while a failure stays.

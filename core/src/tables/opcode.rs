@@ -1,0 +1,140 @@
+//! What the tables say about one opcode.
+
+use super::{Opcode, PhysReg, RegClass};
+
+impl Opcode {
+    pub const PHI: Opcode = Opcode(0);
+    pub const INLINEASM: Opcode = Opcode(1);
+    pub const INLINEASM_BR: Opcode = Opcode(2);
+    pub const CFI_INSTRUCTION: Opcode = Opcode(3);
+    pub const EH_LABEL: Opcode = Opcode(4);
+    pub const GC_LABEL: Opcode = Opcode(5);
+    pub const ANNOTATION_LABEL: Opcode = Opcode(6);
+    pub const KILL: Opcode = Opcode(7);
+    pub const EXTRACT_SUBREG: Opcode = Opcode(8);
+    pub const INSERT_SUBREG: Opcode = Opcode(9);
+    pub const IMPLICIT_DEF: Opcode = Opcode(10);
+    pub const INIT_UNDEF: Opcode = Opcode(11);
+    pub const SUBREG_TO_REG: Opcode = Opcode(12);
+    pub const COPY_TO_REGCLASS: Opcode = Opcode(13);
+    pub const DBG_VALUE: Opcode = Opcode(14);
+    pub const DBG_VALUE_LIST: Opcode = Opcode(15);
+    pub const DBG_INSTR_REF: Opcode = Opcode(16);
+    pub const DBG_PHI: Opcode = Opcode(17);
+    pub const DBG_LABEL: Opcode = Opcode(18);
+    pub const REG_SEQUENCE: Opcode = Opcode(19);
+    pub const COPY: Opcode = Opcode(20);
+    pub const COPY_LANEMASK: Opcode = Opcode(21);
+    pub const BUNDLE: Opcode = Opcode(22);
+    pub const LIFETIME_START: Opcode = Opcode(23);
+    pub const LIFETIME_END: Opcode = Opcode(24);
+    pub const PSEUDO_PROBE: Opcode = Opcode(25);
+    pub const ARITH_FENCE: Opcode = Opcode(26);
+    pub const STACKMAP: Opcode = Opcode(27);
+    pub const FENTRY_CALL: Opcode = Opcode(28);
+    pub const PATCHPOINT: Opcode = Opcode(29);
+    pub const LOAD_STACK_GUARD: Opcode = Opcode(30);
+    pub const PREALLOCATED_SETUP: Opcode = Opcode(31);
+    pub const PREALLOCATED_ARG: Opcode = Opcode(32);
+    pub const STATEPOINT: Opcode = Opcode(33);
+    pub const LOCAL_ESCAPE: Opcode = Opcode(34);
+    pub const FAULTING_OP: Opcode = Opcode(35);
+    pub const PATCHABLE_OP: Opcode = Opcode(36);
+    pub const PATCHABLE_FUNCTION_ENTER: Opcode = Opcode(37);
+    pub const PATCHABLE_RET: Opcode = Opcode(38);
+    pub const PATCHABLE_FUNCTION_EXIT: Opcode = Opcode(39);
+    pub const PATCHABLE_TAIL_CALL: Opcode = Opcode(40);
+    pub const PATCHABLE_EVENT_CALL: Opcode = Opcode(41);
+    pub const PATCHABLE_TYPED_EVENT_CALL: Opcode = Opcode(42);
+    pub const ICALL_BRANCH_FUNNEL: Opcode = Opcode(43);
+    pub const FAKE_USE: Opcode = Opcode(44);
+    pub const MEMBARRIER: Opcode = Opcode(45);
+    pub const JUMP_TABLE_DEBUG_INFO: Opcode = Opcode(46);
+    pub const RELOC_NONE: Opcode = Opcode(47);
+    pub const CONVERGENCECTRL_ENTRY: Opcode = Opcode(48);
+    pub const CONVERGENCECTRL_ANCHOR: Opcode = Opcode(49);
+    pub const CONVERGENCECTRL_LOOP: Opcode = Opcode(50);
+    pub const CONVERGENCECTRL_GLUE: Opcode = Opcode(51);
+    /// An opcode that the tables do not have. Its instruction keeps the name.
+    pub const UNKNOWN: Opcode = Opcode(u16::MAX);
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct OpcodeFlags: u64 {
+        const PRE_ISEL_OPCODE = 1 << 0;
+        const VARIADIC = 1 << 1;
+        const HAS_OPTIONAL_DEF = 1 << 2;
+        const PSEUDO = 1 << 3;
+        const META = 1 << 4;
+        const RETURN = 1 << 5;
+        const EHSCOPE_RETURN = 1 << 6;
+        const CALL = 1 << 7;
+        const BARRIER = 1 << 8;
+        const TERMINATOR = 1 << 9;
+        const BRANCH = 1 << 10;
+        const INDIRECT_BRANCH = 1 << 11;
+        const COMPARE = 1 << 12;
+        const MOVE_IMM = 1 << 13;
+        const MOVE_REG = 1 << 14;
+        const BITCAST = 1 << 15;
+        const SELECT = 1 << 16;
+        const DELAY_SLOT = 1 << 17;
+        const FOLDABLE_AS_LOAD = 1 << 18;
+        const MAY_LOAD = 1 << 19;
+        const MAY_STORE = 1 << 20;
+        const MAY_RAISE_FPEXCEPTION = 1 << 21;
+        const PREDICABLE = 1 << 22;
+        const NOT_DUPLICABLE = 1 << 23;
+        const UNMODELED_SIDE_EFFECTS = 1 << 24;
+        const COMMUTABLE = 1 << 25;
+        const CONVERTIBLE_TO3ADDR = 1 << 26;
+        const USES_CUSTOM_INSERTER = 1 << 27;
+        const HAS_POST_ISEL_HOOK = 1 << 28;
+        const REMATERIALIZABLE = 1 << 29;
+        const CHEAP_AS_AMOVE = 1 << 30;
+        const EXTRA_SRC_REG_ALLOC_REQ = 1 << 31;
+        const EXTRA_DEF_REG_ALLOC_REQ = 1 << 32;
+        const REG_SEQUENCE = 1 << 33;
+        const EXTRACT_SUBREG = 1 << 34;
+        const INSERT_SUBREG = 1 << 35;
+        const CONVERGENT = 1 << 36;
+        const ADD = 1 << 37;
+        const TRAP = 1 << 38;
+        const VARIADIC_OPS_ARE_DEFS = 1 << 39;
+        const AUTHENTICATED = 1 << 40;
+    }
+}
+
+/// One explicit operand of an opcode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OperandDesc {
+    /// Already resolved for the processor's hardware mode.
+    pub class: Option<RegClass>,
+    /// LLVM's `OperandType`, with each target's own values.
+    pub kind: u8,
+    pub tied_to: Option<u8>,
+    pub early_clobber: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct OpcodeDesc {
+    pub flags: OpcodeFlags,
+    /// LLVM's `TSFlags`.
+    pub target_flags: u64,
+    pub size: u8,
+    pub def_count: u8,
+    pub operand_count: u8,
+}
+
+impl OpcodeDesc {
+    pub fn operand(&self, _index: usize) -> Option<OperandDesc> {
+        todo!()
+    }
+    pub fn implicit_defs(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        std::iter::empty()
+    }
+    pub fn implicit_uses(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        std::iter::empty()
+    }
+}

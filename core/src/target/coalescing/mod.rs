@@ -1,0 +1,1 @@
+//! What the coalescer asks of a target.

@@ -1,4 +1,7 @@
 //! Facts about a machine function: slots, dominators, loops and live intervals.
 
+pub mod dominators;
+pub mod graph;
 pub mod live;
+pub mod loops;
 pub mod slots;

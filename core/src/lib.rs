@@ -8,6 +8,7 @@ pub mod check;
 pub mod explain;
 pub mod generate;
 pub mod ir;
+pub mod lesson;
 pub mod link;
 pub mod mir;
 pub mod pass;

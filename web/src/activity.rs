@@ -1,0 +1,56 @@
+//! The root's `data-state`: `busy` while anything is on its way to the screen.
+//!
+//! The attribute is set directly, not through a render, so that it is `busy` before the event that
+//! started the work has returned, and `ready` only once the frame that shows the result is painted.
+
+use std::cell::Cell;
+
+use gloo::timers::future::TimeoutFuture;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::browser;
+
+thread_local! {
+    static OPEN: Cell<u32> = const { Cell::new(0) };
+    static STARTED: Cell<u32> = const { Cell::new(0) };
+    static FAILED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps the page `busy` while it lives, and until the next frame after that.
+pub struct Busy(());
+
+impl Busy {
+    pub fn begin() -> Busy {
+        OPEN.set(OPEN.get() + 1);
+        STARTED.set(STARTED.get().wrapping_add(1));
+        show("busy");
+        Busy(())
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        OPEN.set(OPEN.get() - 1);
+        if OPEN.get() > 0 {
+            return;
+        }
+        let started = STARTED.get();
+        spawn_local(async move {
+            browser::next_frame().await;
+            TimeoutFuture::new(0).await;
+            if STARTED.get() == started {
+                show(if FAILED.get() { "error" } else { "ready" });
+            }
+        });
+    }
+}
+
+/// Chooses whether the page comes to rest in `error` or in `ready`.
+pub fn set_failed(failed: bool) {
+    FAILED.set(failed);
+    drop(Busy::begin());
+}
+
+fn show(state: &str) {
+    browser::set_root_attribute("data-state", state);
+}

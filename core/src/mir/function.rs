@@ -44,6 +44,8 @@ pub struct BlockData {
     /// In the order in which the edges were added, as in LLVM.
     pub predecessors: SmallVec<[Block; 4]>,
     pub live_ins: Vec<LiveIn>,
+    /// The live-ins that the tables do not have, as written.
+    pub unknown_live_ins: Text,
     first: PackedOption<Inst>,
     last: PackedOption<Inst>,
 }
@@ -88,6 +90,10 @@ impl Function {
             next_block_number: 0,
             next_vreg_number: 0,
         }
+    }
+
+    pub fn header_mut(&mut self) -> &mut Header {
+        Arc::make_mut(&mut self.header)
     }
 
     pub fn tables(&self) -> &'static Tables {

@@ -1,7 +1,104 @@
 //! What a function's YAML says, apart from its body and registers.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{EmbeddedIr, VReg, Yaml};
+use crate::tables::PhysReg;
+
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub name: String,
     pub tracks_liveness: bool,
+    /// The registers that are live on entry, each with the virtual register that receives it.
+    pub live_ins: Vec<(PhysReg, Option<VReg>)>,
+    /// The IR of the whole file.
+    pub ir: Arc<EmbeddedIr>,
+    /// Every other field, and the `liveins` rows whose register the tables do not have.
+    pub fields: Yaml,
+    /// `preferred-register` and `flags`, for the few rows of `registers:` that have them.
+    pub register_fields: BTreeMap<VReg, Yaml>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StackObject {
+    /// The number in `%stack.N` or `%fixed-stack.N`.
+    pub id: u32,
+    pub offset: i64,
+    pub size: u64,
+    pub alignment: u64,
+    pub is_spill_slot: bool,
+}
+
+impl Header {
+    pub fn new(name: impl Into<String>, ir: Arc<EmbeddedIr>) -> Header {
+        Header { name: name.into(), ir, ..Header::default() }
+    }
+
+    /// A field by its path, such as `frameInfo.stackSize`.
+    pub fn node(&self, path: &str) -> Option<&Yaml> {
+        self.fields.node(path)
+    }
+
+    /// `None` also for `''`, which is how `llc` prints a field that is not set.
+    pub fn get(&self, path: &str) -> Option<&str> {
+        self.fields.get(path).filter(|value| !value.is_empty())
+    }
+
+    pub fn flag(&self, path: &str) -> Option<bool> {
+        self.get(path)?.to_ascii_lowercase().parse().ok()
+    }
+
+    pub fn number(&self, path: &str) -> Option<i64> {
+        self.fields.number(path)
+    }
+
+    pub fn set(&mut self, path: &str, value: &str) {
+        self.fields.set(path, value.into());
+    }
+
+    pub fn stack_objects(&self) -> impl Iterator<Item = StackObject> {
+        self.objects("stack")
+    }
+
+    pub fn fixed_stack_objects(&self) -> impl Iterator<Item = StackObject> {
+        self.objects("fixedStack")
+    }
+
+    fn objects(&self, list: &str) -> impl Iterator<Item = StackObject> + use<'_> {
+        self.node(list).map_or(&[][..], Yaml::items).iter().filter_map(|row| {
+            Some(StackObject {
+                id: row.get("id")?.parse().ok()?,
+                offset: row.number("offset").unwrap_or(0),
+                size: row.number("size").unwrap_or(0) as u64,
+                alignment: row.number("alignment").unwrap_or(1).max(1) as u64,
+                is_spill_slot: row.get("type") == Some("spill-slot"),
+            })
+        })
+    }
+
+    /// Returns the new object's id.
+    pub fn add_spill_slot(&mut self, size: u64, alignment: u64) -> u32 {
+        let id = self.stack_objects().map(|object| object.id.saturating_add(1)).max().unwrap_or(0);
+        let mut row = Yaml::default();
+        row.set("id", Yaml::Scalar(id.to_string()));
+        row.set("type", "spill-slot".into());
+        row.set("size", Yaml::Scalar(size.to_string()));
+        row.set("alignment", Yaml::Scalar(alignment.to_string()));
+        match self.fields.node_mut("stack") {
+            Some(Yaml::List(rows)) => rows.push(row),
+            _ => self.fields.set("stack", Yaml::List(vec![row])),
+        }
+        id
+    }
+
+    /// An attribute of the IR function, such as `target-cpu` or `nounwind`; empty if it has no value.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.ir.attribute(&self.name, name)
+    }
+
+    /// Such as `amdgpu_kernel`; empty for the default.
+    pub fn calling_convention(&self) -> &str {
+        self.ir.calling_convention(&self.name)
+    }
 }

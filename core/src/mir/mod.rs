@@ -1,15 +1,38 @@
 //! Machine IR: data, parser and printer.
 
+mod edges;
+mod embedded;
 mod function;
 mod header;
 mod ids;
 mod inst;
+pub mod lines;
+mod notes;
 mod operand;
+pub mod parse;
+pub mod port;
+pub mod print;
+mod properties;
+mod spelling;
 mod text;
+mod yaml;
 
+use std::sync::Arc;
+
+pub use embedded::EmbeddedIr;
 pub use function::{BlockData, Function, LiveIn, Successor, VRegData};
-pub use header::Header;
+pub use header::{Header, StackObject};
 pub use ids::{Block, Inst, OperandId, Reg, VReg};
 pub use inst::InstData;
+pub use notes::{Diagnostic, Notes, Repair, Severity};
 pub use operand::{Operand, OtherKind, RegFlags, RegOperand};
+pub use properties::Property;
 pub use text::{Text, Texts};
+pub use yaml::Yaml;
+
+/// The contents of one `.mir` file.
+#[derive(Clone, Default)]
+pub struct Module {
+    pub ir: Arc<EmbeddedIr>,
+    pub functions: Vec<Function>,
+}

@@ -30,8 +30,10 @@ pub enum OtherKind {
     /// `<mcsymbol ...>`.
     Symbol,
     Metadata,
-    /// A register that the tables do not have.
+    /// A register or subregister that the tables do not have, with its flags.
     UnknownReg,
+    /// The same, before the `=`.
+    UnknownDef,
     Rest,
 }
 
@@ -125,6 +127,10 @@ impl Operand {
             Operand::Reg(reg) => Some(reg),
             _ => None,
         }
+    }
+
+    pub fn is_unknown_reg(&self) -> bool {
+        matches!(self, Operand::Other(OtherKind::UnknownReg | OtherKind::UnknownDef, _))
     }
 
     pub fn imm(&self) -> Option<i64> {

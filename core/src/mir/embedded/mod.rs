@@ -1,0 +1,101 @@
+//! The IR module at the top of a MIR file. It is kept as text, and read only as far as machine
+//! passes need it: the triple, and each function's attributes and calling convention.
+
+mod slice;
+mod words;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+pub(super) use words::words;
+use words::{unescape, unquote};
+
+use super::lines::Lines;
+
+#[derive(Debug, Default)]
+pub struct EmbeddedIr {
+    text: String,
+    triple: Range<usize>,
+    /// The first line of each `define`, by the function's name.
+    definitions: FxHashMap<String, Range<usize>>,
+    /// What stands after the `=` of each attribute group, by `#N`.
+    groups: FxHashMap<String, Range<usize>>,
+}
+
+impl EmbeddedIr {
+    pub fn new(text: String) -> EmbeddedIr {
+        let mut ir = EmbeddedIr::default();
+        let mut lines = Lines::new(&text);
+        while let Some(line) = lines.next() {
+            let code = &line.text[line.indent()..];
+            let after_equals = || line.start + line.text.find('=').map_or(0, |at| at + 1)..line.end();
+            if code.starts_with("define ") {
+                let mut last = line;
+                while !words(last.text).any(|word| word == "{")
+                    && let Some(next) = lines.next()
+                {
+                    last = next;
+                }
+                if let Some(name) =
+                    words(&text[line.start..last.end()]).find_map(|word| word.strip_prefix('@'))
+                {
+                    ir.definitions.insert(unescape(unquote(name)), line.start..last.end());
+                }
+            } else if let Some(id) = code.strip_prefix("attributes ").and_then(|rest| words(rest).next()) {
+                ir.groups.insert(id.to_owned(), after_equals());
+            } else if code.starts_with("target triple") {
+                ir.triple = after_equals();
+            }
+        }
+        EmbeddedIr { text, ..ir }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// Empty if the module has none.
+    pub fn triple(&self) -> &str {
+        words(&self.text[self.triple.clone()]).next().map_or("", unquote)
+    }
+
+    pub fn defines(&self, function: &str) -> bool {
+        self.definitions.contains_key(function)
+    }
+
+    /// The text from `define` to the opening brace.
+    pub fn signature(&self, function: &str) -> Option<&str> {
+        Some(&self.text[self.definitions.get(function)?.clone()])
+    }
+
+    pub(super) fn calling_convention(&self, function: &str) -> &str {
+        const FAMILIES: [&str; 9] =
+            ["amdgpu_", "aarch64_", "arm_", "x86_", "riscv_", "spir_", "ptx_", "avr_", "msp430_"];
+        let is_convention = |word: &&str| {
+            word.ends_with("cc")
+                || (FAMILIES.iter().any(|family| word.starts_with(family))
+                    && !matches!(*word, "x86_fp80" | "x86_mmx" | "x86_amx"))
+        };
+        let before_name =
+            words(self.signature(function).unwrap_or("")).take_while(|word| !word.starts_with('@'));
+        before_name.filter(|word| !word.starts_with('%')).find(is_convention).unwrap_or("")
+    }
+
+    pub(super) fn attribute(&self, function: &str, name: &str) -> Option<&str> {
+        let mut depth = 0;
+        let mut rest = words(self.signature(function)?).skip_while(|word| !word.starts_with('@'));
+        rest.find(|&word| {
+            depth += i32::from(word == "(") - i32::from(word == ")");
+            word == ")" && depth == 0
+        })?;
+        let group = |word| self.groups.get(word).map_or(word, |range| &self.text[range.clone()]);
+        let mut attributes = rest.take_while(|&word| word != "{").flat_map(|word| words(group(word)));
+        let mut previous = "";
+        attributes.find(|&word| std::mem::replace(&mut previous, word) != "=" && unquote(word) == name)?;
+        Some(if attributes.next() == Some("=") { attributes.next().map_or("", unquote) } else { "" })
+    }
+}

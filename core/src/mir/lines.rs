@@ -1,0 +1,68 @@
+//! Lines of a text, with their numbers and offsets.
+
+#[derive(Clone, Copy, Debug)]
+pub struct Line<'a> {
+    /// Without its line feed.
+    pub text: &'a str,
+    /// The offset of its first byte in the whole text.
+    pub start: usize,
+    /// From 1.
+    pub number: u32,
+}
+
+impl Line<'_> {
+    pub fn indent(&self) -> usize {
+        self.text.bytes().take_while(|&byte| byte == b' ' || byte == b'\t').count()
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+/// A run of lines. It may start in the middle of one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lines<'a> {
+    rest: &'a str,
+    start: usize,
+    number: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Lines<'a> {
+        Lines { rest: text, start: 0, number: 1 }
+    }
+
+    /// The lines not yet taken.
+    pub fn text(&self) -> &'a str {
+        self.rest
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// Those before offset `end` of the whole text.
+    pub fn until(self, end: usize) -> Lines<'a> {
+        Lines { rest: &self.rest[..end - self.start], ..self }
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let length = memchr::memchr(b'\n', self.rest.as_bytes()).unwrap_or(self.rest.len());
+        let line = Line { text: &self.rest[..length], start: self.start, number: self.number };
+        let taken = self.rest.len().min(length + 1);
+        *self = Lines { rest: &self.rest[taken..], start: self.start + taken, number: self.number + 1 };
+        Some(line)
+    }
+}

@@ -1,0 +1,255 @@
+//! Reads a function's body: block headers, their lists, and bundles.
+
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
+
+use super::cursor::{Cursor, Parsed};
+use crate::mir::lines::Lines;
+use crate::mir::{Block, Diagnostic, Function, LiveIn, Notes, Operand, Successor, Text, VReg};
+use crate::tables::{LaneMask, Tables};
+
+pub struct Reader<'a, 'n> {
+    pub function: Function,
+    pub tables: &'static Tables,
+    pub notes: &'n mut Notes,
+    /// Only the registers whose number is not their position.
+    pub numbered: FxHashMap<u32, VReg>,
+    pub named: FxHashMap<&'a str, VReg>,
+    /// Before LLVM 7, `%` also marked physical registers.
+    pub has_no_dollars: bool,
+    /// Those of the instruction being read.
+    pub operands: Vec<Operand>,
+    blocks: FxHashMap<u32, Block>,
+    /// Blocks with a `successors:` line, and those that the text names but does not define.
+    listed: EntitySet<Block>,
+    defined: usize,
+    is_fragment: bool,
+}
+
+/// Where the next instruction goes.
+#[derive(Default)]
+struct Place {
+    block: Option<Block>,
+    /// The `{` of the open bundle.
+    bundle: Option<(u32, u32)>,
+}
+
+impl<'a, 'n> Reader<'a, 'n> {
+    pub fn new(function: Function, body: &str, is_fragment: bool, notes: &'n mut Notes) -> Reader<'a, 'n> {
+        let has_dollar =
+            |line: &str| line.split([';', '"', '@', '&']).next().is_some_and(|code| code.contains('$'));
+        Reader {
+            tables: function.tables(),
+            function,
+            notes,
+            numbered: FxHashMap::default(),
+            named: FxHashMap::default(),
+            has_no_dollars: !body.lines().any(|line| !line.trim_start().starts_with('#') && has_dollar(line)),
+            operands: Vec::new(),
+            blocks: FxHashMap::default(),
+            listed: EntitySet::new(),
+            defined: 0,
+            is_fragment,
+        }
+    }
+
+    /// The function, and each block whose successors are left out, with the block that follows it.
+    pub fn finish(self) -> (Function, Vec<(Block, Option<Block>)>) {
+        let defined = &self.function.layout[..self.defined];
+        let pairs =
+            defined.iter().enumerate().map(|(index, &block)| (block, defined.get(index + 1).copied()));
+        let unlisted = pairs.filter(|&(block, _)| !self.listed.contains(block)).collect();
+        (self.function, unlisted)
+    }
+
+    pub fn body(&mut self, lines: Lines<'a>) {
+        let mut place = Place { block: self.define_blocks(lines), bundle: None };
+        for line in lines {
+            let mut cursor = Cursor::new(line);
+            if let Err(error) = self.line(&mut cursor, &mut place) {
+                self.notes.report(*error);
+            }
+        }
+        self.close_bundle(&mut place);
+    }
+
+    /// Makes the blocks in the order of the text. Returns one for the code before the first header.
+    fn define_blocks(&mut self, lines: Lines<'a>) -> Option<Block> {
+        let mut numbers = Vec::new();
+        let (mut headless, mut count) = (None, 0);
+        for line in lines {
+            let mut cursor = Cursor::new(line);
+            cursor.skip_spaces();
+            count += 1;
+            if cursor.eat_str("bb.") {
+                numbers.extend(cursor.number().ok().map(|number| (number, line)));
+            } else if numbers.is_empty() && !cursor.is_done() && cursor.peek() != b'#' {
+                headless.get_or_insert(line.number);
+            }
+        }
+        self.function.insts.reserve(count);
+        let entry = headless.map(|line| {
+            // The code may branch to blocks that it does not define, so their numbers are taken too.
+            let mentions = lines.text().split("bb.").skip(1);
+            let digits = mentions.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+            let taken: Vec<u32> = digits.filter_map(|digits| digits.parse().ok()).collect();
+            let free = if taken.contains(&0) {
+                taken.iter().max().map_or(0, |last| last.saturating_add(1))
+            } else {
+                0
+            };
+            self.notes.repair(line, &format!("Put the instructions before any block header in `bb.{free}`"));
+            self.add_block(free)
+        });
+        for (number, line) in numbers {
+            if self.blocks.contains_key(&number) {
+                let cause = format!("`bb.{number}` is defined twice");
+                self.notes.report(Diagnostic::error(line.number, line.indent() as u32 + 1, cause));
+            } else {
+                self.add_block(number);
+            }
+        }
+        self.defined = self.function.layout.len();
+        entry
+    }
+
+    fn add_block(&mut self, number: u32) -> Block {
+        let block = self.function.add_block(number);
+        self.function.layout.push(block);
+        self.blocks.insert(number, block);
+        block
+    }
+
+    fn line(&mut self, cursor: &mut Cursor<'a>, place: &mut Place) -> Parsed<()> {
+        loop {
+            cursor.skip_spaces();
+            if cursor.is_done() || cursor.peek() == b'#' {
+                return Ok(());
+            }
+            if cursor.eat_str("bb.") {
+                self.close_bundle(place);
+                let block = self.block_reference(cursor)?;
+                place.block = Some(block.0);
+                self.block_header(block, cursor)?;
+                continue;
+            }
+            let Some(block) = place.block else { return Ok(()) };
+            if cursor.eat_str("successors:") {
+                self.listed.insert(block);
+                list(cursor, |cursor| self.successor(block, cursor))?;
+            } else if cursor.eat_str("liveins:") {
+                self.live_ins(block, cursor)?;
+            } else if cursor.peek() == b'}' {
+                place.bundle.take().ok_or_else(|| cursor.error("this `}` closes no bundle"))?;
+                cursor.at += 1;
+            } else {
+                self.instruction(cursor, block, place.bundle.is_some())?;
+                if cursor.peek() == b'{' {
+                    if place.bundle.replace((cursor.line(), cursor.column())).is_some() {
+                        return Err(cursor.error("a bundle cannot hold another"));
+                    }
+                    cursor.at += 1;
+                }
+            }
+        }
+    }
+
+    fn close_bundle(&mut self, place: &mut Place) {
+        if let Some((line, column)) = place.bundle.take() {
+            self.notes.report(Diagnostic::error(line, column, "this bundle is never closed"));
+        }
+    }
+
+    /// Reads what follows `bb.`: the block, and the name after its number.
+    pub fn block_reference(&mut self, cursor: &mut Cursor<'a>) -> Parsed<(Block, Text)> {
+        let start = *cursor;
+        let number = cursor.number()?;
+        let mut name = Text::EMPTY;
+        if cursor.eat(b'.') {
+            let name_start = cursor.at;
+            cursor.word();
+            name = cursor.text_from(name_start);
+        }
+        if let Some(&block) = self.blocks.get(&number) {
+            return Ok((block, name));
+        }
+        if self.is_fragment {
+            self.notes.repair(cursor.line(), "Added an empty block for each one that is named but not shown");
+        } else {
+            let mut error = start.error(&format!("there is no `bb.{number}`"));
+            error.column = error.column.saturating_sub("%bb.".len() as u32).max(1);
+            self.notes.report(*error);
+        }
+        Ok((self.add_block(number), name))
+    }
+
+    fn block_header(&mut self, (block, name): (Block, Text), cursor: &mut Cursor<'a>) -> Parsed<()> {
+        cursor.skip_spaces();
+        let attributes = if cursor.eat(b'(') { cursor.parenthesised()? } else { Text::EMPTY };
+        let data = &mut self.function.blocks[block];
+        (data.name, data.attributes) = (name, attributes);
+        for attribute in self.function.texts.get(attributes).split(',').map(str::trim) {
+            data.is_landing_pad |= attribute == "landing-pad";
+            data.is_asm_goto_target |= attribute == "inlineasm-br-indirect-target";
+            if let Some(bytes) =
+                attribute.strip_prefix("align ").and_then(|bytes| bytes.trim().parse::<u32>().ok())
+            {
+                data.log2_align = bytes.checked_ilog2().unwrap_or(0) as u8;
+            }
+        }
+        cursor.expect(b':')
+    }
+
+    fn successor(&mut self, from: Block, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        if !cursor.eat_str("%bb.") {
+            return Err(cursor.expected("a block such as `%bb.1`"));
+        }
+        let (block, _) = self.block_reference(cursor)?;
+        let mut probability = None;
+        cursor.skip_spaces();
+        if cursor.eat(b'(') {
+            probability = Some(cursor.number()?);
+            cursor.expect(b')')?;
+        }
+        self.function.blocks[from].successors.push(Successor { block, probability });
+        Ok(())
+    }
+
+    fn live_ins(&mut self, block: Block, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        let mut unknown = self.function.text(self.function.blocks[block].unknown_live_ins).to_owned();
+        let result = list(cursor, |cursor| {
+            let start = *cursor;
+            if !(cursor.eat(b'$') || cursor.eat(b'%')) || !cursor.peek().is_ascii_alphabetic() {
+                return Err(start.expected("a physical register"));
+            }
+            let reg = self.find_phys(cursor.register_name(), cursor.line(), start.column());
+            let lanes = if cursor.eat(b':') { LaneMask(cursor.unsigned()?) } else { LaneMask::ALL };
+            match reg {
+                Some(reg) => self.function.blocks[block].live_ins.push(LiveIn { reg, lanes }),
+                None => {
+                    unknown.push_str(if unknown.is_empty() { "$" } else { ", $" });
+                    unknown.push_str(&start.rest()[1..cursor.at - start.at]);
+                }
+            }
+            Ok(())
+        });
+        if !unknown.is_empty() {
+            self.function.blocks[block].unknown_live_ins = self.function.texts.add(&unknown);
+        }
+        result
+    }
+}
+
+/// Reads items separated by commas, to the end of the line.
+fn list<'a>(cursor: &mut Cursor<'a>, mut item: impl FnMut(&mut Cursor<'a>) -> Parsed<()>) -> Parsed<()> {
+    cursor.skip_spaces();
+    while !cursor.is_done() {
+        item(cursor)?;
+        cursor.skip_spaces();
+        if !cursor.is_done() {
+            cursor.expect(b',')?;
+            cursor.skip_spaces();
+        }
+    }
+    Ok(())
+}

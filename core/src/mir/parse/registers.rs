@@ -1,0 +1,156 @@
+//! Resolves the names of registers and classes, and reads the `registers:` table.
+
+use cranelift_entity::EntityRef;
+
+use super::body::Reader;
+use super::cursor::Cursor;
+use crate::mir::lines::Lines;
+use crate::mir::{Diagnostic, Text, VReg, VRegData, Yaml, port};
+use crate::tables::PhysReg;
+
+impl<'a> Reader<'a, '_> {
+    pub fn numbered_vreg(&mut self, number: u32) -> VReg {
+        // In compiler output a register's number is its position, so the map stays empty.
+        let vregs = &self.function.vregs;
+        let position = number as usize;
+        if vregs
+            .values()
+            .as_slice()
+            .get(position)
+            .is_some_and(|data| data.number == number && data.name.is_empty())
+        {
+            return VReg::new(position);
+        }
+        let data = VRegData { number, ..VRegData::default() };
+        if position == vregs.len() && !self.numbered.contains_key(&number) {
+            return self.function.add_vreg(data);
+        }
+        *self.numbered.entry(number).or_insert_with(|| self.function.add_vreg(data))
+    }
+
+    pub fn named_vreg(&mut self, name: &'a str, text: Text) -> VReg {
+        let data = VRegData { name: text, ..VRegData::default() };
+        *self.named.entry(name).or_insert_with(|| self.function.add_vreg(data))
+    }
+
+    /// Warns if there is no such register.
+    pub fn find_phys(&mut self, name: &str, line: u32, column: u32) -> Option<PhysReg> {
+        let found =
+            self.tables.find_reg(name).or_else(|| port::register(&self.function, name, line, self.notes));
+        if found.is_none() {
+            self.unknown("register", &format!("${name}"), line, column);
+        }
+        found
+    }
+
+    /// On an unknown target every name is unknown, and one warning has said so.
+    pub fn unknown(&mut self, kind: &str, name: &str, line: u32, column: u32) {
+        if self.tables.class_count() > 0 {
+            self.notes.report(Diagnostic::warning(line, column, format!("unknown {kind} `{name}`")));
+        }
+    }
+
+    /// Gives `reg` a class or bank. Fails if it already has another.
+    pub fn set_class(&mut self, reg: VReg, name: &str, line: u32) -> Result<(), String> {
+        let data = self.function.vregs[reg];
+        let before =
+            data.class.map_or(self.function.text(data.class_text), |class| self.tables.class_name(class));
+        if before == name {
+            return Ok(());
+        }
+        let is_open = matches!(before, "" | "_");
+        let conflict = (!is_open).then(|| format!("this register already has the class `{before}`"));
+        let class =
+            self.tables.find_class(name).or_else(|| port::class(&self.function, name, line, self.notes));
+        match conflict {
+            Some(_) if name == "_" || (class.is_some() && class == data.class) => {}
+            Some(conflict) => return Err(conflict),
+            None if class.is_some() => {
+                self.function.vregs[reg] = VRegData { class, class_text: Text::EMPTY, ..data }
+            }
+            None => self.function.vregs[reg].class_text = self.function.texts.add(name),
+        }
+        Ok(())
+    }
+
+    pub fn register_table(&mut self, mut lines: Lines<'a>) {
+        let all = lines;
+        if lines.next().is_some_and(|line| line.text.trim() != "registers:") {
+            return self.register_rows(all);
+        }
+        while let (here, Some(line)) = (lines, lines.next()) {
+            match usual_row(Cursor::new(line)) {
+                Some((number, class)) => self.declare(number, class, line.number),
+                None => {
+                    // One row runs to the next dash at its own indentation.
+                    let (mut end, indent) = (line.end(), line.indent());
+                    while let Some(next) = lines.clone().next()
+                        && !(next.indent() <= indent && next.text.trim_start().starts_with('-'))
+                    {
+                        (end, _) = (next.end(), lines.next());
+                    }
+                    self.register_rows(here.until(end));
+                }
+            }
+        }
+    }
+
+    fn register_rows(&mut self, lines: Lines<'_>) {
+        let table = match Yaml::parse(lines) {
+            Ok(table) => table,
+            Err(error) => return self.notes.report(error),
+        };
+        for row in table.node("registers").unwrap_or(&table).items() {
+            let Some(number) = row.get("id").and_then(|id| id.parse().ok()) else {
+                self.notes.report(Diagnostic::error(
+                    lines.number(),
+                    1,
+                    "a register needs a number as its `id`",
+                ));
+                continue;
+            };
+            self.declare(number, row.get("class").or(row.get("bank")).unwrap_or("_"), lines.number());
+            let mut extra = Yaml::default();
+            if let Some(hint) = row.get("preferred-register").filter(|hint| !hint.is_empty()) {
+                let reg = self.numbered_hint(hint);
+                extra.set("preferred-register", Yaml::Scalar(reg));
+            }
+            if let Some(flags) = row.node("flags").filter(|flags| !flags.items().is_empty()) {
+                extra.set("flags", flags.clone());
+            }
+            if !extra.fields().is_empty() {
+                let reg = self.numbered_vreg(number);
+                self.function.header_mut().register_fields.insert(reg, extra);
+            }
+        }
+    }
+
+    /// A hint creates the virtual register that it names. Returns today's spelling.
+    fn numbered_hint(&mut self, hint: &str) -> String {
+        match hint.strip_prefix('%').map(|name| (name, name.parse())) {
+            Some((_, Ok(number))) => drop(self.numbered_vreg(number)),
+            Some((name, _)) if self.tables.find_reg(name).is_some() => return format!("${name}"),
+            _ => {}
+        }
+        hint.to_owned()
+    }
+
+    fn declare(&mut self, number: u32, class: &str, line: u32) {
+        let reg = self.numbered_vreg(number);
+        if let Err(cause) = self.set_class(reg, class, line) {
+            self.notes.report(Diagnostic::error(line, 1, cause));
+        }
+    }
+}
+
+/// A row as `llc` prints it for a register with no hint and no flags.
+fn usual_row(mut row: Cursor<'_>) -> Option<(u32, &str)> {
+    row.skip_spaces();
+    row.eat_str("- { id: ").then_some(())?;
+    let number = row.number().ok()?;
+    row.eat_str(", class: ").then_some(())?;
+    let class = row.register_name();
+    row.eat_str(", preferred-register: ''");
+    row.eat_str(", flags: [  ]");
+    (row.rest() == " }" && !class.is_empty()).then_some((number, class))
+}

@@ -1,0 +1,134 @@
+//! Splits a file into its IR module and functions, and each function into its top-level fields.
+//!
+//! The IR, the body and the register table are nearly all of a file, so they are found by
+//! indentation alone and never reach the YAML library.
+
+use crate::mir::lines::{Line, Lines};
+use crate::mir::{Diagnostic, Notes, port};
+
+#[derive(Default)]
+pub struct Outline<'a> {
+    ir: Lines<'a>,
+    pub(super) parts: Vec<Part<'a>>,
+}
+
+/// One function.
+#[derive(Default)]
+pub struct Part<'a> {
+    pub line: u32,
+    /// Each key, and the lines from that key to the next.
+    pub fields: Vec<(&'a str, Lines<'a>)>,
+    /// From the `registers:` line on.
+    pub registers: Lines<'a>,
+    /// From the line after `body:` on.
+    pub body: Lines<'a>,
+    /// The text may be cut out of a function, and so name blocks that it does not show.
+    pub is_fragment: bool,
+}
+
+enum Open<'a> {
+    Nothing,
+    Ir(Lines<'a>),
+    Field(&'a str, Lines<'a>),
+    Body(Lines<'a>),
+}
+
+impl<'a> Outline<'a> {
+    /// For a text that is only the body of a function.
+    pub fn of_body(text: &'a str) -> Outline<'a> {
+        Outline {
+            ir: Lines::default(),
+            parts: vec![Part { line: 1, body: Lines::new(text), is_fragment: true, ..Part::default() }],
+        }
+    }
+
+    pub fn of_file(text: &'a str, notes: &mut Notes) -> Outline<'a> {
+        let mut outline = Outline::default();
+        let mut open = Open::Nothing;
+        // The indentation of the current function's keys.
+        let mut margin = None;
+        let mut lines = Lines::new(text);
+        while let (here, Some(line)) = (lines, lines.next()) {
+            let indent = line.indent();
+            let code = &line.text[indent..];
+            let is_marker = indent == 0 && (code.starts_with("---") || code.trim_end() == "...");
+            let is_inside = match open {
+                Open::Nothing => false,
+                Open::Ir(_) => !code.starts_with('#') || indent > 0,
+                Open::Field(..) => Some(indent) > margin || code.starts_with("- "),
+                Open::Body(_) => {
+                    Some(indent) > margin || !Outline::starts_field(code) || code.starts_with("liveins:")
+                }
+            };
+            if !is_marker && (is_inside || code.is_empty() || code.starts_with('#')) {
+                continue;
+            }
+            outline.close(std::mem::replace(&mut open, Open::Nothing), line.start);
+            if is_marker {
+                margin = None;
+                if code.trim_start_matches('-').trim_start().starts_with('|') {
+                    open = Open::Ir(lines);
+                }
+            } else if let Some(key) = key_of(code) {
+                if margin.is_none() || (key == "name" && outline.is_named()) {
+                    outline.parts.push(Part { line: line.number, ..Part::default() });
+                    margin = Some(indent);
+                }
+                open = if key == "body" { Open::Body(lines) } else { Open::Field(key, here) };
+            } else {
+                notes.report(stray(line));
+            }
+        }
+        outline.close(open, text.len());
+        outline
+    }
+
+    /// Whether `code` starts with a top-level key that some version of LLVM has.
+    pub fn starts_field(code: &str) -> bool {
+        key_of(code).is_some_and(port::is_function_key)
+    }
+
+    fn is_named(&self) -> bool {
+        self.parts.last().is_some_and(|part| part.fields.iter().any(|field| field.0 == "name"))
+    }
+
+    fn close(&mut self, open: Open<'a>, end: usize) {
+        match (open, self.parts.last_mut()) {
+            (Open::Ir(lines), _) => self.ir = lines.until(end),
+            (Open::Field("registers", lines), Some(part)) => part.registers = lines.until(end),
+            (Open::Field(key, lines), Some(part)) => part.fields.push((key, lines.until(end))),
+            (Open::Body(lines), Some(part)) => part.body = lines.until(end),
+            _ => {}
+        }
+    }
+
+    /// The line on which the IR module starts.
+    pub fn ir_line(&self) -> u32 {
+        self.ir.number()
+    }
+
+    /// The IR module, without the block's indentation.
+    pub fn ir_text(&self) -> String {
+        let Some(margin) =
+            self.ir.clone().find(|line| !line.text.trim().is_empty()).map(|line| line.indent())
+        else {
+            return String::new();
+        };
+        let mut text = String::with_capacity(self.ir.text().len());
+        for line in self.ir.filter(|line| !line.text.starts_with('#')) {
+            text.push_str(&line.text[margin.min(line.indent())..]);
+            text.push('\n');
+        }
+        text.truncate(text.trim_end().len() + 1);
+        text
+    }
+}
+
+fn key_of(code: &str) -> Option<&str> {
+    let length = code.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    (length > 0 && code[length..].trim_start().starts_with(':')).then(|| &code[..length])
+}
+
+fn stray(line: Line<'_>) -> Diagnostic {
+    Diagnostic::error(line.number, line.indent() as u32 + 1, "expected a field such as `name:` or `body:`")
+}

@@ -1,0 +1,122 @@
+//! Prints MIR in the syntax of LLVM 22, with the user's own register names and block numbers.
+
+mod body;
+mod header;
+mod inst;
+mod standalone;
+
+use body::Style;
+pub use standalone::standalone;
+
+use super::{Block, Function, Inst, Module, Operand, Reg, VReg};
+use crate::tables::Opcode;
+
+pub fn module(module: &Module) -> String {
+    let mut out = String::new();
+    write_ir(module.ir.text(), &mut out);
+    module.functions.iter().for_each(|function| write_function(function, &mut out));
+    out
+}
+
+/// A file of functions that come from one module, with that module's IR.
+pub fn functions<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
+    let mut out = String::new();
+    for function in functions {
+        if out.is_empty() {
+            write_ir(function.header.ir.text(), &mut out);
+        }
+        write_function(function, &mut out);
+    }
+    out
+}
+
+/// One YAML document, without the IR.
+pub fn function(function: &Function) -> String {
+    written(|out| write_function(function, out))
+}
+
+/// Only the blocks.
+pub fn body(function: &Function) -> String {
+    written(|out| body::write(function, &Style::for_file(function, function.vregs.len()), "", out))
+}
+
+/// Without indentation, or the braces of a bundle.
+pub fn inst(function: &Function, inst: Inst) -> String {
+    written(|out| inst::write(function, inst, &Style::default(), out))
+}
+
+/// With its flags, as it would stand after the opcode.
+pub fn operand(function: &Function, operand: &Operand) -> String {
+    written(|out| inst::write_operand(function, operand, out))
+}
+
+/// `%5`, `%name` or `$vgpr0`.
+pub fn reg(function: &Function, reg: impl Into<Reg>) -> String {
+    written(|out| inst::write_reg(function, reg.into(), out))
+}
+
+/// `%bb.3`.
+pub fn block(function: &Function, block: Block) -> String {
+    written(|out| inst::write_block(function, block, out))
+}
+
+/// `bb.3` or `bb.3.entry`.
+pub fn block_label(function: &Function, block: Block) -> String {
+    let data = &function.blocks[block];
+    match function.text(data.name) {
+        "" => format!("bb.{}", data.number),
+        name => format!("bb.{}.{name}", data.number),
+    }
+}
+
+/// The opcode's name, also if the tables do not have it.
+pub fn opcode(function: &Function, inst: Inst) -> &str {
+    match function.opcode(inst) {
+        Opcode::UNKNOWN => {
+            function.text(function.insts[inst].prefix).rsplit(char::is_whitespace).next().unwrap_or("")
+        }
+        opcode => function.tables().opcode_name(opcode),
+    }
+}
+
+/// The register's class or bank, or `_`.
+pub fn class(function: &Function, reg: VReg) -> &str {
+    let data = &function.vregs[reg];
+    match data.class {
+        Some(class) => function.tables().class_name(class),
+        None if data.class_text.is_empty() => "_",
+        None => function.text(data.class_text),
+    }
+}
+
+fn written(write: impl FnOnce(&mut String)) -> String {
+    let mut out = String::new();
+    write(&mut out);
+    out
+}
+
+fn write_number(number: impl itoa::Integer, out: &mut String) {
+    out.push_str(itoa::Buffer::new().format(number));
+}
+
+fn write_ir(ir: &str, out: &mut String) {
+    if ir.is_empty() {
+        return;
+    }
+    out.reserve(ir.len() + ir.len() / 16);
+    out.push_str("--- |\n");
+    // The first line sets the block's indentation, so it must have none of its own.
+    for line in super::lines::Lines::new(ir.trim_start()) {
+        out.push_str("  ");
+        out.push_str(line.text);
+        out.push('\n');
+    }
+    out.push_str("...\n");
+}
+
+fn write_function(function: &Function, out: &mut String) {
+    out.reserve(80 * (function.insts.len() + function.vregs.len()));
+    header::write(function, header::fields(function), function.vregs.len(), true, out);
+    body::write(function, &Style::for_file(function, function.vregs.len()), "  ", out);
+    out.push_str("...\n");
+}

@@ -1,0 +1,77 @@
+//! The command that a test's `RUN:` line gives.
+
+use crate::mir::Notes;
+use crate::mir::lines::Lines;
+
+const RENAMED_PASSES: [(&str, &str); 6] = [
+    ("simple-register-coalescing", "register-coalescer"),
+    ("amdgpu-branch-relax", "branch-relaxation"),
+    ("aarch64-branch-relax", "branch-relaxation"),
+    ("expand-isel-pseudos", "finalize-isel"),
+    ("si-insert-waits", "si-insert-waitcnts"),
+    ("si-insert-skips", "si-late-branch-lowering"),
+];
+
+/// Flags that may have their value in the next word.
+const TAKE_A_VALUE: [&str; 11] = [
+    "-mtriple",
+    "-march",
+    "-mcpu",
+    "-mattr",
+    "-run-pass",
+    "-passes",
+    "-stop-before",
+    "-stop-after",
+    "-start-before",
+    "-start-after",
+    "-x",
+];
+
+/// The flags of the first line that runs `llc` or `opt`, each as one word with one dash.
+/// The input and the output are left out.
+pub fn words(text: &str, notes: &mut Notes) -> Vec<String> {
+    let mut command = String::new();
+    let comments = Lines::new(text).take_while(|line| !line.text.starts_with("body:"));
+    for line in comments.filter(|line| line.text.trim_ascii_start().starts_with(['#', ';', '/'])) {
+        let Some((_, part)) = line.text.split_once("RUN:") else { continue };
+        command.push_str(part.trim_end());
+        if command.ends_with('\\') {
+            command.pop();
+        } else if let Some(flags) = std::mem::take(&mut command).split('|').find_map(flags_of) {
+            return flags.into_iter().map(|flag| modernised(flag, line.number, notes)).collect();
+        }
+    }
+    Vec::new()
+}
+
+fn flags_of(command: &str) -> Option<Vec<String>> {
+    let mut words = command.split_whitespace().map(|word| word.replace(['\'', '"'], ""));
+    words.find(|word| {
+        let program = word.rsplit('/').next().unwrap_or(word).trim_start_matches('%');
+        matches!(program.split('-').next(), Some("llc" | "opt" | "lanescope"))
+    })?;
+    let mut flags = Vec::new();
+    while let Some(word) = words.next() {
+        let flag = word.strip_prefix('-').filter(|rest| rest.starts_with('-')).unwrap_or(&word);
+        if flag == "-o" {
+            words.next();
+        } else if TAKE_A_VALUE.contains(&flag) {
+            flags.extend(words.next().map(|value| format!("{flag}={value}")));
+        } else if flag.len() > 1 && flag.starts_with('-') && !flag.starts_with("-o=") && flag != "-o-" {
+            flags.push(flag.to_owned());
+        }
+    }
+    Some(flags)
+}
+
+fn modernised(flag: String, line: u32, notes: &mut Notes) -> String {
+    let Some((name, passes)) = flag.split_once('=') else { return flag };
+    let mut rename = |pass| match RENAMED_PASSES.iter().find(|&&(old, _)| old == pass) {
+        Some(&(old, new)) => {
+            notes.repair(line, &format!("Renamed the pass `{old}` to `{new}`"));
+            new
+        }
+        None => pass,
+    };
+    format!("{name}={}", passes.split(',').map(&mut rename).collect::<Vec<_>>().join(","))
+}

@@ -1,0 +1,132 @@
+//! Chooses the target of a text, and of each function in it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes};
+use crate::target::{TableSource, Target, TargetError, TargetSpec};
+
+/// `-march` names that are not the first part of a triple.
+const ARCHITECTURES: [(&str, &str); 5] =
+    [("x86-64", "x86_64"), ("x86", "i386"), ("systemz", "s390x"), ("ppc32", "powerpc"), ("arm64", "aarch64")];
+
+/// Names that give a target away, in lower case.
+const SIGNS: [(&str, &[&str]); 11] = [
+    ("r600", &["r600_", "pred_sel_off"]),
+    (
+        "amdgcn",
+        &["vgpr", "sgpr", "sreg_", "vreg_", "$exec", "%exec", "s_endpgm", "s_cbranch", "s_branch", "s_nop"],
+    ),
+    ("s390x", &["gr64bit", "gr32bit", "gr128bit", "addr64bit", "subreg_l", "subreg_h", "$r2d", "$r15d, 1"]),
+    (
+        "x86_64",
+        &["eflags", "gr64", "gr32", "gr8", "vr128", "$rax", "$eax", "$rdi", "$edi", "$xmm", "sub_32bit"],
+    ),
+    ("aarch64", &["nzcv", "gpr64", "gpr32", "fpr128", "ret_reallylr", "$wzr", "$xzr", "$w0", "dsub", "zsub"]),
+    ("riscv64", &["pseudoret", "pseudobr", "pseudov", "sub_vrm", "$vtype", "gprnox0", "$x10", "addiw"]),
+    ("thumbv7", &["t2add", "t2mov", "t2ldr", "tbx_ret", "rgpr", "tgpr"]),
+    ("armv7", &["cpsr", "bx_ret"]),
+    ("hexagon", &["intregs", "doubleregs", "j2_jump", "a2_tfr", "hvx"]),
+    ("powerpc64le", &["g8rc", "gprc", "crrc", "blr8", "vsrc"]),
+    ("avr", &["dregs", "ld8", "gpr8", "$r25r24"]),
+];
+
+/// Only this much of a text is searched for signs.
+const SAMPLE_BYTES: usize = 1 << 18;
+
+pub struct Targets<'a> {
+    pub spec: TargetSpec,
+    pub needed: Option<&'static str>,
+    source: &'a dyn TableSource,
+    made: FxHashMap<TargetSpec, Arc<Target>>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(
+        flags: &TargetSpec,
+        run_words: &[String],
+        ir: &EmbeddedIr,
+        code: &str,
+        source: &'a dyn TableSource,
+        notes: &mut Notes,
+    ) -> Targets<'a> {
+        let mut spec = flags.clone();
+        // A triple among the flags means the whole command line is given, as it is to `llc`.
+        if spec.triple.is_empty() {
+            let run = of_run_line(run_words);
+            for (field, value) in [(&mut spec.cpu, run.cpu), (&mut spec.features, run.features)] {
+                if field.is_empty() {
+                    *field = value;
+                }
+            }
+            let keeps_module_triple = !run.triple.contains('-') && ir.triple().starts_with(&run.triple);
+            spec.triple = if keeps_module_triple && !ir.triple().is_empty() {
+                ir.triple().to_owned()
+            } else {
+                run.triple
+            };
+        }
+        if spec.triple.is_empty()
+            && let Some(triple) = guess(code)
+        {
+            notes.repair(1, &format!("Took the target to be {triple}, from the names in the code"));
+            spec.triple = triple.to_owned();
+        }
+        Targets { spec, needed: None, source, made: FxHashMap::default() }
+    }
+
+    /// As in `llc`, a function's own processor beats the flag, and the flag's features come last.
+    pub fn choose(&mut self, header: &Header, notes: &mut Notes) -> Arc<Target> {
+        let mut spec = self.spec.clone();
+        if let Some(cpu) = header.attribute("target-cpu") {
+            spec.cpu = cpu.to_owned();
+        }
+        if let Some(features) = header.attribute("target-features").filter(|features| !features.is_empty()) {
+            spec.features = format!("{features},{}", spec.features).trim_end_matches(',').to_owned();
+        }
+        if let Some(made) = self.made.get(&spec) {
+            return made.clone();
+        }
+        let target = Arc::new(self.make(&spec, notes));
+        self.made.insert(spec, target.clone());
+        target
+    }
+
+    fn make(&mut self, spec: &TargetSpec, notes: &mut Notes) -> Target {
+        const CONSEQUENCE: &str = "so opcodes, registers and classes are only text";
+        let mut warn = |cause: String| notes.report(Diagnostic::warning(1, 1, cause));
+        match Target::new(spec, self.source) {
+            Ok(target) => return target,
+            Err(TargetError::UnknownProcessor(cpu)) if !spec.cpu.is_empty() => {
+                warn(format!("unknown processor `{cpu}`, so the target's default is used"));
+                return self.make(&TargetSpec { cpu: String::new(), ..spec.clone() }, notes);
+            }
+            Err(TargetError::TablesNeeded(name)) => self.needed = Some(name),
+            Err(_) if spec.triple.is_empty() => warn(format!("no target is given (-mtriple), {CONSEQUENCE}")),
+            Err(_) => warn(format!("unknown target `{}`, {CONSEQUENCE}", spec.triple)),
+        }
+        Target::generic()
+    }
+}
+
+fn of_run_line(words: &[String]) -> TargetSpec {
+    let values = |flag: &'static str| words.iter().filter_map(move |word| word.strip_prefix(flag));
+    let architecture = values("-march=").next_back().map(|name| {
+        ARCHITECTURES.iter().find(|(flag, _)| *flag == name).map_or(name, |(_, architecture)| architecture)
+    });
+    TargetSpec {
+        triple: values("-mtriple=").next_back().or(architecture).unwrap_or("").to_owned(),
+        cpu: values("-mcpu=").next_back().unwrap_or("").to_owned(),
+        features: values("-mattr=").collect::<Vec<_>>().join(","),
+    }
+}
+
+/// The target with the most signs; of those that tie, the first.
+fn guess(code: &str) -> Option<&'static str> {
+    let sample = code[..code.floor_char_boundary(SAMPLE_BYTES)].to_ascii_lowercase();
+    let counts = SIGNS
+        .iter()
+        .map(|(triple, signs)| (signs.iter().filter(|&sign| sample.contains(sign)).count(), *triple));
+    counts.rev().max_by_key(|&(count, _)| count).filter(|&(count, _)| count > 0).map(|(_, triple)| triple)
+}

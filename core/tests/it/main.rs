@@ -1,0 +1,3 @@
+//! The engine through its public interface. One binary, to save link time.
+
+mod support;

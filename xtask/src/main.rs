@@ -1,6 +1,7 @@
 //! The project's chores. Run them as `cargo xtask COMMAND`.
 
 mod project;
+mod tables;
 
 use anyhow::Result;
 use clap::Parser;
@@ -10,6 +11,8 @@ use clap::Parser;
 enum Command {
     /// Run every test
     Test,
+    /// Regenerate static/tables from LLVM 22
+    Tables(tables::Options),
 }
 
 fn main() -> Result<()> {
@@ -17,5 +20,6 @@ fn main() -> Result<()> {
     let shell = project::shell()?;
     match command {
         Command::Test => Ok(xshell::cmd!(shell, "cargo test --workspace").run()?),
+        Command::Tables(options) => tables::run(&shell, &options),
     }
 }

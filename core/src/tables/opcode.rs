@@ -1,6 +1,10 @@
 //! What the tables say about one opcode.
 
-use super::{Opcode, PhysReg, RegClass};
+use bytemuck::{Pod, Zeroable};
+
+use super::format::{ABSENT, Cursor, Lists, Read};
+use super::names::Names;
+use super::{Opcode, PhysReg, RegClass, Tables};
 
 impl Opcode {
     pub const PHI: Opcode = Opcode(0);
@@ -117,6 +121,85 @@ pub struct OperandDesc {
     pub early_clobber: bool,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct OperandRecord {
+    class: u16,
+    kind: u8,
+    /// `EARLY_CLOBBER`, and one more than the position of the tied def.
+    constraints: u8,
+}
+
+/// Marks an index into the hardware mode's list of classes.
+const CLASS_BY_MODE: u16 = 0x8000;
+const EARLY_CLOBBER: u8 = 0x80;
+
+/// All that opcodes can have in common.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Shape {
+    flags: u64,
+    target_flags: u64,
+    operands: u16,
+    implicit_defs: u16,
+    implicit_uses: u16,
+    size: u8,
+    def_count: u8,
+}
+
+pub(super) struct Opcodes {
+    names: Names,
+    shape_of: &'static [u16],
+    /// The first is empty, for unknown opcodes.
+    shapes: &'static [Shape],
+    operands: Lists<OperandRecord>,
+    implicit: Lists<u16>,
+}
+
+impl Opcodes {
+    pub fn read(file: &mut Cursor) -> Read<Opcodes> {
+        Ok(Opcodes {
+            names: Names::read(file)?,
+            shape_of: file.array()?,
+            shapes: file.array()?,
+            operands: file.lists()?,
+            implicit: file.lists()?,
+        })
+    }
+}
+
+impl Tables {
+    /// Empty for `Opcode::UNKNOWN`.
+    pub fn opcode_name(&self, opcode: Opcode) -> &'static str {
+        self.opcodes.names.get(opcode.0)
+    }
+
+    #[inline]
+    pub fn find_opcode(&self, name: &str) -> Option<Opcode> {
+        self.opcodes.names.find(name).map(Opcode)
+    }
+
+    pub fn opcode_count(&self) -> usize {
+        self.opcodes.names.len()
+    }
+
+    #[inline]
+    pub(crate) fn desc(&'static self, opcode: Opcode, modal_classes: &'static [u16]) -> OpcodeDesc {
+        let opcodes = &self.opcodes;
+        let shape = &opcodes.shapes[opcodes.shape_of.get(opcode.index()).map_or(0, |&shape| shape.into())];
+        OpcodeDesc {
+            flags: OpcodeFlags::from_bits_retain(shape.flags),
+            target_flags: shape.target_flags,
+            size: shape.size,
+            def_count: shape.def_count,
+            operand_count: opcodes.operands.get(shape.operands).len().min(u8::MAX.into()) as u8,
+            shape,
+            opcodes,
+            modal_classes,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct OpcodeDesc {
     pub flags: OpcodeFlags,
@@ -125,16 +208,34 @@ pub struct OpcodeDesc {
     pub size: u8,
     pub def_count: u8,
     pub operand_count: u8,
+    shape: &'static Shape,
+    opcodes: &'static Opcodes,
+    modal_classes: &'static [u16],
 }
 
 impl OpcodeDesc {
-    pub fn operand(&self, _index: usize) -> Option<OperandDesc> {
-        todo!()
+    #[inline]
+    pub fn operand(&self, index: usize) -> Option<OperandDesc> {
+        let record = self.opcodes.operands.get(self.shape.operands).get(index)?;
+        let class = match record.class {
+            class if class == ABSENT || class & CLASS_BY_MODE == 0 => class,
+            modal => self.modal_classes[usize::from(modal & !CLASS_BY_MODE)],
+        };
+        Some(OperandDesc {
+            class: (class != ABSENT).then_some(RegClass(class)),
+            kind: record.kind,
+            tied_to: (record.constraints & !EARLY_CLOBBER).checked_sub(1),
+            early_clobber: record.constraints & EARLY_CLOBBER != 0,
+        })
     }
-    pub fn implicit_defs(&self) -> impl Iterator<Item = PhysReg> + use<> {
-        std::iter::empty()
+
+    #[inline]
+    pub fn implicit_defs(&self) -> impl ExactSizeIterator<Item = PhysReg> + Clone + use<> {
+        self.opcodes.implicit.get(self.shape.implicit_defs).iter().map(|&reg| PhysReg(reg))
     }
-    pub fn implicit_uses(&self) -> impl Iterator<Item = PhysReg> + use<> {
-        std::iter::empty()
+
+    #[inline]
+    pub fn implicit_uses(&self) -> impl ExactSizeIterator<Item = PhysReg> + Clone + use<> {
+        self.opcodes.implicit.get(self.shape.implicit_uses).iter().map(|&reg| PhysReg(reg))
     }
 }

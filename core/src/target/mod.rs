@@ -1,9 +1,21 @@
 //! One processor of one target: its tables, and the hooks that tables cannot express.
-#![allow(unused_variables)]
 
+mod classes;
 pub mod coalescing;
+mod features;
+#[cfg(test)]
+mod tests;
+mod triple;
 
-use crate::tables::{Opcode, OpcodeDesc, PhysReg, RegClass, SubReg, Tables};
+use std::fmt;
+
+use features::Features;
+use triple::Mode;
+pub use triple::known_triples;
+
+use crate::tables::format::Bits;
+use crate::tables::processors::{Processor, Profile};
+use crate::tables::{Commute, Opcode, OpcodeDesc, OpcodeTraits, PhysReg, Tables};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -20,11 +32,13 @@ pub trait TableSource {
 }
 
 /// Every target's tables, compiled in.
+#[cfg(not(target_arch = "wasm32"))]
 pub struct Embedded;
 
+#[cfg(not(target_arch = "wasm32"))]
 impl TableSource for Embedded {
     fn tables(&self, name: &str) -> Option<&'static Tables> {
-        todo!()
+        Tables::embedded(name)
     }
 }
 
@@ -44,61 +58,107 @@ pub enum TargetError {
     TablesNeeded(&'static str),
 }
 
+impl fmt::Display for TargetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            TargetError::UnknownTriple(triple) => {
+                write!(f, "LLVM 22 has no target for the triple `{triple}`")
+            }
+            TargetError::UnknownProcessor(cpu) => {
+                write!(f, "LLVM 22 has no processor `{cpu}` for this target")
+            }
+            TargetError::TablesNeeded(name) => write!(f, "the tables for `{name}` are not loaded"),
+        }
+    }
+}
+
+impl std::error::Error for TargetError {}
+
 pub struct Target {
     pub tables: &'static Tables,
     pub family: Family,
     pub spec: TargetSpec,
+    features: Features,
+    profile: Profile,
+    modal_classes: &'static [u16],
+    /// The processor's column in the tables' behaviours.
+    column: u16,
 }
 
 impl Target {
     pub fn new(spec: &TargetSpec, source: &dyn TableSource) -> Result<Target, TargetError> {
-        todo!()
+        let mode = Mode::of(&spec.triple).ok_or_else(|| TargetError::UnknownTriple(spec.triple.clone()))?;
+        let tables = source.tables(mode.tables).ok_or(TargetError::TablesNeeded(mode.tables))?;
+        let find = |cpu: &str| tables.processors.find(mode.triple, cpu);
+        let processor = find(&spec.cpu)
+            .or_else(|| find(&spec.cpu.to_ascii_lowercase()))
+            .or_else(|| find("").filter(|_| spec.cpu == "generic"))
+            .ok_or_else(|| TargetError::UnknownProcessor(spec.cpu.clone()))?;
+        Ok(Target::of(tables, mode.family(), spec.clone(), processor))
     }
+
     /// For an unknown target: only the target-independent opcodes.
     pub fn generic() -> Target {
-        todo!()
+        Target::of(Tables::generic(), Family::Other, TargetSpec::default(), Processor::default())
+    }
+
+    fn of(tables: &'static Tables, family: Family, spec: TargetSpec, processor: Processor) -> Target {
+        let processors = &tables.processors;
+        let features = Features::new(processors, processor, &spec.features);
+        let profile = processors.numbers.get(processor.profiles).get(features.key());
+        let profile = profile.map(|&profile| processors.profiles[usize::from(profile)]).unwrap_or_default();
+        let modal_classes = processors.profile_numbers.get(profile.modal_classes);
+        Target { tables, family, spec, features, profile, modal_classes, column: processor.behaviour }
+    }
+
+    #[inline]
+    fn numbers(&self, list: u16) -> &'static [u16] {
+        self.tables.processors.profile_numbers.get(list)
+    }
+
+    /// Every `-mcpu` of this target.
+    pub fn processors(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.tables.processors.names.iter().skip(1)
     }
 
     /// A subtarget feature by its `-mattr` name, implied ones included.
+    #[inline]
     pub fn has_feature(&self, name: &str) -> bool {
-        todo!()
+        self.features.has(name)
     }
+
     /// Empty for `Opcode::UNKNOWN`.
+    #[inline]
     pub fn desc(&self, opcode: Opcode) -> OpcodeDesc {
-        todo!()
+        self.tables.desc(opcode, self.modal_classes)
     }
+
+    pub fn traits(&self, opcode: Opcode) -> OpcodeTraits {
+        self.tables.behaviours.traits(self.column, opcode)
+    }
+
+    /// How the register at `position` swaps with another, if all sources are legal in both places.
+    pub fn commute(&self, opcode: Opcode, position: usize) -> Option<Commute> {
+        self.tables.behaviours.commute(self.column, opcode, position)
+    }
+
+    #[inline]
     pub fn tracks_subreg_liveness(&self) -> bool {
-        todo!()
+        self.profile.tracks_subregs != 0
     }
+
     /// Whether the coalescer takes copies that span blocks first.
     pub fn joins_global_copies(&self) -> bool {
-        todo!()
+        self.profile.joins_global_copies != 0
     }
-    pub fn class_bits(&self, class: RegClass) -> u32 {
-        todo!()
-    }
-    /// The largest subclass of `a` whose subregisters `index` are all in `b`.
-    pub fn matching_super_class(&self, a: RegClass, b: RegClass, index: SubReg) -> Option<RegClass> {
-        todo!()
-    }
-    /// The smallest class with indices `(x, y)` into `a` and `b` such that `x` then `in_a` equals `y` then `in_b`.
-    pub fn common_super_class(
-        &self,
-        a: RegClass,
-        in_a: SubReg,
-        b: RegClass,
-        in_b: SubReg,
-    ) -> Option<(RegClass, SubReg, SubReg)> {
-        todo!()
-    }
-    pub fn subclass_with_subreg(&self, class: RegClass, index: SubReg) -> Option<RegClass> {
-        todo!()
-    }
-    pub fn largest_legal_super_class(&self, class: RegClass) -> RegClass {
-        todo!()
-    }
+
     /// A register that always reads the same value, such as `$xzr`.
     pub fn is_constant_reg(&self, reg: PhysReg) -> bool {
-        todo!()
+        Bits(self.tables.processors.profile_sets.get(self.profile.constant)).has(reg.index())
+    }
+
+    /// What a function with the C calling convention must preserve.
+    pub fn callee_saved(&self) -> impl Iterator<Item = PhysReg> + use<> {
+        self.numbers(self.profile.callee_saved).iter().map(|&reg| PhysReg(reg))
     }
 }

@@ -1,0 +1,139 @@
+// What the virtual hooks say about each opcode. It can differ between processors, so the file holds
+// the most common answer, and each processor's exceptions.
+#pragma once
+
+#include "commutes.h"
+#include "literals.h"
+
+struct BehaviourRecord {
+  u16 Commutes, Traits;
+};
+
+enum Trait : u16 { RematWithImmediates = 1, RematWithRegisters = 2, CheapWithImmediates = 4, CheapWithRegisters = 8 };
+
+constexpr u16 TakesLiteral = 0x8000;
+
+// One answer for each opcode; `Absent` where the processor lacks the instruction.
+using Column = std::vector<u16>;
+
+struct Varying {
+  std::vector<Column> Columns;
+
+  // Writes the common answers, and each column's list of exceptions to them.
+  void write(File &Out) const {
+    Column Common;
+    std::vector<std::vector<Pair>> Differences(Columns.size());
+    for (size_t Opcode = 0; Opcode < Columns[0].size(); ++Opcode) {
+      std::map<u16, unsigned> Votes;
+      for (const Column &Answers : Columns)
+        Votes[Answers[Opcode]] += Answers[Opcode] != Absent;
+      auto Fewer = [](auto A, auto B) { return A.second < B.second; };
+      Common.push_back(std::max_element(Votes.begin(), Votes.end(), Fewer)->first);
+      for (size_t I = 0; I < Columns.size(); ++I)
+        if (u16 Answer = Columns[I][Opcode]; Answer != Absent && Answer != Common.back())
+          Differences[I].push_back({u16(Opcode), Answer});
+    }
+    Lists<Pair> Exceptions;
+    std::vector<u16> ListOf;
+    for (const auto &List : Differences)
+      ListOf.push_back(Exceptions.add(List));
+    Out.array(Common);
+    Out.array(ListOf);
+    Exceptions.write(Out);
+  }
+};
+
+class Behaviours {
+  const OpcodeList &Opcodes;
+  std::vector<u16> OurNumber;
+  Varying Sizes, Hooks;
+  Records<BehaviourRecord> Distinct;
+  Lists<CommuteRecord> Commutes;
+  std::vector<u16> LiteralsOf;
+  Lists<LiteralRecord> Literals;
+  Lists<int64_t> InlineValues;
+
+  static u16 sizeOf(Probe &P, Sampler &Samples, unsigned Opcode) {
+    if (Opcode == TargetOpcode::INLINEASM || Opcode == TargetOpcode::INLINEASM_BR)
+      return Absent;
+    u16 Size = Absent;
+    Samples.ask(Opcode, Sources::Registers, [&](MachineInstr &Inst) {
+      unsigned Plain = P.Insts->getInstSizeInBytes(Inst), Count = Inst.getNumExplicitOperands();
+      Size = Plain < TakesLiteral ? Plain : Absent;
+      if (!P.isAmdgcn() || Count == Inst.getDesc().getNumDefs())
+        return;
+      MachineOperand &Last = Inst.getOperand(Count - 1);
+      if (Last.isReg())
+        Inst.untieRegOperand(Count - 1);
+      Last.ChangeToTargetIndex(1, 0);
+      if (P.Insts->getInstSizeInBytes(Inst) != Plain)
+        Size |= TakesLiteral;
+    });
+    return Size;
+  }
+
+  static u16 traitsOf(Probe &P, Sampler &Samples, unsigned Opcode) {
+    u16 Traits = 0;
+    for (auto [From, Remat, Cheap] : {std::tuple{Sources::Immediates, RematWithImmediates, CheapWithImmediates},
+                                      std::tuple{Sources::Registers, RematWithRegisters, CheapWithRegisters}})
+      Samples.ask(Opcode, From, [&, Remat = Remat, Cheap = Cheap](MachineInstr &Inst) {
+        Traits |= P.Insts->isAsCheapAsAMove(Inst) ? Cheap : 0;
+        Traits |= P.Insts->isReMaterializable(Inst) ? Remat : 0;
+      });
+    return Traits;
+  }
+
+  std::vector<LiteralRecord> literalsOf(Probe &P, Sampler &Samples, const Column &Size) {
+    std::map<u8, LiteralRecord> ByKind;
+    for (size_t I = 0; I < Opcodes.size(); ++I) {
+      const MCInstrDesc &Desc = P.Insts->get(Opcodes[I]);
+      if (Size[I] == Absent || !(Size[I] & TakesLiteral))
+        continue;
+      for (unsigned At = Desc.getNumDefs(); At < Desc.getNumOperands(); ++At)
+        if (u8 Kind = Desc.operands()[At].OperandType;
+            !ByKind.count(Kind) && Desc.getOperandConstraint(At, MCOI::TIED_TO) == -1)
+          Samples.ask(Opcodes[I], Sources::Registers, [&](MachineInstr &Inst) {
+            LiteralRecord Learned = learnLiteral(P, Inst, At, InlineValues);
+            ByKind[Kind] = Learned;
+          });
+    }
+    std::vector<LiteralRecord> Found;
+    for (auto [Kind, Record] : ByKind)
+      Found.push_back(Record);
+    return Found;
+  }
+
+public:
+  Behaviours(const Probe &P, const OpcodeList &Opcodes)
+      : Opcodes(Opcodes), OurNumber(P.Insts->getNumOpcodes(), Absent) {
+    for (size_t I = 0; I < Opcodes.size(); ++I)
+      OurNumber[Opcodes[I]] = I;
+  }
+
+  // Asks about every opcode on one processor, and returns the number of its column.
+  u16 learn(Probe &P) {
+    Sampler Samples(P);
+    CommuteLearner Commuting(P, Samples, OurNumber);
+    Column Size, Hook;
+    for (unsigned Opcode : Opcodes) {
+      Size.push_back(sizeOf(P, Samples, Opcode));
+      bool Lacks = P.isAmdgcn() && Size.back() == Absent;
+      Hook.push_back(Lacks ? Absent
+                           : Distinct.add({Commutes.add(Commuting.of(Opcode)), traitsOf(P, Samples, Opcode)}));
+    }
+    LiteralsOf.push_back(Literals.add(literalsOf(P, Samples, Size)));
+    Sizes.Columns.push_back(Size);
+    Hooks.Columns.push_back(Hook);
+    return LiteralsOf.size() - 1;
+  }
+
+  void write(File &Out) const {
+    Sizes.write(Out);
+    Hooks.write(Out);
+    Distinct.write(Out);
+    Commutes.write(Out);
+    Out.array(LiteralsOf);
+    Literals.write(Out);
+    InlineValues.write(Out);
+  }
+};

@@ -1,0 +1,88 @@
+// Opcodes: names, flags and operands.
+#pragma once
+
+#include "llvm/Support/Regex.h"
+#include "probe.h"
+
+struct OperandRecord {
+  u16 Class;
+  u8 Kind, Constraints;
+};
+
+struct ShapeRecord {
+  u64 Flags, TargetFlags;
+  u16 Operands, ImplicitDefs, ImplicitUses;
+  u8 Size, DefCount;
+};
+
+constexpr u16 ClassByMode = 0x8000;
+constexpr u8 EarlyClobber = 0x80;
+
+// LLVM's numbers of the opcodes that we keep, in our order.
+using OpcodeList = std::vector<unsigned>;
+
+// AMDGPU has a copy of each instruction for each encoding, which only the assembler uses. Image
+// instructions are the exception: instruction selection picks their encoding.
+inline bool isOnlyAnEncoding(const Probe &P, unsigned Opcode) {
+  static const Regex Encoding("_(si|ci|vi|gfx[0-9]+[a-z]?)(_|$)");
+  StringRef Name = P.Insts->getName(Opcode);
+  return P.isAmdgcn() && !P.Insts->get(Opcode).isPseudo() && !Name.starts_with("IMAGE_") &&
+         Encoding.match(Name);
+}
+
+inline OpcodeList keptOpcodes(const Probe &P) {
+  OpcodeList Kept;
+  for (unsigned Opcode = 0; Opcode < P.Insts->getNumOpcodes(); ++Opcode)
+    if (!isOnlyAnEncoding(P, Opcode))
+      Kept.push_back(Opcode);
+  std::sort(Kept.begin() + TargetOpcode::GENERIC_OP_END + 1, Kept.end(),
+            [&](unsigned A, unsigned B) { return P.Insts->getName(A) < P.Insts->getName(B); });
+  return Kept;
+}
+
+inline OperandRecord operandOf(const MCInstrDesc &Desc, unsigned Index) {
+  const MCOperandInfo &Info = Desc.operands()[Index];
+  u8 Constraints = Desc.getOperandConstraint(Index, MCOI::TIED_TO) + 1;
+  if (Desc.getOperandConstraint(Index, MCOI::EARLY_CLOBBER) != -1)
+    Constraints |= EarlyClobber;
+  return {u16(Info.RegClass | (Info.isLookupRegClassByHwMode() ? ClassByMode : 0)), Info.OperandType,
+          Constraints};
+}
+
+// How many operand classes depend on the hardware mode.
+inline unsigned modalClassCount(const Probe &P) {
+  unsigned Count = 0;
+  for (unsigned Opcode = 0; Opcode < P.Insts->getNumOpcodes(); ++Opcode)
+    for (const MCOperandInfo &Info : P.Insts->get(Opcode).operands())
+      if (Info.isLookupRegClassByHwMode())
+        Count = std::max<int>(Count, Info.RegClass + 1);
+  return Count;
+}
+
+inline void writeOpcodes(File &Out, const Probe &P, const OpcodeList &Opcodes, bool WithClasses = true) {
+  Strings Names;
+  std::vector<u16> ShapeOf;
+  Records<ShapeRecord> Shapes;
+  Lists<OperandRecord> Operands;
+  Lists<u16> Implicit;
+  // Shape 0 is that of an unknown opcode.
+  Shapes.add({0, 0, Operands.add({}), Implicit.add({}), Implicit.add({}), 0, 0});
+  for (unsigned Opcode : Opcodes) {
+    const MCInstrDesc &Desc = P.Insts->get(Opcode);
+    std::vector<OperandRecord> Own;
+    for (unsigned Index = 0; Index < Desc.getNumOperands(); ++Index) {
+      Own.push_back(operandOf(Desc, Index));
+      if (!WithClasses)
+        Own.back().Class = Absent;
+    }
+    Names.push_back(P.Insts->getName(Opcode).str());
+    ShapeOf.push_back(Shapes.add({Desc.Flags, Desc.TSFlags, Operands.add(Own),
+                                  Implicit.add(Desc.implicit_defs()), Implicit.add(Desc.implicit_uses()),
+                                  u8(Desc.getSize()), u8(Desc.getNumDefs())}));
+  }
+  writeNames(Out, Names, Naming::Words);
+  Out.array(ShapeOf);
+  Shapes.write(Out);
+  Operands.write(Out);
+  Implicit.write(Out);
+}

@@ -1,0 +1,172 @@
+// Features, processors, and the profile of each: the facts that depend on the subtarget.
+#pragma once
+
+#include "behaviour.h"
+#include "targets.h"
+
+struct ProcessorRecord {
+  u16 Features, Profiles, Behaviour;
+};
+
+struct ProfileRecord {
+  u16 ModalClasses, ClassBits, LargestLegal, WithSubReg, CalleeSaved, Budgets, Reserved, Constant;
+  u8 TracksSubRegs, JoinsGlobalCopies, MaxInstLength, Unused;
+};
+
+class Profiles {
+  unsigned ModalClasses;
+  Records<ProfileRecord> Distinct;
+  Lists<u16> Numbers;
+  Lists<u32> Sets;
+
+  // A kernel with the widest budgets, so that what is left is reserved in every function.
+  static BitVector reservedIn(Probe &P, unsigned Waves) {
+    if (!P.isAmdgcn())
+      return P.Regs->getReservedRegs(*P.MF);
+    return P.Regs->getReservedRegs(P.function(
+        CallingConv::AMDGPU_KERNEL,
+        {{"amdgpu-flat-work-group-size", "1,1"}, {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
+  }
+
+  // How many SGPRs, VGPRs and AGPRs a function may use if 1, 2, 3... waves must fit.
+  static std::vector<u16> budgetsOf(Probe &P) {
+    std::vector<u16> Budgets;
+    for (unsigned Waves = 1; P.isAmdgcn() && Waves <= 20; ++Waves) {
+      BitVector Reserved = reservedIn(P, Waves);
+      for (StringRef Name : {"SGPR_32", "VGPR_32", "AGPR_32"})
+        for (const TargetRegisterClass *Class : P.Regs->regclasses())
+          if (Name == P.Regs->getRegClassName(Class)) {
+            auto Free = [&](u16 Reg) { return !Reserved[Reg]; };
+            auto Members = reverse(Class->getRegisters());
+            Budgets.push_back(Members.end() - find_if(Members, Free));
+          }
+    }
+    return Budgets;
+  }
+
+  // Each answer is relative to the class, and 0 for none, so that classes share rows.
+  u16 withSubRegRow(const TargetRegisterInfo &Regs, const TargetRegisterClass *Class) {
+    std::vector<u16> Row;
+    for (unsigned Index = 0; Index < Regs.getNumSubRegIndices(); ++Index) {
+      const TargetRegisterClass *Sub = Regs.getSubClassWithSubReg(Class, Index);
+      Row.push_back(Sub ? (Sub->getID() - Class->getID()) ^ 0x8000 : 0);
+    }
+    while (!Row.empty() && Row.back() == 0)
+      Row.pop_back();
+    return Numbers.add(Row);
+  }
+
+public:
+  explicit Profiles(const Probe &P) : ModalClasses(modalClassCount(P)) {}
+
+  u16 learn(Probe &P) {
+    const TargetRegisterInfo &Regs = *P.Regs;
+    std::vector<u16> Modal, Bits, Largest, WithSubReg, CalleeSaved;
+    for (int16_t Index = 0; Index < int(ModalClasses); ++Index)
+      Modal.push_back(P.Insts->getOpRegClassID({Index, 1 << MCOI::LookupRegClassByHwMode, 0, 0}));
+    for (const TargetRegisterClass *Class : Regs.regclasses()) {
+      const TargetRegisterClass *Legal = Class;
+      answers([&] { Legal = Regs.getLargestLegalSuperClass(Class, *P.MF); });
+      Bits.push_back(Regs.getRegSizeInBits(*Class).getKnownMinValue());
+      Largest.push_back((Legal ? Legal : Class)->getID() - Class->getID());
+      WithSubReg.push_back(withSubRegRow(Regs, Class));
+    }
+    for (const MCPhysReg *Reg = Regs.getCalleeSavedRegs(P.MF); Reg && *Reg; ++Reg)
+      CalleeSaved.push_back(*Reg);
+    std::vector<u32> Reserved, Constant;
+    BitVector Always = reservedIn(P, 1);
+    for (unsigned Reg : Always.set_bits())
+      setBit(Reserved, Reg);
+    for (unsigned Reg = 1; Reg < Regs.getNumRegs(); ++Reg)
+      if (Regs.isConstantPhysReg(Reg))
+        setBit(Constant, Reg);
+    return Distinct.add({Numbers.add(Modal), Numbers.add(Bits), Numbers.add(Largest), Numbers.add(WithSubReg),
+                         Numbers.add(CalleeSaved), Numbers.add(budgetsOf(P)), Sets.add(Reserved),
+                         Sets.add(Constant), P.Subtarget->enableSubRegLiveness(),
+                         P.Subtarget->enableJoinGlobalCopies(),
+                         u8(P.Machine->getMCAsmInfo()->getMaxInstLength(P.Subtarget)), 0});
+  }
+
+  void write(File &Out) const {
+    Distinct.write(Out);
+    Numbers.write(Out);
+    Sets.write(Out);
+  }
+};
+
+// Our number of a feature is its place in LLVM's list of names.
+inline std::vector<u16> featuresIn(const Probe &P, const FeatureBitset &Bits) {
+  std::vector<u16> Found;
+  for (auto [Number, Feature] : enumerate(P.Subtarget->getAllProcessorFeatures()))
+    if (Bits[Feature.Value])
+      Found.push_back(Number);
+  return Found;
+}
+
+// The `-mattr` that takes a processor to one combination of its target's keys.
+inline std::string keyFeatures(const Probe &Default, const Strings &Keys, unsigned Combination) {
+  std::string Off, On;
+  for (auto [Bit, Key] : enumerate(Keys)) {
+    bool Wanted = Combination >> Bit & 1;
+    if (Wanted == Default.Subtarget->checkFeatures("+" + Key))
+      continue;
+    (Wanted ? On : Off) += (Wanted ? ",+" : ",-") + Key;
+    if (Key == "wavefrontsize64" && !Wanted)
+      On += ",+wavefrontsize32";
+  }
+  return StringRef(Off + On).drop_front(!(Off + On).empty()).str();
+}
+
+inline void writeProcessors(File &Out, const TargetEntry &Entry, Probe &First, const OpcodeList &Opcodes) {
+  Strings FeatureNames, Names{""};
+  Lists<u16> Numbers;
+  std::vector<u16> Implied;
+  for (const SubtargetFeatureKV &Feature : First.Subtarget->getAllProcessorFeatures()) {
+    FeatureNames.push_back(Feature.Key);
+    Implied.push_back(Numbers.add(featuresIn(First, Feature.Implies.getAsBitset())));
+  }
+  for (const SubtargetSubTypeKV &Processor : First.Subtarget->getAllProcessorDescriptions())
+    Names.push_back(Processor.Key);
+
+  Profiles Learned(First);
+  Behaviours Behaviour(First, Opcodes);
+  Behaviour.learn(First);
+  std::map<std::string, u16> Columns;
+  std::vector<ProcessorRecord> Processors;
+  for (const std::string &Triple : Entry.Triples)
+    for (const std::string &Cpu : Names) {
+      auto Default = Probe::open(Triple, Cpu, "");
+      if (!Default && Cpu.empty())
+        fail("LLVM cannot open " + Triple);
+      if (!Default) {
+        Processors.push_back({Absent, Absent, Absent});
+        continue;
+      }
+      std::vector<u16> ByKeys;
+      u16 Own = Learned.learn(*Default);
+      for (unsigned Combination = 0; Combination < 1u << Entry.Keys.size(); ++Combination) {
+        std::string Features = keyFeatures(*Default, Entry.Keys, Combination);
+        auto Changed = Features.empty() ? nullptr : Probe::open(Triple, Cpu, Features);
+        ByKeys.push_back(Changed ? Learned.learn(*Changed) : Own);
+      }
+      // Only AMDGPU gives one opcode a different encoding on each processor.
+      std::string Actual = Default->Subtarget->getCPU().str();
+      if (First.isAmdgcn() && !Columns.count(Actual))
+        Columns[Actual] = Behaviour.learn(*Default);
+      Processors.push_back({Numbers.add(featuresIn(*Default, Default->Subtarget->getFeatureBits())),
+                            Numbers.add(ByKeys), Columns[Actual]});
+    }
+
+  const MCAsmInfo &Syntax = *First.Machine->getMCAsmInfo();
+  Out.text(Syntax.getSeparatorString());
+  Out.text(Syntax.getCommentString().str());
+  writeNames(Out, Entry.Triples, Naming::Words);
+  writeNames(Out, Entry.Keys, Naming::Words);
+  writeNames(Out, FeatureNames, Naming::Words);
+  Out.array(Implied);
+  writeNames(Out, Names, Naming::Words);
+  Out.array(Processors);
+  Numbers.write(Out);
+  Learned.write(Out);
+  Behaviour.write(Out);
+}

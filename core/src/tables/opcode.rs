@@ -203,7 +203,7 @@ impl Tables {
 #[derive(Clone, Copy)]
 pub struct OpcodeDesc {
     pub flags: OpcodeFlags,
-    /// LLVM's `TSFlags`.
+    /// LLVM's `TSFlags`; 0 on x86.
     pub target_flags: u64,
     pub size: u8,
     pub def_count: u8,

@@ -19,10 +19,11 @@ pub(super) struct Registers {
     names: Names,
     first_unit: &'static [u16],
     units_of: &'static [u16],
-    parts_of: &'static [u16],
+    /// Two lists in `parts`: the subregister indices in order, and the distance to each one's register.
+    indices_of: &'static [u16],
+    distances_of: &'static [u16],
     units: Lists<UnitRecord>,
-    /// An index and the distance to its register, sorted by index.
-    parts: Lists<[u16; 2]>,
+    parts: Lists<u16>,
     roots: &'static [[u16; 2]],
     allocatable: Bits<'static>,
     mask_names: Names,
@@ -35,7 +36,8 @@ impl Registers {
             names: Names::read(file)?,
             first_unit: file.array()?,
             units_of: file.array()?,
-            parts_of: file.array()?,
+            indices_of: file.array()?,
+            distances_of: file.array()?,
             units: file.lists()?,
             parts: file.lists()?,
             roots: file.array()?,
@@ -45,8 +47,9 @@ impl Registers {
         })
     }
 
-    fn parts(&self, reg: PhysReg) -> &'static [[u16; 2]] {
-        self.parts_of.get(reg.index()).map_or(&[], |&list| self.parts.get(list))
+    fn parts(&self, reg: PhysReg) -> [&'static [u16]; 2] {
+        [self.indices_of, self.distances_of]
+            .map(|lists| lists.get(reg.index()).map_or(&[][..], |&list| self.parts.get(list)))
     }
 }
 
@@ -110,8 +113,11 @@ impl Tables {
 
     /// Every subregister of `reg`, with its index.
     pub fn sub_regs(&self, reg: PhysReg) -> impl Iterator<Item = (SubReg, PhysReg)> + Clone + use<> {
-        let parts = self.registers.parts(reg).iter();
-        parts.map(move |&[index, distance]| (SubReg(index), PhysReg(reg.0.wrapping_add(distance))))
+        let [indices, distances] = self.registers.parts(reg);
+        indices
+            .iter()
+            .zip(distances)
+            .map(move |(&index, &distance)| (SubReg(index), PhysReg(reg.0.wrapping_add(distance))))
     }
 
     /// `reg` itself for `SubReg::NONE`.
@@ -119,9 +125,8 @@ impl Tables {
         if index.is_none() {
             return Some(reg);
         }
-        let parts = self.registers.parts(reg);
-        let found = parts.binary_search_by_key(&index.0, |part| part[0]).ok()?;
-        Some(PhysReg(reg.0.wrapping_add(parts[found][1])))
+        let [indices, distances] = self.registers.parts(reg);
+        Some(PhysReg(reg.0.wrapping_add(distances[indices.binary_search(&index.0).ok()?])))
     }
 
     /// The register of `class` whose subregister `index` is `reg`.

@@ -21,13 +21,13 @@ constexpr u8 EarlyClobber = 0x80;
 // LLVM's numbers of the opcodes that we keep, in our order.
 using OpcodeList = std::vector<unsigned>;
 
-// AMDGPU has a copy of each instruction for each encoding, which only the assembler uses. Image
-// instructions are the exception: instruction selection picks their encoding.
+// AMDGPU has a copy of each instruction for each encoding, which only the assembler uses. The exceptions
+// are images and dual issue, where code generation picks the encoding, and lane moves, where it once did.
 inline bool isOnlyAnEncoding(const Probe &P, unsigned Opcode) {
   static const Regex Encoding("_(si|ci|vi|gfx[0-9]+[a-z]?)(_|$)");
+  static const Regex InMachineCode("^(IMAGE|V_DUAL|V_READLANE|V_WRITELANE)_");
   StringRef Name = P.Insts->getName(Opcode);
-  return P.isAmdgcn() && !P.Insts->get(Opcode).isPseudo() && !Name.starts_with("IMAGE_") &&
-         Encoding.match(Name);
+  return P.isAmdgcn() && !P.Insts->get(Opcode).isPseudo() && Encoding.match(Name) && !InMachineCode.match(Name);
 }
 
 inline OpcodeList keptOpcodes(const Probe &P) {
@@ -76,7 +76,9 @@ inline void writeOpcodes(File &Out, const Probe &P, const OpcodeList &Opcodes, b
         Own.back().Class = Absent;
     }
     Names.push_back(P.Insts->getName(Opcode).str());
-    ShapeOf.push_back(Shapes.add({Desc.Flags, Desc.TSFlags, Operands.add(Own),
+    // On x86 they spell out the encoding, which no pass reads, and would double the file.
+    u64 TargetFlags = P.Machine->getTargetTriple().isX86() ? 0 : Desc.TSFlags;
+    ShapeOf.push_back(Shapes.add({Desc.Flags, TargetFlags, Operands.add(Own),
                                   Implicit.add(Desc.implicit_defs()), Implicit.add(Desc.implicit_uses()),
                                   u8(Desc.getSize()), u8(Desc.getNumDefs())}));
   }

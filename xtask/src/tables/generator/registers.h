@@ -20,8 +20,8 @@ struct ClassRecord {
 inline void writeRegisters(File &Out, const TargetRegisterInfo &Regs) {
   Strings Names{"noreg"};
   Lists<UnitRecord> Units;
-  Lists<Pair> Subs;
-  std::vector<u16> FirstUnits{0}, UnitLists{Units.add({})}, SubLists{Subs.add({})};
+  Lists<u16> Subs;
+  std::vector<u16> FirstUnits{0}, UnitLists{Units.add({})}, IndexLists{Subs.add({})}, DistanceLists = IndexLists;
   std::vector<u32> Allocatable;
   for (unsigned Reg = 1; Reg < Regs.getNumRegs(); ++Reg) {
     Names.push_back(StringRef(Regs.getName(Reg)).lower());
@@ -35,7 +35,11 @@ inline void writeRegisters(File &Out, const TargetRegisterInfo &Regs) {
     std::sort(Parts.begin(), Parts.end());
     FirstUnits.push_back(narrow(First));
     UnitLists.push_back(Units.add(Own));
-    SubLists.push_back(Subs.add(Parts));
+    std::vector<u16> Indices, Distances;
+    for (auto [Index, Distance] : Parts)
+      Indices.push_back(Index), Distances.push_back(Distance);
+    IndexLists.push_back(Subs.add(Indices));
+    DistanceLists.push_back(Subs.add(Distances));
     if (Regs.isInAllocatableClass(Reg))
       setBit(Allocatable, Reg);
   }
@@ -55,7 +59,8 @@ inline void writeRegisters(File &Out, const TargetRegisterInfo &Regs) {
   writeNames(Out, Names, Naming::Numbered);
   Out.array(FirstUnits);
   Out.array(UnitLists);
-  Out.array(SubLists);
+  Out.array(IndexLists);
+  Out.array(DistanceLists);
   Units.write(Out);
   Subs.write(Out);
   Out.array(Roots);

@@ -2,15 +2,22 @@
 //!
 //! Each returns its findings with errors first. No finding means that the check passed.
 
+mod dataflow;
 mod finding;
+mod liveness;
+mod values;
 mod verifier;
 
 use std::collections::BTreeMap;
 
 pub use finding::{Finding, Severity};
 
+use self::liveness::Age;
 use crate::analysis::live::LiveIntervals;
 use crate::pass::{CodeRef, Pass, PassKind};
+
+/// One fault tends to cause many findings, so each check stops after this many of a kind.
+const MAX_FINDINGS: usize = 20;
 
 /// Code, with the analyses that are kept beside it.
 #[derive(Clone, Copy)]
@@ -47,19 +54,33 @@ pub struct Change<'a> {
 /// The machine verifier alone: `-verify-machineinstrs`.
 pub fn verify(state: State<'_>) -> Vec<Finding> {
     match state.code {
-        CodeRef::Machine(function) => verifier::verify(function),
+        CodeRef::Machine(function) => verifier::verify(function, state.intervals),
         CodeRef::Ir(_) => Vec::new(),
     }
 }
 
 /// Checks a state that no step has touched. Its intervals are freshly computed, so they must be exact.
 pub fn state(state: State<'_>) -> Vec<Finding> {
-    verify(state)
+    verify_with_liveness(state, Age::Fresh)
+}
+
+fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
+    let mut findings = verify(state);
+    if let (CodeRef::Machine(function), Some(intervals)) = (state.code, state.intervals) {
+        findings.extend(liveness::check(function, intervals, age));
+    }
+    findings
 }
 
 /// Checks a state during or after a pass, and that it still means what the pass's input meant.
 pub fn change(change: &Change<'_>) -> Vec<Finding> {
-    let mut findings = verify(change.after);
+    let mut findings = verify_with_liveness(change.after, Age::Maintained);
+    findings.extend(match (change.pass.name, change.before, change.after.code) {
+        ("register-coalescer", CodeRef::Machine(before), CodeRef::Machine(after)) => {
+            values::check(before, after)
+        }
+        _ => Vec::new(),
+    });
     findings.sort_by_key(|finding| finding.severity);
     findings
 }

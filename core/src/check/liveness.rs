@@ -1,0 +1,106 @@
+//! Compares live intervals with plain dataflow, lane by lane.
+//!
+//! Value numbers and the grouping of lanes into subranges are ignored, and a lane may or may not be live
+//! where it is undefined.
+
+use super::dataflow::{self, Access, Dataflow, Grain, Stretch};
+use super::{Finding, MAX_FINDINGS, Severity};
+use crate::analysis::live::{Interval, LiveIntervals};
+use crate::analysis::slots::Slot;
+use crate::mir::{Function, VReg, print};
+use crate::tables::{LaneMask, Opcode};
+
+const CHECK: &str = "liveness";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Age {
+    /// Just computed, so exact.
+    Fresh,
+    /// Updated by a pass, which may leave them too long, and drops what `IMPLICIT_DEF` defines.
+    Maintained,
+}
+
+/// The first place where a range has too few lanes, or too many.
+#[derive(Clone, Copy)]
+struct Gap {
+    start: Slot,
+    end: Slot,
+    lanes: LaneMask,
+}
+
+pub fn check(function: &Function, intervals: &LiveIntervals, age: Age) -> Vec<Finding> {
+    let mut flow = Dataflow::new(function, &intervals.slots);
+    let is_value = |inst| age == Age::Fresh || function.opcode(inst) != Opcode::IMPLICIT_DEF;
+    let (mut short, mut long, mut stretches) = (Vec::new(), Vec::new(), Vec::new());
+    for grain in [Grain::Lanes, Grain::Whole] {
+        let all = dataflow::accesses(function, &intervals.slots, grain);
+        let mut rest: &[Access] = &all;
+        for reg in function.vregs.keys() {
+            let own;
+            (own, rest) = rest.split_at(rest.iter().take_while(|access| access.reg == reg).count());
+            let interval = intervals.of(reg);
+            if grain == Grain::Lanes && interval.subranges.is_empty() {
+                continue;
+            }
+            flow.stretches(own, is_value, &mut stretches);
+            let (missing, extra) = compare(interval, grain, &stretches);
+            short.extend(missing.map(|gap| (reg, grain, gap)));
+            long.extend(extra.map(|gap| (reg, grain, gap)));
+        }
+    }
+    let report = |severity, what| {
+        move |(reg, grain, gap)| describe(function, intervals, reg, grain, gap, severity, what)
+    };
+    let severity = if age == Age::Fresh { Severity::Error } else { Severity::Note };
+    let short =
+        short.into_iter().take(MAX_FINDINGS).map(report(Severity::Error, "too short: a use needs it"));
+    let long = long.into_iter().take(MAX_FINDINGS).map(report(severity, "too long: nothing needs it"));
+    short.chain(long).collect()
+}
+
+/// Sweeps over the ends of all segments and stretches. Returns the first lack and the first excess.
+fn compare(interval: &Interval, grain: Grain, stretches: &[Stretch]) -> (Option<Gap>, Option<Gap>) {
+    // At each slot, the lanes that start or stop being claimed, live and needed.
+    let mut toggles: Vec<(Slot, [u64; 3])> = Vec::new();
+    let mut span = |start, end, lanes| toggles.extend([(start, lanes), (end, lanes)]);
+    match grain {
+        Grain::Whole => {
+            interval.main.segments.iter().for_each(|part| span(part.start, part.end, [u64::MAX, 0, 0]))
+        }
+        Grain::Lanes => {
+            for sub in &interval.subranges {
+                sub.range.segments.iter().for_each(|part| span(part.start, part.end, [sub.lanes.0, 0, 0]));
+            }
+        }
+    }
+    stretches.iter().for_each(|part| span(part.start, part.end, [0, part.live.0, part.needed.0]));
+    toggles.sort_by_key(|toggle| toggle.0);
+
+    let (mut missing, mut extra, mut state) = (None, None, [0; 3]);
+    for pair in toggles.windows(2) {
+        let ((start, change), end) = (pair[0], pair[1].0);
+        state = std::array::from_fn(|which| state[which] ^ change[which]);
+        let [claimed, live, needed] = state;
+        let gap = |lanes| (lanes != 0 && start < end).then_some(Gap { start, end, lanes: LaneMask(lanes) });
+        missing = missing.or(gap(needed & !claimed));
+        extra = extra.or(gap(claimed & !live));
+    }
+    (missing, extra)
+}
+
+fn describe(
+    function: &Function,
+    intervals: &LiveIntervals,
+    reg: VReg,
+    grain: Grain,
+    Gap { start, end, lanes }: Gap,
+    severity: Severity,
+    what: &str,
+) -> Finding {
+    let lanes = (grain == Grain::Lanes).then_some(lanes);
+    let range = lanes.map_or("the main range".to_owned(), |lanes| format!("the range of lanes `{lanes}`"));
+    let message = format!("{range} of `{}` is {what} in `[{start},{end})`", print::reg(function, reg));
+    let slots = &intervals.slots;
+    let finding = Finding::new(CHECK, severity, message).on(reg).in_lanes(lanes).at_slot(start);
+    finding.at(slots.inst_at(end).or(slots.inst_at(start))).in_block(slots.block_at(start))
+}

@@ -1,0 +1,159 @@
+//! Proves that two symbols are equal on every path, by walking both functions backwards together.
+//!
+//! A claim about a block's entry becomes one about the end of each predecessor. A claim met again is
+//! assumed, which is induction over a loop's iterations, so each is followed once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::content::{Piece, Place, Source, opposite};
+use super::shape::recomputes;
+use super::trace::Trace;
+use crate::mir::{Block, Inst};
+use crate::tables::LaneMask;
+
+/// In `block`, lane `n` of `before` is lane `n + turn` of `after`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Claim {
+    block: Block,
+    before: Source,
+    after: Source,
+    turn: u8,
+}
+
+/// Where a proof ended: the two things that some path brings to the use.
+pub struct Mismatch {
+    pub before: Source,
+    pub after: Source,
+    /// As the operand sees them.
+    pub lanes: LaneMask,
+}
+
+pub struct Prover<'a> {
+    before: &'a Trace<'a>,
+    after: &'a Trace<'a>,
+    open: Vec<(Claim, LaneMask)>,
+    assumed: FxHashMap<Claim, LaneMask>,
+    /// What the current proof added to `assumed`, to be taken back if it fails.
+    added: Vec<(Claim, LaneMask)>,
+    /// The pairs of an instruction and its recomputation that the current proof has compared.
+    recomputed: FxHashSet<(Inst, Inst)>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(before: &'a Trace<'a>, after: &'a Trace<'a>) -> Prover<'a> {
+        let (assumed, recomputed) = Default::default();
+        Prover { before, after, open: Vec::new(), assumed, added: Vec::new(), recomputed }
+    }
+
+    /// Whether the use at position `now` of `inst` reads what the one at `then` read before the pass.
+    pub fn same_read(&mut self, inst: Inst, block: Block, then: usize, now: usize) -> Result<(), Mismatch> {
+        let lanes = self.lanes_read(inst, then);
+        for old in self.before.read(inst, then).iter().filter_map(|piece| piece.within(lanes)) {
+            for &new in self.after.read(inst, now) {
+                self.claim(block, old, new);
+                let lanes = old.lanes & new.lanes;
+                self.settle().map_err(|claim| Mismatch {
+                    before: claim.before,
+                    after: claim.after,
+                    lanes,
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn lanes_read(&self, inst: Inst, position: usize) -> LaneMask {
+        let function = self.before.function;
+        let whole = function.operands(inst)[position].reg().filter(|operand| operand.sub.is_none());
+        whole.and_then(|operand| operand.reg.vreg()).map_or(LaneMask::ALL, |reg| function.lanes_of(reg))
+    }
+
+    fn claim(&mut self, block: Block, old: Piece, new: Piece) {
+        if let Some(shared) = old.within(new.lanes).filter(|old| old.source != Source::Undefined) {
+            let turn = (old.turn + opposite(new.turn)) % 64;
+            let claim = Claim { block, before: old.source, after: new.source, turn };
+            self.open.push((claim, shared.turned(opposite(old.turn)).lanes));
+        }
+    }
+
+    fn claim_all(&mut self, block: Block, old: &[Piece], lanes: LaneMask, new: &[Piece], turn: u8) {
+        for old in old.iter().filter_map(|piece| piece.within(lanes)) {
+            new.iter().for_each(|new| self.claim(block, old, new.turned(opposite(turn))));
+        }
+    }
+
+    /// Follows the open claims until none is left, or one is false.
+    fn settle(&mut self) -> Result<(), Claim> {
+        self.added.clear();
+        self.recomputed.clear();
+        while let Some((claim, lanes)) = self.open.pop() {
+            if !self.advance(claim, lanes) {
+                self.open.clear();
+                for (claim, lanes) in self.added.drain(..) {
+                    *self.assumed.entry(claim).or_default() &= !lanes;
+                }
+                return Err(claim);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_new(&self, inst: Inst) -> bool {
+        !self.before.function.insts.is_valid(inst)
+    }
+
+    fn advance(&mut self, claim: Claim, lanes: LaneMask) -> bool {
+        match (claim.before, claim.after) {
+            (Source::Result(old, then), Source::Result(new, now)) => {
+                then == now && claim.turn == 0 && (old == new || self.is_new(new) && self.recompute(old, new))
+            }
+            (Source::Result(..), _) => false,
+            (Source::Constant(_), Source::Constant(_)) => claim.before == claim.after,
+            (_, Source::Result(inst, _)) if !self.is_new(inst) => {
+                self.leave_block(Claim { after: Source::Later(inst), ..claim }, lanes)
+            }
+            _ => self.leave_block(claim, lanes),
+        }
+    }
+
+    fn leave_block(&mut self, claim: Claim, lanes: LaneMask) -> bool {
+        let assumed = self.assumed.entry(claim).or_default();
+        let lanes = lanes & !*assumed;
+        if lanes.is_empty() {
+            return true;
+        }
+        *assumed |= lanes;
+        self.added.push((claim, lanes));
+        let (before, after) = (self.before, self.after);
+        let unchanged = ([Piece::whole(claim.before)], [Piece::whole(claim.after)]);
+        for &pred in before.function.predecessors(claim.block) {
+            let old = before.at_exit(pred, claim.before).unwrap_or(&unchanged.0);
+            let new = after.at_exit(pred, claim.after).unwrap_or(&unchanged.1);
+            self.claim_all(pred, old, lanes, new, claim.turn);
+        }
+        // When the function starts, only physical registers hold anything.
+        let is_argument = matches!(claim.before, Source::Entry(Place::Unit(_)) | Source::Constant(_));
+        !is_argument || claim.before == claim.after || before.function.layout.first() != Some(&claim.block)
+    }
+
+    /// `new` gives the result of `old` if it is the same pure operation on the same values.
+    fn recompute(&mut self, old: Inst, new: Inst) -> bool {
+        let (before, after) = (self.before, self.after);
+        if !self.recomputed.insert((old, new)) {
+            return true;
+        }
+        let Some(block) = after.function.block_of(new) else { return false };
+        if !recomputes(before.function, old, after.function, new) {
+            return false;
+        }
+        for (position, operand) in before.function.operands(old).iter().enumerate() {
+            if operand.reg().is_some_and(|operand| operand.is_use() && !operand.is_implicit()) {
+                let source = Source::Read(old, position as u16);
+                let elsewhere = [Piece::whole(source)];
+                let then = before.at_exit(block, source).unwrap_or(&elsewhere);
+                self.claim_all(block, then, self.lanes_read(old, position), after.read(new, position), 0);
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,247 @@
+//! The function being written: its blocks, and what each variable holds at the current point.
+//!
+//! Each def that reads nothing of its variable starts a web. Where paths meet, a new web lists those that
+//! arrive, and they all become one register if something reads it.
+
+use std::fmt::Write;
+
+use super::classes::Class;
+
+/// Some 32-bit words of a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Part {
+    pub variable: usize,
+    pub offset: u32,
+    pub width: u32,
+}
+
+impl Part {
+    fn words(self) -> u64 {
+        ((1 << self.width) - 1) << self.offset
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Held {
+    web: usize,
+    /// Those that some path defines.
+    words: u64,
+}
+
+/// `None` for a variable that some path does not define.
+type Holdings = Vec<Option<Held>>;
+
+#[derive(Default)]
+struct Web {
+    arriving: Vec<usize>,
+    is_read: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Label(usize);
+
+#[derive(Default)]
+struct Block {
+    lines: Vec<String>,
+    branches: Vec<(&'static str, Label, &'static str)>,
+    successors: Vec<Label>,
+    /// What the edges seen so far bring; for a loop's header, what it started with.
+    arrivals: Vec<Holdings>,
+    position: Option<usize>,
+}
+
+pub struct Program {
+    pub classes: Vec<Class>,
+    /// The number of instructions so far.
+    pub len: usize,
+    held: Holdings,
+    webs: Vec<Web>,
+    blocks: Vec<Block>,
+    layout: Vec<Label>,
+    falls_through: bool,
+}
+
+impl Program {
+    pub fn new(classes: Vec<Class>) -> Program {
+        let (held, blocks) =
+            (vec![None; classes.len()], vec![Block { position: Some(0), ..Block::default() }]);
+        Program {
+            classes,
+            len: 0,
+            held,
+            webs: Vec::new(),
+            blocks,
+            layout: vec![Label(0)],
+            falls_through: true,
+        }
+    }
+
+    pub fn whole(&self, variable: usize) -> Part {
+        Part { variable, offset: 0, width: self.classes[variable].width }
+    }
+
+    pub fn is_readable(&self, part: Part) -> bool {
+        self.held[part.variable].is_some_and(|held| held.words & part.words() != 0)
+    }
+
+    fn new_web(&mut self, arriving: Vec<usize>) -> usize {
+        self.webs.push(Web { arriving, is_read: false });
+        self.webs.len() - 1
+    }
+
+    fn spell(&self, web: usize, part: Part) -> String {
+        let words: Vec<_> =
+            (part.offset..part.offset + part.width).map(|word| format!("sub{word}")).collect();
+        if part == self.whole(part.variable) {
+            format!("%{web}")
+        } else {
+            format!("%{web}.{}", words.join("_"))
+        }
+    }
+
+    fn read_web(&mut self, part: Part) -> Option<usize> {
+        let web = self.held[part.variable]?.web;
+        self.webs[web].is_read = true;
+        Some(web)
+    }
+
+    /// The operand that reads `part`, which is `undef` if no path defines it.
+    pub fn read(&mut self, part: Part) -> String {
+        match self.is_readable(part).then(|| self.read_web(part)).flatten() {
+            Some(web) => self.spell(web, part),
+            None => self.read_undefined(part),
+        }
+    }
+
+    pub fn read_undefined(&mut self, part: Part) -> String {
+        let web = self.new_web(Vec::new());
+        format!("undef {}:{}", self.spell(web, part), self.classes[part.variable])
+    }
+
+    /// The operand that writes `part`. With `keep`, it writes into the variable's current register.
+    pub fn write(&mut self, part: Part, keep: bool) -> String {
+        let kept = keep.then(|| self.read_web(part)).flatten();
+        let web = kept.unwrap_or_else(|| self.new_web(Vec::new()));
+        let before = self.held[part.variable].filter(|_| keep).map_or(0, |held| held.words);
+        self.held[part.variable] = Some(Held { web, words: before | part.words() });
+        let flag = if kept.is_none() && part != self.whole(part.variable) { "undef " } else { "" };
+        format!("{flag}{}:{}", self.spell(web, part), self.classes[part.variable])
+    }
+
+    fn current(&mut self) -> &mut Block {
+        &mut self.blocks[self.layout[self.layout.len() - 1].0]
+    }
+
+    pub fn emit(&mut self, line: String) {
+        self.len += 1;
+        self.current().lines.push(line);
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.blocks.push(Block::default());
+        Label(self.blocks.len() - 1)
+    }
+
+    fn edge(&mut self, to: Label) {
+        if !self.current().successors.contains(&to) {
+            self.current().successors.push(to);
+        }
+        let block = &mut self.blocks[to.0];
+        if block.position.is_none() {
+            return block.arrivals.push(self.held.clone());
+        }
+        for (at_header, now) in block.arrivals[0].iter().zip(&self.held) {
+            if let (Some(at_header), Some(now)) = (at_header, now) {
+                self.webs[at_header.web].arriving.push(now.web);
+            }
+        }
+    }
+
+    pub fn branch(&mut self, to: Label) {
+        self.len += 1;
+        self.current().branches.push(("S_CBRANCH_SCC1", to, ", implicit undef $scc"));
+        self.edge(to);
+    }
+
+    pub fn jump(&mut self, to: Label) {
+        self.len += 1;
+        self.current().branches.push(("S_BRANCH", to, ""));
+        self.edge(to);
+        self.falls_through = false;
+    }
+
+    /// Starts the block `label`. Later branches to it must come from blocks that it dominates.
+    pub fn place(&mut self, label: Label) {
+        if std::mem::replace(&mut self.falls_through, true) {
+            self.edge(label);
+        }
+        let arrivals = std::mem::take(&mut self.blocks[label.0].arrivals);
+        for variable in 0..self.held.len() {
+            let arriving: Option<Vec<Held>> = arrivals.iter().map(|holdings| holdings[variable]).collect();
+            self.held[variable] = arriving.map(|all| Held {
+                words: all.iter().fold(0, |words, held| words | held.words),
+                web: self.new_web(all.iter().map(|held| held.web).collect()),
+            });
+        }
+        self.blocks[label.0].arrivals = vec![self.held.clone()];
+        self.blocks[label.0].position = Some(self.layout.len());
+        self.layout.push(label);
+    }
+
+    /// For each web, the one that stands for its register.
+    fn registers(&self) -> Vec<usize> {
+        let mut leaders: Vec<usize> = (0..self.webs.len()).collect();
+        let find = |leaders: &mut [usize], mut web: usize| {
+            while leaders[web] != web {
+                leaders[web] = leaders[leaders[web]];
+                web = leaders[web];
+            }
+            web
+        };
+        let mut is_live: Vec<bool> = self.webs.iter().map(|web| web.is_read).collect();
+        let mut work: Vec<usize> = (0..self.webs.len()).filter(|&web| is_live[web]).collect();
+        while let Some(web) = work.pop() {
+            for &from in &self.webs[web].arriving {
+                let (a, b) = (find(&mut leaders, web), find(&mut leaders, from));
+                leaders[a.max(b)] = a.min(b);
+                if !std::mem::replace(&mut is_live[from], true) {
+                    work.push(from);
+                }
+            }
+        }
+        (0..self.webs.len()).map(|web| find(&mut leaders, web)).collect()
+    }
+
+    pub fn body(&self) -> String {
+        let registers = self.registers();
+        let (mut numbers, mut count) = (vec![None; registers.len()], 0);
+        let name = |label: &Label| format!("%bb.{}", self.blocks[label.0].position.unwrap_or_default());
+        let mut text = String::new();
+        for (position, block) in self.layout.iter().map(|label| &self.blocks[label.0]).enumerate() {
+            let _ = writeln!(text, "  bb.{position}:");
+            if !block.successors.is_empty() {
+                let _ = writeln!(
+                    text,
+                    "    successors: {}",
+                    block.successors.iter().map(name).collect::<Vec<_>>().join(", ")
+                );
+            }
+            for line in &block.lines {
+                let mut pieces = line.split('%');
+                let _ = write!(text, "    {}", pieces.next().unwrap_or_default());
+                for piece in pieces {
+                    let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+                    let web: usize = piece[..piece.len() - rest.len()].parse().unwrap_or_default();
+                    let number = *numbers[registers[web]].get_or_insert(count);
+                    count = count.max(number + 1);
+                    let _ = write!(text, "%{number}{rest}");
+                }
+                text.push('\n');
+            }
+            for (opcode, to, rest) in &block.branches {
+                let _ = writeln!(text, "    {opcode} {}{rest}", name(to));
+            }
+        }
+        text
+    }
+}

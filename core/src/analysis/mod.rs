@@ -4,4 +4,5 @@ pub mod dominators;
 pub mod graph;
 pub mod live;
 pub mod loops;
+pub mod mentions;
 pub mod slots;

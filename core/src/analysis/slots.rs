@@ -139,6 +139,23 @@ impl Slots {
         slots
     }
 
+    /// Slots as a dump states them: sorted, with any gaps. A block starts at its first entry, and
+    /// the last entry only ends the function.
+    pub fn numbered(entries: Vec<(Slot, Option<Inst>, Block)>) -> Slots {
+        let mut slots = Slots { of_inst: SecondaryMap::with_default(Slot::INVALID), ..Slots::default() };
+        slots.entries = entries.into_iter().map(|(slot, inst, block)| Entry { slot, inst, block }).collect();
+        let mut current = None;
+        for pair in slots.entries.windows(2) {
+            let Entry { slot, inst, block } = pair[0];
+            inst.into_iter().for_each(|inst| slots.of_inst[inst] = slot);
+            if current.replace(block) != Some(block) {
+                slots.of_block[block].0 = slot;
+            }
+            slots.of_block[block].1 = pair[1].slot;
+        }
+        slots
+    }
+
     fn next_slot(&self) -> Slot {
         Slot(self.entries.len() as u32 * SPACING)
     }

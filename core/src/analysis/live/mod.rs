@@ -1,47 +1,36 @@
 //! Live intervals, with value numbers and a subrange for each lane mask, as LLVM computes them.
+//!
+//! A range is a sorted list of segments, each holding one value. A value is one definition: an
+//! instruction, or a PHI where several values meet. A register's main range is live wherever any
+//! lane is, and has a value for every def; its subranges have disjoint masks and only the values
+//! that write their lanes. Writing one lane reads the main range, but no subrange.
+//!
+//! `LiveIntervals::compute` only looks. A `LiveFunction` owns its code and keeps both in step.
 
-use cranelift_entity::entity_impl;
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+mod build;
+mod components;
+mod extend;
+mod function;
+mod interval;
+mod per_block;
+mod print;
+mod prune;
+mod range;
+mod shrink;
 
+use cranelift_entity::SecondaryMap;
+
+pub use function::LiveFunction;
+pub use interval::{Interval, Subrange};
+pub use print::print;
+pub use range::{Around, Range, Segment, Value};
+
+use super::mentions::Mentions;
 use super::slots::{Slot, Slots};
 use crate::bug::Bugs;
 use crate::mir::{Function, VReg};
-use crate::tables::LaneMask;
 
-/// A value number: one definition within one range.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Value(u32);
-entity_impl!(Value, "value");
-
-/// Live from `start` up to, but not at, `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Segment {
-    pub start: Slot,
-    pub end: Slot,
-    pub value: Value,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Range {
-    pub segments: SmallVec<[Segment; 2]>,
-    /// Each value's def: a block slot for a PHI value, `Slot::INVALID` for one no longer used.
-    pub defs: SmallVec<[Slot; 4]>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Subrange {
-    pub lanes: LaneMask,
-    pub range: Range,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Interval {
-    pub main: Range,
-    pub subranges: Vec<Subrange>,
-}
-
-/// A use that some path reaches with no def.
+/// A use that no def reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unreached {
     pub reg: VReg,
@@ -51,19 +40,43 @@ pub struct Unreached {
 #[derive(Clone)]
 pub struct LiveIntervals {
     pub slots: Slots,
+    intervals: SecondaryMap<VReg, Interval>,
 }
 
-#[allow(unused_variables)]
 impl LiveIntervals {
+    /// Unlike `LiveFunction::new`, this leaves a register whole even if its values are unrelated.
     pub fn compute(function: &Function, bugs: Bugs) -> Result<LiveIntervals, Unreached> {
-        todo!()
+        build::all(function, &Mentions::new(function), &mut extend::Extender::new(function), bugs)
     }
+
+    /// Intervals as a dump states them.
+    pub fn given(slots: Slots, intervals: impl IntoIterator<Item = (VReg, Interval)>) -> LiveIntervals {
+        let mut live = LiveIntervals { slots, intervals: SecondaryMap::new() };
+        intervals.into_iter().for_each(|(reg, interval)| live.intervals[reg] = interval);
+        live
+    }
+
     /// Empty for a register that has no operands.
     pub fn of(&self, reg: VReg) -> &Interval {
-        todo!()
+        &self.intervals[reg]
     }
+
+    pub fn of_mut(&mut self, reg: VReg) -> &mut Interval {
+        &mut self.intervals[reg]
+    }
+
     /// The registers that are live somewhere.
     pub fn iter(&self) -> impl Iterator<Item = (VReg, &Interval)> {
-        std::iter::empty()
+        self.intervals.iter().filter(|(_, interval)| !interval.main.is_empty())
+    }
+
+    /// Whether `reg` starts and ends inside one block.
+    pub fn is_local(&self, reg: VReg) -> bool {
+        let segments = &self.of(reg).main.segments;
+        segments.first().zip(segments.last()).is_some_and(|(first, last)| {
+            !first.start.is_block()
+                && !last.end.is_block()
+                && self.slots.block_at(first.start) == self.slots.block_at(last.end)
+        })
     }
 }

@@ -1,0 +1,106 @@
+//! For each virtual register, the operands that name it.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use crate::mir::{Function, Inst, OperandId, RegFlags, RegOperand, VReg};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mention {
+    pub inst: Inst,
+    pub id: OperandId,
+}
+
+impl Mention {
+    pub fn operand(self, function: &Function) -> RegOperand {
+        function.operand(self.id).reg().expect("only register operands are mentions")
+    }
+
+    pub fn operand_mut(self, function: &mut Function) -> &mut RegOperand {
+        function.operand_mut(self.id).reg_mut().expect("only register operands are mentions")
+    }
+
+    pub fn set_flag(self, function: &mut Function, flag: RegFlags, on: bool) {
+        self.operand_mut(function).flags.set(flag, on);
+    }
+}
+
+pub type MentionList = SmallVec<[Mention; 3]>;
+
+/// Debug instructions are listed apart, since they must not change a decision.
+#[derive(Clone, Default)]
+pub struct Mentions {
+    real: SecondaryMap<VReg, MentionList>,
+    debug: SecondaryMap<VReg, Vec<Mention>>,
+}
+
+impl Mentions {
+    /// Each list starts out in layout order.
+    pub fn new(function: &Function) -> Mentions {
+        let mut mentions = Mentions::default();
+        mentions.real.resize(function.vregs.len());
+        function.all_insts().for_each(|inst| mentions.add_inst(function, inst));
+        mentions
+    }
+
+    pub fn of(&self, reg: VReg) -> &[Mention] {
+        &self.real[reg]
+    }
+
+    pub fn in_debug(&self, reg: VReg) -> &[Mention] {
+        &self.debug[reg]
+    }
+
+    pub fn operands<'a>(
+        &'a self,
+        function: &'a Function,
+        reg: VReg,
+    ) -> impl DoubleEndedIterator<Item = (Mention, RegOperand)> + Clone + use<'a> {
+        self.of(reg).iter().map(|&mention| (mention, mention.operand(function)))
+    }
+
+    pub fn uses<'a>(
+        &'a self,
+        function: &'a Function,
+        reg: VReg,
+    ) -> impl Iterator<Item = (Mention, RegOperand)> + use<'a> {
+        self.operands(function, reg).filter(|(_, operand)| operand.is_use())
+    }
+
+    /// Empties both lists of `reg`. The caller adds each operand again once it is renamed.
+    pub fn take(&mut self, reg: VReg) -> MentionList {
+        let mut all = std::mem::take(&mut self.real[reg]);
+        if !self.debug[reg].is_empty() {
+            all.extend(self.debug[reg].drain(..));
+        }
+        all
+    }
+
+    /// Lists the operand under the register that it names now, if that is virtual.
+    pub fn add(&mut self, function: &Function, mention: Mention) {
+        match function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) {
+            Some(reg) if function.insts[mention.inst].is_debug() => self.debug[reg].push(mention),
+            Some(reg) => self.real[reg].push(mention),
+            None => {}
+        }
+    }
+
+    pub fn remove(&mut self, function: &Function, mention: Mention) {
+        let Some(reg) = function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) else {
+            return;
+        };
+        if function.insts[mention.inst].is_debug() {
+            self.debug[reg].retain(|listed| *listed != mention);
+        } else if let Some(found) = self.real[reg].iter().position(|listed| listed.id == mention.id) {
+            self.real[reg].remove(found);
+        }
+    }
+
+    pub fn add_inst(&mut self, function: &Function, inst: Inst) {
+        function.operand_ids(inst).for_each(|id| self.add(function, Mention { inst, id }));
+    }
+
+    pub fn remove_inst(&mut self, function: &Function, inst: Inst) {
+        function.operand_ids(inst).for_each(|id| self.remove(function, Mention { inst, id }));
+    }
+}

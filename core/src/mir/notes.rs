@@ -68,6 +68,13 @@ impl Notes {
         }
     }
 
+    /// For a warning that would only follow from an error on the same line.
+    pub fn report_unless_broken(&mut self, diagnostic: Diagnostic) {
+        if self.errors.iter().all(|error| error.line != diagnostic.line) {
+            self.report(diagnostic);
+        }
+    }
+
     pub fn repair(&mut self, line: u32, what: &str) {
         if let Some(known) = self.repairs.iter_mut().find(|known| known.what == what) {
             known.count += 1;

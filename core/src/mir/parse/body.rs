@@ -17,6 +17,7 @@ pub struct Reader<'a, 'n> {
     pub named: FxHashMap<&'a str, VReg>,
     /// Before LLVM 7, `%` also marked physical registers.
     pub has_no_dollars: bool,
+    pub has_old_registers: bool,
     /// Those of the instruction being read.
     pub operands: Vec<Operand>,
     blocks: FxHashMap<u32, Block>,
@@ -36,15 +37,22 @@ struct Place {
 
 impl<'a, 'n> Reader<'a, 'n> {
     pub fn new(function: Function, body: &str, is_fragment: bool, notes: &'n mut Notes) -> Reader<'a, 'n> {
-        let has_dollar =
-            |line: &str| line.split([';', '"', '@', '&']).next().is_some_and(|code| code.contains('$'));
+        let tables = function.tables();
+        let is_register = |rest: &str| {
+            let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or("");
+            name == "noreg" || tables.find_reg(name).is_some()
+        };
+        let has_dollar = |line: &str| {
+            line.split([';', '#', '"']).take(1).flat_map(|code| code.split('$').skip(1)).any(is_register)
+        };
         Reader {
-            tables: function.tables(),
+            tables,
             function,
             notes,
             numbered: FxHashMap::default(),
             named: FxHashMap::default(),
-            has_no_dollars: !body.lines().any(|line| !line.trim_start().starts_with('#') && has_dollar(line)),
+            has_no_dollars: !body.lines().any(has_dollar),
+            has_old_registers: false,
             operands: Vec::new(),
             blocks: FxHashMap::default(),
             listed: EntitySet::new(),

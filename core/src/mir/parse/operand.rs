@@ -2,7 +2,7 @@
 
 use super::body::Reader;
 use super::cursor::{Cursor, Parsed};
-use crate::mir::{Operand, OtherKind, Reg, RegFlags, RegOperand, Text};
+use crate::mir::{Operand, OtherKind, Reg, RegFlags, RegOperand, Text, port};
 use crate::tables::SubReg;
 
 pub fn register_flag(word: &str) -> Option<RegFlags> {
@@ -73,7 +73,15 @@ impl<'a> Reader<'a, '_> {
         match cursor.peek() {
             b'%' if cursor.peek_at(1).is_ascii_digit() => self.register(cursor, RegFlags::empty()),
             b'%' => self.percent_operand(cursor),
+            b'$' if self.is_old_symbol(cursor) => {
+                opaque(cursor, start, OtherKind::External)?;
+                let symbol = format!("&{}", self.function.text(cursor.text_from(start + 1)));
+                self.notes.repair(cursor.line(), "Wrote external symbols with `&`, not `$`");
+                Ok(Operand::Other(OtherKind::External, self.function.texts.add(&symbol)))
+            }
             b'$' => self.register(cursor, RegFlags::empty()),
+            // An immediate that the target spells out, such as `.id0_VALU_DEP_1`.
+            b'.' => opaque(cursor, start, OtherKind::Rest),
             b'-' | b'0'..=b'9' => {
                 let is_negative = cursor.eat(b'-');
                 let value = cursor.unsigned()? as i64;
@@ -86,6 +94,10 @@ impl<'a> Reader<'a, '_> {
             b'!' | b'<' => opaque(cursor, start, OtherKind::Metadata),
             _ => self.word_operand(cursor),
         }
+    }
+
+    fn is_old_symbol(&self, cursor: &Cursor<'_>) -> bool {
+        cursor.peek_at(1) == b'"' || (self.has_no_dollars && self.has_old_registers)
     }
 
     fn percent_operand(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Operand> {
@@ -123,15 +135,13 @@ impl<'a> Reader<'a, '_> {
             if !word.starts_with("csr_") && !word.ends_with("regmask") {
                 return Err(start.expected("an operand"));
             }
-            self.unknown_mask(word, &start);
+            if let Some(new) = port::register_mask(&self.function, word) {
+                self.notes.repair(start.line(), &format!("Renamed `{word}` to `{new}`"));
+                return Ok(Operand::Other(OtherKind::RegMask, self.function.texts.add(&new)));
+            }
+            self.unknown("register mask", word, start.line(), start.column());
         }
         opaque(cursor, start.at, OtherKind::RegMask)
-    }
-
-    fn unknown_mask(&mut self, name: &str, at: &Cursor<'_>) {
-        if crate::mir::port::register_mask(&self.function, name).is_none() {
-            self.unknown("register mask", name, at.line(), at.column());
-        }
     }
 
     fn flagged_operand(&mut self, cursor: &mut Cursor<'a>, start: usize) -> Parsed<Operand> {
@@ -162,6 +172,7 @@ impl<'a> Reader<'a, '_> {
         let reg = self.register_name(cursor)?;
         let mut sub = if cursor.eat(b'.') { self.subreg(cursor)? } else { Some(SubReg::NONE) };
         let vreg = reg.and_then(Reg::vreg);
+        cursor.skip_spaces();
         if cursor.peek() == b':' && cursor.peek_at(1) != b':' {
             cursor.at += 1;
             cursor.skip_spaces();
@@ -215,6 +226,7 @@ impl<'a> Reader<'a, '_> {
             if !may_be_old || (name != "noreg" && self.tables.find_reg(name).is_none()) {
                 return Ok(Some(self.named_vreg(name, cursor.text_from(start.at + 1)).into()));
             }
+            self.has_old_registers = true;
             self.notes.repair(cursor.line(), "Wrote physical registers with `$`, not `%`");
         }
         if name == "noreg" {

@@ -35,8 +35,7 @@ impl<'a> Reader<'a, '_> {
 
     /// Warns if there is no such register.
     pub fn find_phys(&mut self, name: &str, line: u32, column: u32) -> Option<PhysReg> {
-        let found =
-            self.tables.find_reg(name).or_else(|| port::register(&self.function, name, line, self.notes));
+        let found = self.tables.find_reg(name).or_else(|| self.tables.find_reg(&name.to_ascii_lowercase()));
         if found.is_none() {
             self.unknown("register", &format!("${name}"), line, column);
         }
@@ -60,8 +59,7 @@ impl<'a> Reader<'a, '_> {
         }
         let is_open = matches!(before, "" | "_");
         let conflict = (!is_open).then(|| format!("this register already has the class `{before}`"));
-        let class =
-            self.tables.find_class(name).or_else(|| port::class(&self.function, name, line, self.notes));
+        let class = port::class(&self.function, name, line, self.notes);
         match conflict {
             Some(_) if name == "_" || (class.is_some() && class == data.class) => {}
             Some(conflict) => return Err(conflict),

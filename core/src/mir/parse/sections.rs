@@ -24,6 +24,8 @@ pub struct Part<'a> {
     pub body: Lines<'a>,
     /// The text may be cut out of a function, and so name blocks that it does not show.
     pub is_fragment: bool,
+    /// A compiler printed this while it ran.
+    pub is_dump: bool,
 }
 
 enum Open<'a> {

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::rows;
+use super::rules::{self, rows};
 use crate::mir::parse::Part;
-use crate::mir::{Function, Notes, Yaml};
+use crate::mir::{Diagnostic, Function, Notes, Yaml};
 
 static DEFAULTS: LazyLock<FxHashMap<&str, &str>> =
     LazyLock::new(|| rows(include_str!("fields.txt")).map(|row| (row[0], row[1])).collect());
@@ -38,8 +38,76 @@ fn prune(node: &mut Yaml, path: &str) {
 }
 
 pub fn port(function: &mut Function, part: &Part<'_>, notes: &mut Notes) {
+    let family = function.target.family;
+    let fields = &mut function.header_mut().fields;
+    let line_of = |path: &str| {
+        let field = part.fields.iter().find(|field| path.split('.').next() == Some(field.0));
+        field.map_or(part.line, |field| field.1.number())
+    };
+    for rule in rules::of(family, "field") {
+        let (parent, old) = rule[0].rsplit_once('.').unwrap_or(("", rule[0]));
+        visit(fields, parent, &mut |map| match (map.remove(old), rule[1]) {
+            (None, _) => {}
+            (Some(_), "-") => notes.repair(line_of(rule[0]), &format!("Dropped the removed field `{old}`")),
+            (Some(value), new) => {
+                map.set(new, value);
+                notes.repair(line_of(rule[0]), &format!("Renamed the field `{old}` to `{new}`"));
+            }
+        });
+    }
+    for rule in rules::of(family, "value") {
+        visit(fields, rule[0], &mut |value| {
+            if let Some(part) = value.as_str().and_then(|text| rules::matched(rule[1], text)) {
+                *value = Yaml::Scalar(rule[2].replace('*', part));
+                notes.repair(line_of(rule[0]), &format!("Wrote `{}` in today's way", rule[0]));
+            }
+        });
+    }
+    for path in ["frameInfo.savePoint", "frameInfo.restorePoint"] {
+        if let Some(block) = fields.get(path).map(str::to_owned) {
+            fields.remove(path);
+            if !block.is_empty() {
+                fields.set(path, Yaml::List(vec![Yaml::Map(vec![("point".into(), Yaml::Scalar(block))])]));
+                notes.repair(line_of(path), &format!("Wrote `{path}` in today's way"));
+            }
+        }
+    }
+    if let Some(log2) =
+        fields.number("alignment").filter(|&value| value > 0 && value < 32 && value.count_ones() > 1)
+    {
+        fields.set("alignment", Yaml::Scalar((1u64 << log2).to_string()));
+        notes.repair(line_of("alignment"), "Wrote `alignment` in bytes, not as a power of two");
+    }
     for (key, lines) in part.fields.iter().filter(|field| !is_function_key(field.0)) {
-        function.header_mut().fields.remove(key);
-        notes.repair(lines.number(), &format!("Dropped the field `{key}`, which LLVM 22 does not have"));
+        if fields.remove(key).is_some() {
+            notes.report(Diagnostic::warning(
+                lines.number(),
+                1,
+                format!("unknown field `{key}`, which is left out"),
+            ));
+        }
+    }
+    port_block_attributes(function, part.line, notes);
+}
+
+/// Calls `action` on the node at `path`, or on each of its rows if it or a node above it is a list.
+fn visit(node: &mut Yaml, path: &str, action: &mut dyn FnMut(&mut Yaml)) {
+    let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+    match node {
+        Yaml::List(rows) => rows.iter_mut().for_each(|row| visit(row, path, action)),
+        _ if path.is_empty() => action(node),
+        _ => node.node_mut(key).into_iter().for_each(|child| visit(child, rest, action)),
+    }
+}
+
+fn port_block_attributes(function: &mut Function, line: u32, notes: &mut Notes) {
+    for block in function.blocks.values_mut().filter(|block| !block.attributes.is_empty()) {
+        let words = || function.texts.get(block.attributes).split(',').map(str::trim);
+        if words().any(|word| word == "address-taken") {
+            let today = words()
+                .map(|word| if word == "address-taken" { "machine-block-address-taken" } else { word });
+            block.attributes = function.texts.add(&today.collect::<Vec<_>>().join(", "));
+            notes.repair(line, "Renamed `address-taken` to `machine-block-address-taken`");
+        }
     }
 }

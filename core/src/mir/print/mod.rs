@@ -6,6 +6,7 @@ mod inst;
 mod standalone;
 
 use body::Style;
+pub(super) use inst::leading_defs;
 pub use standalone::standalone;
 
 use super::{Block, Function, Inst, Module, Operand, Reg, VReg};

@@ -1,0 +1,118 @@
+//! Classes that were renamed, that may no longer be given to a register, or that a fragment leaves out.
+
+use cranelift_entity::EntitySet;
+
+use super::rules;
+use crate::mir::{Diagnostic, Function, Inst, Notes, Operand, VReg, print};
+use crate::tables::{Opcode, RegClass, Tables};
+
+/// The class that a register written with `name` has today.
+pub fn class(function: &Function, name: &str, line: u32, notes: &mut Notes) -> Option<RegClass> {
+    let tables = function.tables();
+    let exact = tables.find_class(name);
+    if exact.is_some_and(|class| tables.is_allocatable_class(class)) {
+        return exact;
+    }
+    let mut names = rules::renamed(function.target.family, "class", name).chain([name.to_ascii_lowercase()]);
+    let named = names.find_map(|name| tables.find_class(&name))?;
+    let class = allocatable(tables, named).unwrap_or(named);
+    if !tables.class_name(class).eq_ignore_ascii_case(name) {
+        notes.repair(line, &format!("Changed the class `{name}` to `{}`", tables.class_name(class)));
+    }
+    Some(class)
+}
+
+/// The largest part of `class` that a virtual register may have.
+fn allocatable(tables: &Tables, class: RegClass) -> Option<RegClass> {
+    tables.subclasses(class).find(|&class| tables.is_allocatable_class(class))
+}
+
+/// Each whole virtual register of `inst`, with the class that the opcode asks of it.
+fn constraints(function: &Function, inst: Inst) -> impl Iterator<Item = (VReg, RegClass)> {
+    let desc = function.desc(inst);
+    function.operands(inst).iter().enumerate().filter_map(move |(position, operand)| {
+        let reg = operand.reg().filter(|reg| reg.sub.is_none() && !reg.is_implicit())?;
+        Some((reg.reg.vreg()?, desc.operand(position)?.class?))
+    })
+}
+
+pub fn narrow(function: &mut Function, notes: &mut Notes) {
+    let tables = function.tables();
+    let names = rules::of(function.target.family, "narrowed");
+    let narrowed: Vec<RegClass> = names.filter_map(|rule| tables.find_class(rule[0])).collect();
+    if narrowed.is_empty() || function.vregs.is_empty() {
+        return;
+    }
+    let mut wanted = Vec::new();
+    for inst in function.insts.keys() {
+        wanted.extend(constraints(function, inst).filter(|(_, class)| narrowed.contains(class)));
+        for (reg, limit) in wanted.drain(..) {
+            if let Some(old) = function.vregs[reg].class.filter(|&class| !tables.is_subclass(class, limit))
+                && let Some(new) =
+                    tables.common_subclass(old, limit).and_then(|class| allocatable(tables, class))
+            {
+                function.vregs[reg].class = Some(new);
+                let (old, new) = (tables.class_name(old), tables.class_name(new));
+                let what = format!("Narrowed `{old}` to `{new}` where an opcode now needs that");
+                notes.repair(function.insts[inst].line, &what);
+            }
+        }
+    }
+}
+
+/// Gives each register that has no class the one that its opcodes, or else its copies, imply.
+pub fn infer(function: &mut Function, notes: &mut Notes) {
+    let tables = function.tables();
+    let mut open = EntitySet::new();
+    let untyped =
+        function.vregs.iter().filter(|(_, data)| data.class.is_none() && data.low_level_type.is_empty());
+    open.extend(untyped.map(|(reg, _)| reg));
+    if open.is_empty() || tables.class_count() == 0 {
+        return;
+    }
+    let is_blank =
+        |function: &Function, reg: VReg| open.contains(reg) && function.vregs[reg].class_text.is_empty();
+    for inst in function.insts.keys() {
+        for (reg, limit) in constraints(function, inst).collect::<Vec<_>>() {
+            if is_blank(function, reg) && tables.is_allocatable_class(limit) {
+                let class = &mut function.vregs[reg].class;
+                *class =
+                    class.map_or(Some(limit), |class| tables.common_subclass(class, limit).or(Some(class)));
+            }
+        }
+    }
+    for inst in function.insts.keys().chain(function.insts.keys().rev()) {
+        if let (Opcode::COPY, [Operand::Reg(a), Operand::Reg(b), ..]) =
+            (function.opcode(inst), function.operands(inst))
+            && let Some(ends) = a.reg.vreg().zip(b.reg.vreg()).filter(|_| a.sub == b.sub)
+        {
+            for (to, from) in [ends, (ends.1, ends.0)] {
+                if is_blank(function, to) {
+                    function.vregs[to].class = function.vregs[to].class.or(function.vregs[from].class);
+                }
+            }
+        }
+    }
+    report(function, open, notes);
+}
+
+fn report(function: &Function, mut open: EntitySet<VReg>, notes: &mut Notes) {
+    for (inst, data) in function.insts.iter() {
+        for reg in
+            function.reg_operands(inst).filter_map(|reg| reg.reg.vreg()).filter(|&reg| open.remove(reg))
+        {
+            let cause = match (function.vregs[reg].class, print::class(function, reg)) {
+                (Some(_), _) => {
+                    notes.repair(
+                        data.line,
+                        "Gave a register with no class the one that its instructions imply",
+                    );
+                    continue;
+                }
+                (None, "_") => format!("`{}` has no class", print::reg(function, reg)),
+                (None, name) => format!("unknown register class `{name}`"),
+            };
+            notes.report_unless_broken(Diagnostic::warning(data.line, 1, cause));
+        }
+    }
+}

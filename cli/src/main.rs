@@ -1,1 +1,60 @@
-fn main() {}
+//! The `lanescope` command. `docs/cli.md` is its manual.
+
+mod args;
+mod link;
+mod output;
+mod run;
+mod source;
+mod steps;
+
+use std::process::ExitCode;
+
+use args::Command;
+use lanescope_core::bug::Bug;
+use lanescope_core::timeline::{FlagError, Flags};
+
+/// Why a command did not succeed.
+enum Error {
+    /// The call was wrong.
+    Usage(String),
+    Failed(String),
+    /// Bad input or a failed check, which has been shown with its place.
+    Reported,
+}
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+impl From<FlagError> for Error {
+    fn from(error: FlagError) -> Error {
+        Error::Usage(error.to_string())
+    }
+}
+
+fn main() -> ExitCode {
+    let (message, status) = match dispatch() {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Error::Reported) => return ExitCode::from(1),
+        Err(Error::Failed(message)) => (message, 1),
+        Err(Error::Usage(message)) => (message, 2),
+    };
+    output::tell(&format!("error: {message}"));
+    ExitCode::from(status)
+}
+
+fn dispatch() -> Result {
+    let words = std::env::args_os().skip(1).map(|word| word.into_string());
+    let words = words.collect::<std::result::Result<_, _>>();
+    let words = words.map_err(|word| Error::Usage(format!("the argument {word:?} is not UTF-8")))?;
+    let (flags, rest) = match Flags::extract(words) {
+        Err(FlagError::UnknownBug(name)) if name == "list" => {
+            return output::print(
+                &Bug::ALL.map(|bug| format!("{:32}{}\n", bug.name(), bug.description())).concat(),
+            );
+        }
+        extracted => extracted?,
+    };
+    match args::parse(rest) {
+        Command::Run(args) => run::main(&args, &flags),
+        Command::Link(args) => link::main(&args, &flags),
+    }
+}

@@ -40,7 +40,7 @@ pub(super) fn verify(file: &[u8]) -> Read<()> {
         return Err(TablesError::WrongFormat);
     }
     match file.split_last_chunk() {
-        Some((body, &sum)) if u64::from_le_bytes(sum) == adler2::adler32_slice(body).into() => Ok(()),
+        Some((body, &sum)) if u64::from_le_bytes(sum) == u64::from(adler2::adler32_slice(body)) => Ok(()),
         _ => Err(TablesError::Damaged),
     }
 }

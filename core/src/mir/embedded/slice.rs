@@ -17,7 +17,7 @@ struct Item<'a> {
 impl EmbeddedIr {
     /// The IR that `mir`, the text of `function`, needs. Other functions lose their bodies, and so
     /// does this one unless `keep_body`.
-    pub(in crate::mir) fn slice(&self, function: &str, keep_body: bool, mir: &str) -> String {
+    pub(crate) fn slice(&self, function: &str, keep_body: bool, mir: &str) -> String {
         let own = self.definitions.get(function).map(|range| range.start);
         // A block address can name a block of any function.
         let keep_all = self.text.contains("blockaddress(") || mir.contains("blockaddress(");

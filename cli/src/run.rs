@@ -1,0 +1,221 @@
+//! `lanescope run`.
+
+use std::path::PathBuf;
+
+use annotate_snippets::Level;
+use lanescope_core::bug::Bug;
+use lanescope_core::pass::CodeRef;
+use lanescope_core::timeline::{self, BugTrial, Checking, Diff, Flags, Input, Task, Timeline};
+use lanescope_core::{ir, mir};
+
+use crate::source::Source;
+use crate::{Error, Result, output, steps};
+
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Args {
+    /// MIR, IR or a dump; `-` for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Where the code goes. A report takes its place on standard output
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// `null` writes no code
+    #[arg(long, value_parser = ["null"])]
+    filetype: Option<String>,
+    /// Run only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Run the machine verifier on the input and after each pass
+    #[arg(long)]
+    verify_machineinstrs: bool,
+    /// Run every checker, and name the first bad step
+    #[arg(long)]
+    check: bool,
+    /// Report each decision in words
+    #[arg(long, group = "report")]
+    explain: bool,
+    /// Report each decision as data
+    #[arg(long, group = "report")]
+    json: bool,
+    /// Report which bug switches the input tells apart from their fix
+    #[arg(long, group = "report")]
+    bug_table: bool,
+    /// Report where llc's output in this file differs from ours
+    #[arg(long, value_name = "FILE", group = "report")]
+    against: Option<PathBuf>,
+}
+
+/// What a call has produced so far.
+#[derive(Default)]
+struct Results {
+    report: String,
+    json: Vec<serde_json::Value>,
+    /// `None` once some function has none, or if none is wanted.
+    code: Option<CodeOutput>,
+    failed: bool,
+}
+
+#[derive(Default)]
+struct CodeOutput {
+    machine: Vec<String>,
+    ir: Vec<ir::Function>,
+}
+
+impl Args {
+    fn checking(&self) -> Option<Checking> {
+        self.check.then_some(Checking::All).or(self.verify_machineinstrs.then_some(Checking::Verifier))
+    }
+
+    fn reports(&self) -> bool {
+        self.explain || self.json || self.bug_table || self.against.is_some()
+    }
+}
+
+pub fn main(args: &Args, given: &Flags) -> Result {
+    let source = Source::load(&args.file)?;
+    let mut input = source.read(given)?;
+    let first = source.choose(&input, args.function.as_deref())?;
+    let prints = input.flags.tasks().iter().any(|task| matches!(task, Task::Print(_)));
+    let has_room = !(output::is_standard_stream(&args.output) && (prints || args.reports()));
+    let code = (has_room && args.filetype.is_none()).then(CodeOutput::default);
+    let mut results = Results { code, ..Results::default() };
+
+    if args.function.is_some() {
+        inspect(args, &source, &input, first..first + 1, &mut results)?;
+        // A module cannot be printed without its other functions.
+        if let Some(code) = results.code.as_mut().filter(|code| !code.ir.is_empty()) {
+            input.ir.functions.splice(first..=first, code.ir.drain(..));
+            code.ir = std::mem::take(&mut input.ir.functions);
+        }
+    } else if args.reports() || args.checking().is_some() {
+        inspect(args, &source, &input, 0..input.names().len(), &mut results)?;
+    } else {
+        run_quickly(&source, &mut input, &mut results)?;
+    }
+
+    if args.json {
+        let all = serde_json::json!({"version": 1, "flags": input.flags, "functions": results.json});
+        results.report = format!("{all}\n");
+    }
+    output::print(&results.report)?;
+    if let Some(code) = results.code {
+        output::write(&args.output, &code.into_parts(&mut input.ir))?;
+    }
+    std::mem::forget(input);
+    if results.failed { Err(Error::Reported) } else { Ok(()) }
+}
+
+/// Keeps no log and copies no function. One that fails is run again, to say where.
+fn run_quickly(source: &Source, input: &mut Input, results: &mut Results) -> Result {
+    let (mut failed, mut last) = (Vec::new(), None);
+    for (index, code) in input.take_codes().into_iter().enumerate() {
+        drop(last.take());
+        match timeline::run(code, &input.flags, &mut results.report) {
+            Ok(pass) => results.add_code(last.insert(pass).code()),
+            Err(_) => failed.push(index),
+        }
+    }
+    // The process is about to end, which frees memory much faster.
+    std::mem::forget(last);
+    if !failed.is_empty() {
+        let again = Input::read(&source.text, &input.flags, &lanescope_core::target::Embedded)?;
+        for mut timeline in failed.into_iter().filter_map(|index| again.timeline(index)) {
+            timeline.finish();
+            results.note_faults(source, &timeline, &mut String::new());
+        }
+    }
+    Ok(())
+}
+
+fn inspect(
+    args: &Args,
+    source: &Source,
+    input: &Input,
+    chosen: std::ops::Range<usize>,
+    results: &mut Results,
+) -> Result {
+    let theirs = args.against.as_ref().map(|path| {
+        Source::load(path)?
+            .read(&Flags { target: input.flags.target.clone(), ..Flags::parse("-run-pass=none")? })
+    });
+    let theirs = theirs.transpose()?;
+    for mut timeline in chosen.filter_map(|index| input.timeline(index)) {
+        timeline.finish();
+        if let Some(checking) = args.checking() {
+            timeline.check(checking);
+        }
+        if args.explain {
+            results.report += &steps::explained(&mut timeline);
+        } else if args.bug_table {
+            results.report += &bug_table(&timeline);
+        } else if let Some(theirs) = &theirs {
+            results.compare(&timeline, theirs);
+        }
+        let mut printed = String::new();
+        results.note_faults(source, &timeline, &mut printed);
+        results.add_code(timeline.output().code());
+        if args.json {
+            results.json.push(steps::as_json(&mut timeline, &printed));
+        }
+        results.report += &printed;
+    }
+    Ok(())
+}
+
+fn bug_table(timeline: &Timeline) -> String {
+    let mut trial = BugTrial::new(timeline.input().to_code(), timeline.flags());
+    let rows = Bug::ALL.map(|bug| format!("  {:32}{}\n", bug.name(), trial.effect(bug)));
+    format!("{}:\n{}", timeline.input().name(), rows.concat())
+}
+
+impl Results {
+    fn add_code(&mut self, code: CodeRef<'_>) {
+        let Some(output) = &mut self.code else { return };
+        match code {
+            CodeRef::Machine(function) if output.machine.is_empty() => {
+                output.machine.push(mir::print::functions([function]));
+            }
+            CodeRef::Machine(function) => output.machine.push(mir::print::function(function)),
+            CodeRef::Ir(function) => output.ir.push(function.clone()),
+        }
+    }
+
+    /// Shows findings and failures. What the pipeline prints is added to `printed`.
+    fn note_faults(&mut self, source: &Source, timeline: &Timeline, printed: &mut String) {
+        steps::show_findings(source, timeline);
+        let unprinted = timeline.print_reports(printed).err();
+        if let Some(failure) = &unprinted {
+            let place = failure.inst.and_then(|inst| Some((timeline.input().line_of(inst)?, None)));
+            let function = format!("in function `{}`", timeline.input().name());
+            source.show(Level::ERROR, &failure.message, place, Some(&function));
+        }
+        self.failed |= unprinted.is_some() || timeline.fault().is_some();
+        if unprinted.is_some() || timeline.failure().is_some() {
+            self.code = None;
+        }
+    }
+
+    fn compare(&mut self, timeline: &Timeline, theirs: &Input) {
+        let name = timeline.input().name();
+        let theirs = theirs.document.module.functions.iter().find(|function| function.header.name == name);
+        let both = timeline.output().machine().zip(theirs);
+        let diff = both.map(|(ours, theirs)| Diff::ignoring_spelling(ours, theirs, usize::MAX));
+        self.failed |= !diff.as_ref().is_some_and(Diff::is_empty);
+        self.report += &match diff {
+            None => format!("{name}: no machine code to compare\n"),
+            Some(diff) if diff.is_empty() => format!("{name}: same\n"),
+            Some(diff) => format!("{name}: differs (- ours, + theirs)\n{diff}"),
+        };
+    }
+}
+
+impl CodeOutput {
+    fn into_parts(self, module: &mut ir::Module) -> Vec<String> {
+        if self.ir.is_empty() {
+            return self.machine;
+        }
+        module.functions = self.ir;
+        vec![ir::print::module(module)]
+    }
+}

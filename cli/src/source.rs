@@ -1,0 +1,113 @@
+//! The input file, and messages that point into it.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use lanescope_core::mir::Severity;
+use lanescope_core::paste::{self, MAX_INPUT_BYTES};
+use lanescope_core::target::Embedded;
+use lanescope_core::timeline::{Flags, Input};
+
+use crate::{Error, Result, output};
+
+/// After so many of a kind, the others are only counted.
+const MOST_SHOWN: usize = 20;
+
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// A line from 1, and perhaps a column from 1 in characters.
+pub type Place = (u32, Option<u32>);
+
+impl Source {
+    /// Reads a file, or for `-` standard input.
+    pub fn load(path: &Path) -> Result<Source> {
+        let is_stdin = output::is_standard_stream(path);
+        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        let read = if is_stdin {
+            read_bounded(io::stdin().lock(), 0)
+        } else {
+            File::open(path).and_then(|file| read_bounded(&file, file.metadata()?.len()))
+        };
+        let bytes = read.map_err(|error| Error::Failed(format!("cannot read {name}: {error}")))?;
+        Ok(Source::of_bytes(name, bytes))
+    }
+
+    pub fn of_bytes(name: String, bytes: Vec<u8>) -> Source {
+        let text = match paste::decode(&bytes) {
+            // Already UTF-8, so the buffer itself can be kept.
+            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
+            decoded => decoded.into_owned(),
+        };
+        Source { name, text }
+    }
+
+    /// Reads the text and shows what the reader had to say. Fails if any of it is an error.
+    pub fn read(&self, flags: &Flags) -> Result<Input> {
+        let input = Input::read(&self.text, flags, &Embedded)?;
+        let document = &input.document;
+        for repair in &document.repairs {
+            let times = if repair.count > 1 { format!(" ({} times)", repair.count) } else { String::new() };
+            output::tell(&format!("note: {}:{}: {}{times}", self.name, repair.line, repair.what));
+        }
+        for (severity, level) in [(Severity::Warning, Level::WARNING), (Severity::Error, Level::ERROR)] {
+            let mut diagnostics = document.diagnostics.iter().filter(|found| found.severity == severity);
+            for found in diagnostics.by_ref().take(MOST_SHOWN) {
+                self.show(level.clone(), &found.cause, Some((found.line, Some(found.column))), None);
+            }
+            if let rest @ 1.. = diagnostics.count() {
+                output::tell(&format!("note: and {rest} more"));
+            }
+        }
+        if document.has_errors() { Err(Error::Reported) } else { Ok(input) }
+    }
+
+    /// The position of the function called `name`, or else of the first.
+    pub fn choose(&self, input: &Input, name: Option<&str>) -> Result<usize> {
+        let names = input.names();
+        match name {
+            _ if names.is_empty() => Err(Error::Failed(format!("{} holds no function", self.name))),
+            None => Ok(0),
+            Some(name) => input.position(name).ok_or_else(|| {
+                let more = if names.len() > MOST_SHOWN { ", ..." } else { "" };
+                let known = names[..names.len().min(MOST_SHOWN)].join(", ");
+                Error::Usage(format!("{} has no function `{name}`; it has {known}{more}", self.name))
+            }),
+        }
+    }
+
+    pub fn show(&self, level: Level<'_>, message: &str, place: Option<Place>, footnote: Option<&str>) {
+        let snippet = place.and_then(|(number, column)| {
+            let line = self.text.lines().nth((number as usize).checked_sub(1)?)?;
+            let start = line.len() - line.trim_start().len();
+            let span = column.map_or(start..line.len(), |column| word_at(line, column));
+            let snippet = Snippet::source(line).path(&*self.name).line_start(number as usize);
+            Some(snippet.annotation(AnnotationKind::Primary.span(span)))
+        });
+        let group = Group::with_title(level.primary_title(message)).elements(snippet);
+        let group = group.elements(footnote.map(|note| Level::NOTE.message(note)));
+        let is_styled = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        output::tell(&if is_styled { Renderer::styled() } else { Renderer::plain() }.render(&[group]));
+    }
+}
+
+fn word_at(line: &str, column: u32) -> std::ops::Range<usize> {
+    let start = line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
+    start..line[start..].find([' ', ',']).map_or(line.len(), |length| start + length)
+}
+
+fn read_bounded(from: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let limit = MAX_INPUT_BYTES as u64;
+    let too_large = || io::Error::other(format!("it is over the limit of {} MB", limit >> 20));
+    if expected > limit {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    from.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(bytes) }
+}

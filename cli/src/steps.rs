@@ -1,0 +1,86 @@
+//! A timeline's steps and findings, as text and as JSON.
+
+use std::fmt::Write;
+
+use annotate_snippets::Level;
+use lanescope_core::check::Severity;
+use lanescope_core::mir::{Inst, Reg, print};
+use lanescope_core::timeline::{StepFinding, Timeline};
+use serde_json::{Value, json};
+
+use crate::source::Source;
+
+pub fn explained(timeline: &mut Timeline) -> String {
+    let mut text = String::new();
+    for index in 0..timeline.stages().len() {
+        let stage = &timeline.stages()[index];
+        let _ = writeln!(text, "== {}: {} ==", timeline.input().name(), stage.name);
+        let is_from_log = stage.kind.is_none();
+        for step in stage.steps.clone() {
+            timeline.seek(step);
+            let _ = write!(text, "step {step}: {}", timeline.explanation());
+            if is_from_log {
+                text += &timeline.diff_step(usize::MAX).to_string();
+            }
+        }
+        let _ = writeln!(text, "total: {}\n", timeline.totals(index));
+    }
+    text
+}
+
+pub fn as_json(timeline: &mut Timeline, printed: &str) -> Value {
+    let mut passes = Vec::new();
+    for index in 0..timeline.stages().len() {
+        let steps: Vec<_> =
+            timeline.stages()[index].steps.clone().filter_map(|step| step_json(timeline, step)).collect();
+        passes.push(
+            json!({"name": timeline.stages()[index].name, "steps": steps, "totals": timeline.totals(index)}),
+        );
+    }
+    json!({
+        "name": timeline.input().name(),
+        "passes": passes,
+        "printed": printed,
+        "findings": timeline.findings(),
+        "fault": timeline.fault(),
+    })
+}
+
+fn step_json(timeline: &mut Timeline, step: usize) -> Option<Value> {
+    timeline.seek(step);
+    let summary = timeline.summary()?;
+    // Registers and blocks are never taken away, so the later state can name them all.
+    let function = timeline.after().machine();
+    let regs = summary.regs.iter().filter(|&&reg| reg != Reg::NONE);
+    Some(json!({
+        "step": step,
+        "outcome": summary.outcome.name,
+        "changes_code": summary.outcome.changes_code,
+        "line": summary.inst.and_then(|inst| timeline.before().line_of(inst)),
+        "registers": regs.filter_map(|&reg| Some(print::reg(function?, reg))).collect::<Vec<_>>(),
+        "explanation": timeline.explanation(),
+    }))
+}
+
+/// Shows what the checks found, and why a pass failed.
+pub fn show_findings(source: &Source, timeline: &Timeline) {
+    let show = |level: Level<'_>, message: &str, step: usize, inst: Option<Inst>| {
+        let stage = timeline.stage_of(step).map(|stage| &timeline.stages()[stage]);
+        let state = stage.map_or(timeline.input(), |stage| stage.input());
+        let when =
+            stage.map_or("before any step".to_owned(), |stage| format!("at step {step} ({})", stage.name));
+        let place = inst.and_then(|inst| Some((state.line_of(inst)?, None)));
+        source.show(level, message, place, Some(&format!("in function `{}`, {when}", state.name())));
+    };
+    for StepFinding { step, finding } in timeline.findings() {
+        let (level, whose) = match finding.severity {
+            Severity::Error => (Level::ERROR, ""),
+            Severity::Llvm => (Level::WARNING, ", as in LLVM 22"),
+            Severity::Note => (Level::NOTE, ""),
+        };
+        show(level, &format!("[{}{whose}] {}", finding.check, finding.message), *step, finding.inst);
+    }
+    if let Some(failure) = timeline.failure() {
+        show(Level::ERROR, &failure.message, timeline.last_step(), failure.inst);
+    }
+}

@@ -1,0 +1,72 @@
+//! States kept from inside passes, so that a seek replays little.
+//!
+//! They are spaced by running time, since steps differ in cost by orders of magnitude. When they
+//! outgrow the budget, the one that saves the least time goes, and later ones are spaced as widely.
+
+use std::rc::Rc;
+
+use super::State;
+use crate::pass::CodeRef;
+
+const BUDGET_BYTES: usize = 512 << 20;
+const CLOSEST_SPACING_MS: f64 = 50.0;
+
+struct Checkpoint {
+    state: Rc<State>,
+    stage: usize,
+    /// The time of a replay from the checkpoint before it, or from the start of its pass.
+    replay_ms: f64,
+}
+
+pub(super) struct Checkpoints {
+    /// In order of their steps.
+    kept: Vec<Checkpoint>,
+    spacing_ms: f64,
+    budget_bytes: usize,
+}
+
+impl Default for Checkpoints {
+    fn default() -> Checkpoints {
+        Checkpoints { kept: Vec::new(), spacing_ms: CLOSEST_SPACING_MS, budget_bytes: BUDGET_BYTES }
+    }
+}
+
+impl Checkpoints {
+    pub fn is_due(&self, replay_ms: f64) -> bool {
+        replay_ms >= self.spacing_ms
+    }
+
+    pub fn add(&mut self, state: Rc<State>, stage: usize, replay_ms: f64) {
+        let room = (self.budget_bytes / estimated_bytes(&state)).max(2);
+        self.kept.push(Checkpoint { state, stage, replay_ms });
+        while self.kept.len() > room {
+            self.drop_least_useful();
+        }
+    }
+
+    fn drop_least_useful(&mut self) {
+        let gaps = self.kept.windows(2).map(|pair| pair[0].replay_ms + pair[1].replay_ms);
+        let Some((at, gap)) = gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+        self.kept.remove(at);
+        self.kept[at].replay_ms = gap;
+        self.spacing_ms = self.spacing_ms.max(gap);
+    }
+
+    /// The last checkpoint of `stage` at or before `step`.
+    pub fn by(&self, stage: usize, step: usize) -> Option<&Rc<State>> {
+        let count = self.kept.partition_point(|checkpoint| checkpoint.state.step <= step);
+        self.kept[..count].last().filter(|last| last.stage == stage).map(|last| &last.state)
+    }
+}
+
+/// The function, and about as much again for what a pass keeps beside it.
+fn estimated_bytes(state: &State) -> usize {
+    4096 + match state.code() {
+        CodeRef::Ir(function) => 256 * (function.values.len() + function.blocks.len()),
+        CodeRef::Machine(function) => {
+            let entities =
+                64 * function.insts.len() + 160 * function.vregs.len() + 256 * function.blocks.len();
+            entities + 24 * function.operand_pool_len()
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The current step, as a test for LLVM's tree and as text for a bug report.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Flags, Input, Report, Task, Timeline};
+use crate::bug::Bugs;
+use crate::mir::{self, print};
+use crate::pass::CodeRef;
+
+/// Enough for any one step, and short enough for a comment.
+const REPORT_DIFF_LINES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    /// `mir` or `ll`.
+    pub extension: String,
+    pub text: String,
+}
+
+impl Test {
+    /// `function` by itself, under a `RUN:` line with as much of `flags` as `llc` has. If that is not
+    /// all, the line before it gives the whole command for lanescope.
+    pub fn of_machine(function: &mir::Function, flags: &Flags) -> Test {
+        let llc = one_line(&known_to_llvm(flags));
+        let text =
+            format!("{}# RUN: llc {llc} -o - %s\n\n{}", own_line('#', flags), print::standalone(function));
+        Test { extension: "mir".to_owned(), text }
+    }
+
+    fn of_ir(module: &str, flags: &Flags) -> Test {
+        let pass = known_to_llvm(flags).passes().next().map_or("verify", |kind| kind.name);
+        let text = format!("{}; RUN: opt -S -passes={pass} -o - %s\n\n{module}", own_line(';', flags));
+        Test { extension: "ll".to_owned(), text }
+    }
+}
+
+fn own_line(comment: char, flags: &Flags) -> String {
+    let is_needed = known_to_llvm(flags) != *flags;
+    if is_needed { format!("{comment} lanescope run {} %s\n", one_line(flags)) } else { String::new() }
+}
+
+fn one_line(flags: &Flags) -> String {
+    flags.to_string().replace(char::is_control, " ")
+}
+
+/// The leading passes that LLVM has too, with their options and no bug switch.
+fn known_to_llvm(flags: &Flags) -> Flags {
+    let is_known = |task: &Task| match *task {
+        Task::Pass(kind) => kind.matches_llvm,
+        Task::Print(report) => report == Report::LiveIntervals,
+    };
+    let mut known = with_tasks(flags, flags.tasks().iter().copied().take_while(is_known).collect());
+    known.settings.bugs = Bugs::default();
+    known
+}
+
+/// Options of other passes are left out.
+fn with_tasks(flags: &Flags, tasks: Vec<Task>) -> Flags {
+    let mut flags = Flags { tasks: Some(tasks), ..flags.clone() };
+    let names: Vec<_> = flags.passes().flat_map(|kind| kind.options).map(|option| option.name).collect();
+    flags.settings.options.retain(|name, _| names.contains(&name.as_str()));
+    flags
+}
+
+impl Timeline {
+    /// The code before the current step, with its pass to run on it. On step 0, the whole run.
+    pub fn export_test(&self, input: &Input) -> Test {
+        let tasks = self.stage().map(|stage| stage.kind.map(Task::Pass).into_iter().collect());
+        let flags = with_tasks(&self.flags, tasks.unwrap_or_else(|| self.flags.tasks().to_vec()));
+        match self.before().code() {
+            CodeRef::Machine(function) => Test::of_machine(function, &flags),
+            CodeRef::Ir(function) => Test::of_ir(&input.standalone_ir(function), &flags),
+        }
+    }
+
+    /// The current step, its reason, its diff and what the checks found on it. `url` may be empty.
+    pub fn export_markdown(&self, url: &str) -> String {
+        let mut facts = format!("lanescope run {}\nfunction {}\n", self.flags, self.input.name());
+        let pass = self.stage().map(|stage| format!(", in {}", stage.name)).unwrap_or_default();
+        let _ = write!(facts, "step {} of {}{pass}\n\n{}", self.step(), self.last_step(), self.explanation());
+        for found in self.findings().iter().filter(|found| found.step == self.step()) {
+            let _ = writeln!(facts, "{}", found.finding);
+        }
+        let mut report = fenced("text", &facts);
+        let diff = self.diff_step(REPORT_DIFF_LINES);
+        if !diff.is_empty() {
+            report += &format!("\n{}", fenced("diff", &diff.to_string()));
+        }
+        if !url.is_empty() {
+            report += &format!("\n[Open this step in lanescope](<{}>)\n", url.replace(['<', '>', '\n'], ""));
+        }
+        report
+    }
+}
+
+/// The fence is longer than any run of backticks inside, so the user's names stay text.
+fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{text}{fence}\n")
+}

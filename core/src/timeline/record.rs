@@ -1,0 +1,114 @@
+//! The first run, which fills the log and lays the checkpoints.
+
+use std::rc::Rc;
+
+use super::{FAILED, Stage, State, Timeline};
+use crate::mir::Reg;
+use crate::pass::{Detail, Failure, Pass, PassKind, Summary};
+
+/// Reading the browser's clock costs about as much as a cheap step.
+const STEPS_PER_CLOCK_READING: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    /// `None` between passes.
+    pass: Option<Box<dyn Pass>>,
+    /// The time that a replay from the newest checkpoint would take.
+    replay_ms: f64,
+}
+
+impl Timeline {
+    /// Runs for about `slice_ms`, and says whether the run has ended. `clock` counts milliseconds;
+    /// it decides where slices end and checkpoints go, and never what a pass does.
+    pub fn advance(&mut self, clock: &dyn Fn() -> f64, slice_ms: f64) -> bool {
+        let deadline = clock() + slice_ms;
+        while let Some(mut recorder) = self.recorder.take() {
+            match recorder.pass.take() {
+                Some(pass) => recorder.pass = self.record_steps(pass, clock, &mut recorder.replay_ms),
+                None => {
+                    let Some(kind) = self.flags.passes().nth(self.stages.len()) else { break };
+                    recorder = Recorder { pass: self.start_stage(kind), replay_ms: 0.0 };
+                }
+            }
+            if self.failure().is_none() {
+                self.recorder = Some(recorder);
+            }
+            if clock() >= deadline {
+                break;
+            }
+        }
+        self.is_finished()
+    }
+
+    /// Runs to the end with no checkpoints inside a pass, so a later seek replays from its start.
+    pub fn finish(&mut self) {
+        self.advance(&|| 0.0, f64::INFINITY);
+    }
+
+    fn start_stage(&mut self, kind: &'static PassKind) -> Option<Box<dyn Pass>> {
+        let input = self.newest_output().clone();
+        let started = (kind.start)(input.to_code(), &self.flags.settings);
+        let start =
+            started.as_ref().map_or_else(|_| input.clone(), |pass| self.newest_state(pass.checkpoint()));
+        let first = self.log.len() + 1;
+        let name = kind.name.to_owned();
+        self.stages.push(Stage {
+            name,
+            kind: Some(kind),
+            steps: first..first,
+            failure: None,
+            input,
+            start,
+            end: None,
+        });
+        started.map_err(|failure| self.fail(failure)).ok()
+    }
+
+    /// Gives the pass back unless it has ended.
+    fn record_steps(
+        &mut self,
+        mut pass: Box<dyn Pass>,
+        clock: &dyn Fn() -> f64,
+        replay_ms: &mut f64,
+    ) -> Option<Box<dyn Pass>> {
+        let began = clock();
+        for _ in 0..STEPS_PER_CLOCK_READING {
+            match pass.step(Detail::Summary) {
+                Ok(Some(step)) => self.push_step(step.summary),
+                Ok(None) => {
+                    let end = self.newest_state(pass);
+                    self.stages.last_mut()?.end = Some(end);
+                    return None;
+                }
+                Err(failure) => {
+                    self.fail(failure);
+                    return None;
+                }
+            }
+        }
+        *replay_ms += clock() - began;
+        if self.checkpoints.is_due(*replay_ms) {
+            let state = self.newest_state(pass.checkpoint());
+            self.checkpoints.add(state, self.stages.len() - 1, std::mem::take(replay_ms));
+        }
+        Some(pass)
+    }
+
+    fn newest_state(&self, pass: Box<dyn Pass>) -> Rc<State> {
+        Rc::new(State::new(pass, self.log.len(), self.flags.settings.bugs))
+    }
+
+    fn push_step(&mut self, summary: Summary) {
+        self.log.push(summary);
+        if let Some(stage) = self.stages.last_mut() {
+            stage.steps.end += 1;
+        }
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        self.push_step(Summary { outcome: &FAILED, inst: failure.inst, block: None, regs: [Reg::NONE; 2] });
+        if let Some(stage) = self.stages.last_mut() {
+            stage.failure = Some(failure);
+        }
+    }
+}

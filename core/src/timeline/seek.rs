@@ -1,0 +1,159 @@
+//! The current step, and how its two states are reached.
+//!
+//! Copying a large state costs more than thousands of steps. So the states on either side of the
+//! current step are live passes, which a move forwards runs on in place. A move backwards needs one
+//! copy, of a state left a short way behind for that purpose.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::{Stage, State, Timeline};
+use crate::explain::{Explanation, explain};
+use crate::pass::{Decision, Detail, Summary};
+
+/// How far behind a seek leaves a state, and how far replaying beats copying.
+const NEAR_STEPS: usize = 128;
+
+pub(super) struct Cursor {
+    step: usize,
+    before: Rc<State>,
+    after: Rc<State>,
+    behind: Option<Rc<State>>,
+    explanation: OnceCell<Explanation>,
+}
+
+impl Cursor {
+    pub fn on_input(input: &Rc<State>) -> Cursor {
+        Cursor::new(0, input.clone(), input.clone(), None)
+    }
+
+    fn new(step: usize, before: Rc<State>, after: Rc<State>, behind: Option<Rc<State>>) -> Cursor {
+        Cursor { step, before, after, behind, explanation: OnceCell::new() }
+    }
+}
+
+impl Timeline {
+    pub fn step(&self) -> usize {
+        self.cursor.step
+    }
+
+    /// The pass that made the current step; `None` on step 0.
+    pub fn stage(&self) -> Option<&Stage> {
+        self.stage_of(self.step()).map(|stage| &self.stages[stage])
+    }
+
+    /// On step 0 and on a failure, the same state as `after`.
+    pub fn before(&self) -> &State {
+        &self.cursor.before
+    }
+
+    pub fn after(&self) -> &State {
+        &self.cursor.after
+    }
+
+    /// `None` on step 0.
+    pub fn summary(&self) -> Option<&Summary> {
+        self.summary_of(self.step())
+    }
+
+    /// `None` on step 0, on a failure and in a pasted log.
+    pub fn decision(&self) -> Option<&Decision> {
+        self.after().decision.as_ref().filter(|_| self.after().step == self.step())
+    }
+
+    /// Rendered at the first call on each step.
+    pub fn explanation(&self) -> &Explanation {
+        self.cursor.explanation.get_or_init(|| match self.decision() {
+            Some(decision) => explain(decision, self.before().pass(), self.after().pass()),
+            None => Explanation { headline: self.headline_without_decision(), parts: Vec::new() },
+        })
+    }
+
+    fn headline_without_decision(&self) -> String {
+        let Some((stage, summary)) = self.stage().zip(self.summary()) else {
+            return "The input, before any pass.".to_owned();
+        };
+        match &stage.failure {
+            Some(failure) if self.step() == self.last_step() => {
+                format!("`{}` fails: {}", stage.name, failure.message)
+            }
+            _ => format!("`{}`: {}.", stage.name, summary.outcome.name),
+        }
+    }
+
+    /// Moves to `step`, or to the last one if there are fewer.
+    pub fn seek(&mut self, step: usize) {
+        let step = step.min(self.last_step());
+        if step == self.step() {
+            return;
+        }
+        let old = std::mem::replace(&mut self.cursor, Cursor::on_input(&self.input));
+        let Some(stage) = self.stage_of(step) else { return };
+        self.cursor = match &self.stages[stage] {
+            Stage { kind: None, start, end: Some(end), .. } => {
+                Cursor::new(step, start.clone(), end.clone(), None)
+            }
+            _ if self.stage_of(old.step) == Some(stage) => {
+                self.reach(stage, step, vec![old.before, old.after], old.behind)
+            }
+            _ => self.reach(stage, step, Vec::new(), None),
+        };
+    }
+
+    /// `spare` holds states of `stage` that may be used up.
+    fn reach(
+        &self,
+        stage: usize,
+        step: usize,
+        mut spare: Vec<Rc<State>>,
+        behind: Option<Rc<State>>,
+    ) -> Cursor {
+        let mut behind = behind.filter(|state| state.step < step);
+        let kept = self.kept_state(stage, step - 1);
+        let kept = behind.as_ref().filter(|state| state.step > kept.step).unwrap_or(kept);
+        let mut from = take_latest(&mut spare, |state| (kept.step..step).contains(&state.step))
+            .unwrap_or_else(|| kept.clone());
+        if step - from.step > 2 * NEAR_STEPS {
+            from = self.replay(stage, from, step - NEAR_STEPS);
+            behind = Some(from.clone());
+        }
+        let before = self.replay(stage, from, step - 1);
+        if self.stages[stage].failure.is_some() && step == self.last_step() {
+            return Cursor::new(step, before.clone(), before, behind);
+        }
+        let leads_here = |state: &State| match step.checked_sub(state.step) {
+            Some(0) => state.decision.is_some(),
+            distance => distance.is_some_and(|distance| distance <= NEAR_STEPS),
+        };
+        let from = take_latest(&mut spare, leads_here).unwrap_or_else(|| before.clone());
+        Cursor::new(step, before, self.replay(stage, from, step), behind)
+    }
+
+    /// The latest state of `stage` at or before `step` that outlives any seek.
+    pub(super) fn kept_state(&self, stage: usize, step: usize) -> &Rc<State> {
+        self.checkpoints.by(stage, step).unwrap_or(&self.stages[stage].start)
+    }
+
+    /// Runs `from` on to `step`, which the log says that it reaches without failing.
+    pub(super) fn replay(&self, stage: usize, from: Rc<State>, step: usize) -> Rc<State> {
+        if from.step >= step {
+            return from;
+        }
+        let skipped = step - from.step - 1;
+        let mut state = State::new(from.resume(), step, self.flags.settings.bugs);
+        for _ in 0..skipped {
+            state.pass.step(Detail::Summary).ok();
+        }
+        state.decision = state.pass.step(Detail::Full).ok().flatten().and_then(|step| step.decision);
+        if self.stages[stage].end.as_ref().is_some_and(|end| end.step == step) {
+            // A pass may tidy up as it ends, and its last step should show its output.
+            state.pass.step(Detail::Summary).ok();
+        }
+        Rc::new(state)
+    }
+}
+
+fn take_latest(states: &mut Vec<Rc<State>>, fits: impl Fn(&State) -> bool) -> Option<Rc<State>> {
+    let latest = (0..states.len()).filter(|&at| fits(&states[at])).max_by_key(|&at| states[at].step)?;
+    Some(states.swap_remove(latest))
+}

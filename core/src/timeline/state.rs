@@ -1,0 +1,116 @@
+//! A function at one step, with the pass that holds it.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use crate::analysis::live::{LiveIntervals, Unreached};
+use crate::bug::Bugs;
+use crate::pass::{Code, CodeRef, Decision, Detail, Failure, Pass, Step};
+use crate::{ir, mir};
+
+pub struct State {
+    pub(super) pass: Box<dyn Pass>,
+    pub(super) step: usize,
+    /// What the step that led here decided, if it was replayed in full.
+    pub(super) decision: Option<Decision>,
+    bugs: Bugs,
+    fresh: OnceCell<Result<LiveIntervals, Unreached>>,
+}
+
+impl State {
+    pub(super) fn new(pass: Box<dyn Pass>, step: usize, bugs: Bugs) -> State {
+        State { pass, step, decision: None, bugs, fresh: OnceCell::new() }
+    }
+
+    /// Code that no pass holds.
+    pub(super) fn still(code: Code, bugs: Bugs) -> State {
+        State::new(Box::new(Still(code)), 0, bugs)
+    }
+
+    /// The pass, to run on. It is copied only if something else still holds the state.
+    pub(super) fn resume(self: Rc<State>) -> Box<dyn Pass> {
+        Rc::try_unwrap(self).map_or_else(|shared| shared.pass.checkpoint(), |state| state.pass)
+    }
+
+    pub fn pass(&self) -> &dyn Pass {
+        &*self.pass
+    }
+
+    pub fn code(&self) -> CodeRef<'_> {
+        self.pass.code()
+    }
+
+    /// `None` for IR.
+    pub fn machine(&self) -> Option<&mir::Function> {
+        match self.code() {
+            CodeRef::Machine(function) => Some(function),
+            CodeRef::Ir(_) => None,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self.code() {
+            CodeRef::Machine(function) => &function.header.name,
+            CodeRef::Ir(function) => &function.header.name,
+        }
+    }
+
+    /// The line of the source that `inst` came from, if any did.
+    pub fn line_of(&self, inst: mir::Inst) -> Option<u32> {
+        let line = match self.code() {
+            CodeRef::Machine(function) => function.insts.get(inst)?.line,
+            CodeRef::Ir(function) => function.values.get(inst)?.line,
+        };
+        (line > 0).then_some(line)
+    }
+
+    /// The blocks, printed.
+    pub fn text(&self) -> String {
+        match self.code() {
+            CodeRef::Machine(function) => mir::print::body(function),
+            CodeRef::Ir(function) => ir::print::function(function),
+        }
+    }
+
+    pub fn to_code(&self) -> Code {
+        match self.code() {
+            CodeRef::Machine(function) => Code::Machine(Box::new(function.clone())),
+            CodeRef::Ir(function) => Code::Ir(Box::new(function.clone())),
+        }
+    }
+
+    /// The intervals that the pass keeps, or else ones computed at the first call. `None` for IR.
+    pub fn intervals(&self) -> Option<Result<&LiveIntervals, Unreached>> {
+        if let Some(kept) = self.pass.intervals() {
+            return Some(Ok(kept));
+        }
+        let function = self.machine()?;
+        let fresh = self.fresh.get_or_init(|| LiveIntervals::compute(function, self.bugs));
+        Some(fresh.as_ref().map_err(|&unreached| unreached))
+    }
+}
+
+/// A pass with nothing to do.
+#[derive(Clone)]
+pub(super) struct Still(pub Code);
+
+impl Pass for Still {
+    fn step(&mut self, _: Detail) -> Result<Option<Step>, Failure> {
+        Ok(None)
+    }
+
+    fn code(&self) -> CodeRef<'_> {
+        match &self.0 {
+            Code::Machine(function) => CodeRef::Machine(function),
+            Code::Ir(function) => CodeRef::Ir(function),
+        }
+    }
+
+    fn checkpoint(&self) -> Box<dyn Pass> {
+        Box::new(self.clone())
+    }
+
+    fn into_code(self: Box<Self>) -> Code {
+        self.0
+    }
+}

@@ -22,7 +22,9 @@ pub struct Access {
     action: Action,
     lanes: LaneMask,
     block: Block,
-    inst: Inst,
+    pub inst: Inst,
+    /// Of the operand.
+    pub position: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +52,8 @@ pub fn accesses(function: &Function, slots: &Slots, grain: Grain) -> Vec<Access>
                 let slot = slots
                     .of(inst)
                     .def(operand.is_early_clobber() || tied.is_some_and(RegOperand::is_early_clobber));
-                let mut access = Access { reg, slot, action: Action::Read, lanes, block, inst };
+                let mut access =
+                    Access { reg, slot, action: Action::Read, lanes, block, inst, position: position as u32 };
                 if operand.is_def() {
                     all.push(Access { action: Action::Write, ..access });
                     if operand.is_undef() && grain == Grain::Lanes {
@@ -165,19 +168,33 @@ impl<'a> Dataflow<'a> {
         }
     }
 
-    /// A read that some path from the function's entry reaches with no def.
-    pub fn unreached_read(&mut self, accesses: &[Access]) -> Option<Inst> {
+    /// The reads that some path from the function's entry reaches with no def.
+    pub fn unreached_reads(&mut self, accesses: &[Access], out: &mut Vec<Access>) {
         self.find_live(accesses);
-        let mut work: Vec<Block> = self.function.layout.first().copied().into_iter().collect();
-        while let Some(block) = work.pop() {
+        self.work.extend(self.function.layout.first());
+        while let Some(block) = self.work.pop() {
             if std::mem::take(&mut self.facts[block].live_in).any() {
-                match self.in_block(accesses, block).first() {
-                    Some(read) => return Some(read.inst),
-                    None => work.extend(self.function.successors(block)),
-                }
+                let local = self.in_block(accesses, block);
+                let reads = local.iter().take_while(|access| access.action == Action::Read).count();
+                out.extend(&local[..reads]);
+                self.work.extend(self.function.successors(block).filter(|_| reads == local.len()));
             }
         }
-        None
+    }
+
+    /// The reads for which no path defines any of the lanes.
+    pub fn undefined_reads(&mut self, accesses: &[Access], out: &mut Vec<Access>) {
+        self.find_live(accesses);
+        self.find_defined(accesses, |_| true);
+        for local in accesses.chunk_by(|a, b| a.block == b.block) {
+            let mut defined = self.facts[local[0].block].defined_in;
+            for access in local {
+                out.extend(
+                    (access.action == Action::Read && !defined.overlaps(access.lanes)).then_some(access),
+                );
+                defined = access.defines(defined, |_| true);
+            }
+        }
     }
 
     /// Where the register with these `accesses` is live. A def for which `is_value` is false leaves its

@@ -66,6 +66,11 @@ impl Finding {
         Finding { slot: Some(slot), ..self }
     }
 
+    /// `message` without its code, which is the same for faults of one kind.
+    pub fn kind_of(message: &str) -> String {
+        message.split('`').step_by(2).flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -5,6 +5,7 @@
 mod dataflow;
 mod finding;
 mod liveness;
+pub(crate) mod reads;
 mod values;
 mod verifier;
 
@@ -68,6 +69,7 @@ fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
     let mut findings = verify(state);
     if let (CodeRef::Machine(function), Some(intervals)) = (state.code, state.intervals) {
         findings.extend(liveness::check(function, intervals, age));
+        findings.sort_by_key(|finding| finding.severity);
     }
     findings
 }

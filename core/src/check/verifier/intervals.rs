@@ -5,7 +5,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use super::{CHECK, Report};
 use crate::analysis::live::{Interval, LiveIntervals, Range, Segment};
 use crate::analysis::slots::{Slot, Slots};
-use crate::check::Finding;
+use crate::check::{Finding, Severity};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg, print};
 use crate::tables::LaneMask;
 
@@ -27,7 +27,7 @@ pub fn verify(function: &Function, intervals: &LiveIntervals, report: &mut Repor
     function.layout.iter().zip(0..).for_each(|(&block, position)| code.positions[block] = position);
     let mut note = |reg: VReg, lanes: Option<LaneMask>, verdict: Verdict| {
         let Err((slot, fault)) = verdict else { return };
-        report.add(|| {
+        report.add(Severity::Error, || {
             let range = lanes.map_or("the main range".to_owned(), |lanes| format!("subrange `{lanes}`"));
             let message = format!("{range} of `{}` {fault}, at `{slot}`", print::reg(function, reg));
             Finding::error(CHECK, message).on(reg).in_lanes(lanes).at_slot(slot).at(slots.inst_at(slot))

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Report;
+use super::{Report, Severity};
 use crate::mir::{Function, Inst, Operand, RegOperand};
 use crate::tables::{Opcode, OpcodeFlags, RegClass, SubReg};
 
@@ -27,7 +27,7 @@ fn instruction(function: &Function, inst: Inst, classes: &mut Classes, report: &
         let must_define = position < desc.def_count.into() && !is_variadic;
         let Some(own) = operand.reg() else {
             if must_define {
-                report.operand(inst, position, "stands where the opcode defines a register");
+                report.operand(Severity::Error, inst, position, "stands where the opcode defines a register");
             }
             continue;
         };
@@ -38,13 +38,15 @@ fn instruction(function: &Function, inst: Inst, classes: &mut Classes, report: &
             Some("stands where the opcode defines a register".to_owned())
         } else if position >= expected && !is_variadic && !own.is_implicit() && exists {
             Some("is one operand too many".to_owned())
-        } else if tied_to.is_some_and(|def| def.reg.phys().is_some() && def.reg != own.reg) {
+        } else if tied_to
+            .is_some_and(|def| def.reg.phys().and(own.reg.phys()).is_some() && def.reg != own.reg)
+        {
             Some("is tied to another physical register".to_owned())
         } else {
             classes.fault(own, wanted.and_then(|wanted| wanted.class))
         };
         if let Some(fault) = fault {
-            report.operand(inst, position, &fault);
+            report.operand(Severity::Error, inst, position, &fault);
         }
     }
 }

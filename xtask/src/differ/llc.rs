@@ -1,0 +1,42 @@
+//! Runs `llc-22` on many functions at once.
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+/// What `timeout` returns if it cannot find its command.
+const NOT_FOUND: i32 = 127;
+
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Calls `split` on the output for some of `documents`, which returns a result for each of those.
+/// A function on which `llc` crashes or hangs is found by halving, and gets `None`.
+pub fn run<T>(
+    flags: &str,
+    documents: &[&str],
+    split: &impl Fn(Output) -> Result<Vec<T>>,
+) -> Result<Vec<Option<T>>> {
+    let (shell, words) = (Shell::new()?, flags.split(' '));
+    let command =
+        cmd!(shell, "timeout 10 llc-22 {words...} -x mir -o -").env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    let output = command.stdin(documents.concat()).quiet().ignore_status().output()?;
+    ensure!(output.status.code() != Some(NOT_FOUND), "llc-22 is not installed");
+    if output.status.success() {
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        let results = split(Output { stdout: text(&output.stdout), stderr: text(&output.stderr) })?;
+        ensure!(
+            results.len() == documents.len(),
+            "llc-22 printed {} of {} functions",
+            results.len(),
+            documents.len()
+        );
+        return Ok(results.into_iter().map(Some).collect());
+    }
+    if documents.len() == 1 {
+        return Ok(vec![None]);
+    }
+    let (first, second) = documents.split_at(documents.len() / 2);
+    Ok(run(flags, first, split)?.into_iter().chain(run(flags, second, split)?).collect())
+}

@@ -5,24 +5,27 @@ use std::fmt::Write;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use lanescope_core::pass;
 
-use crate::{link, run};
+use crate::{link, open, run};
 
 #[derive(Parser)]
 #[command(name = "lanescope", version, about = "LLVM back-end passes, one decision at a time")]
 pub enum Command {
     /// Run passes on a file, as llc does
     Run(run::Args),
+    /// Serve the page on loopback, and open a file in it
+    Open(open::Args),
     /// Print a link that opens the page on a step
     Link(link::Args),
 }
 
 /// Exits with status 2 on a wrong call, and with 0 after `--help`.
-pub fn parse(words: Vec<String>) -> Command {
+pub fn parse(words: Vec<String>, passed_on: Vec<String>) -> Command {
     let mut command = Command::command();
     if words.iter().any(|word| ["-h", "-help", "--help", "help"].contains(&word.as_str())) {
         command = command.mut_subcommands(|subcommand| subcommand.after_help(flags_help()));
     }
-    let words = ["lanescope".to_owned()].into_iter().chain(words.into_iter().map(with_two_dashes));
+    let words =
+        ["lanescope".to_owned()].into_iter().chain(words.into_iter().map(with_two_dashes)).chain(passed_on);
     Command::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
 }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod link;
+mod open;
 mod output;
 mod run;
 mod source;
@@ -43,8 +44,9 @@ fn main() -> ExitCode {
 
 fn dispatch() -> Result {
     let words = std::env::args_os().skip(1).map(|word| word.into_string());
-    let words = words.collect::<std::result::Result<_, _>>();
-    let words = words.map_err(|word| Error::Usage(format!("the argument {word:?} is not UTF-8")))?;
+    let words = words.collect::<std::result::Result<Vec<_>, _>>();
+    let mut words = words.map_err(|word| Error::Usage(format!("the argument {word:?} is not UTF-8")))?;
+    let passed_on = words.split_off(words.iter().position(|word| word == "--").unwrap_or(words.len()));
     let (flags, rest) = match Flags::extract(words) {
         Err(FlagError::UnknownBug(name)) if name == "list" => {
             return output::print(
@@ -53,8 +55,9 @@ fn dispatch() -> Result {
         }
         extracted => extracted?,
     };
-    match args::parse(rest) {
+    match args::parse(rest, passed_on) {
         Command::Run(args) => run::main(&args, &flags),
+        Command::Open(args) => open::main(&args, &flags),
         Command::Link(args) => link::main(&args, &flags),
     }
 }

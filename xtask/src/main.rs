@@ -2,7 +2,10 @@
 
 mod differ;
 mod project;
+mod site;
 mod tables;
+mod test;
+mod tools;
 
 use anyhow::Result;
 use clap::Parser;
@@ -13,7 +16,12 @@ enum Command {
     /// Compare with llc-22 on generated functions
     Differ(differ::Options),
     /// Run every test
+    /// Build the page and open it; installs what is missing
+    Serve(site::ServeOptions),
+    /// Run every test; installs what is missing
     Test,
+    /// Build the site into dist/, and a binary that embeds it into target/dist/
+    Dist(site::DistOptions),
     /// Regenerate static/tables from LLVM 22
     Tables(tables::Options),
 }
@@ -24,6 +32,9 @@ fn main() -> Result<()> {
     match command {
         Command::Differ(options) => differ::run(&shell, &options),
         Command::Test => Ok(xshell::cmd!(shell, "cargo test --workspace").run()?),
+        Command::Serve(options) => site::serve(&shell, &options),
+        Command::Test => test::run(&shell),
+        Command::Dist(options) => site::dist(&shell, &options),
         Command::Tables(options) => tables::run(&shell, &options),
     }
 }

@@ -1,9 +1,9 @@
 //! Where things are in the checkout.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 pub fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -15,4 +15,20 @@ pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(root());
     Ok(shell)
+}
+
+pub fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// Builds `lanescope` with one of Cargo's profiles, and returns its path.
+pub fn build_cli(shell: &Shell, profile: &str) -> Result<PathBuf> {
+    cmd!(shell, "cargo build --package lanescope --profile {profile}").run()?;
+    let folder = if profile == "dev" { "debug" } else { profile };
+    Ok(target().join(folder).join("lanescope").with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+/// Says what takes the next while.
+pub fn announce(what: &str) {
+    eprintln!("\n==> {what}");
 }

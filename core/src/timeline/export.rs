@@ -23,21 +23,21 @@ impl Test {
     /// `function` by itself, under a `RUN:` line with as much of `flags` as `llc` has. If that is not
     /// all, the line before it gives the whole command for lanescope.
     pub fn of_machine(function: &mir::Function, flags: &Flags) -> Test {
-        let llc = one_line(&known_to_llvm(flags));
+        let llc = one_line(&flags.known_to_llvm());
         let text =
             format!("{}# RUN: llc {llc} -o - %s\n\n{}", own_line('#', flags), print::standalone(function));
         Test { extension: "mir".to_owned(), text }
     }
 
     fn of_ir(module: &str, flags: &Flags) -> Test {
-        let pass = known_to_llvm(flags).passes().next().map_or("verify", |kind| kind.name);
+        let pass = flags.known_to_llvm().passes().next().map_or("verify", |kind| kind.name);
         let text = format!("{}; RUN: opt -S -passes={pass} -o - %s\n\n{module}", own_line(';', flags));
         Test { extension: "ll".to_owned(), text }
     }
 }
 
 fn own_line(comment: char, flags: &Flags) -> String {
-    let is_needed = known_to_llvm(flags) != *flags;
+    let is_needed = flags.known_to_llvm() != *flags;
     if is_needed { format!("{comment} lanescope run {} %s\n", one_line(flags)) } else { String::new() }
 }
 
@@ -45,30 +45,32 @@ fn one_line(flags: &Flags) -> String {
     flags.to_string().replace(char::is_control, " ")
 }
 
-/// The leading passes that LLVM has too, with their options and no bug switch.
-fn known_to_llvm(flags: &Flags) -> Flags {
-    let is_known = |task: &Task| match *task {
-        Task::Pass(kind) => kind.matches_llvm,
-        Task::Print(report) => report == Report::LiveIntervals,
-    };
-    let mut known = with_tasks(flags, flags.tasks().iter().copied().take_while(is_known).collect());
-    known.settings.bugs = Bugs::default();
-    known
-}
+impl Flags {
+    /// The leading passes that LLVM has too, with their options and no bug switch.
+    pub fn known_to_llvm(&self) -> Flags {
+        let is_known = |task: &Task| match *task {
+            Task::Pass(kind) => kind.matches_llvm,
+            Task::Print(report) => report == Report::LiveIntervals,
+        };
+        let mut known = self.with_tasks(self.tasks().iter().copied().take_while(is_known).collect());
+        known.settings.bugs = Bugs::default();
+        known
+    }
 
-/// Options of other passes are left out.
-fn with_tasks(flags: &Flags, tasks: Vec<Task>) -> Flags {
-    let mut flags = Flags { tasks: Some(tasks), ..flags.clone() };
-    let names: Vec<_> = flags.passes().flat_map(|kind| kind.options).map(|option| option.name).collect();
-    flags.settings.options.retain(|name, _| names.contains(&name.as_str()));
-    flags
+    /// Options of other passes are left out.
+    fn with_tasks(&self, tasks: Vec<Task>) -> Flags {
+        let mut flags = Flags { tasks: Some(tasks), ..self.clone() };
+        let names: Vec<_> = flags.passes().flat_map(|kind| kind.options).map(|option| option.name).collect();
+        flags.settings.options.retain(|name, _| names.contains(&name.as_str()));
+        flags
+    }
 }
 
 impl Timeline {
     /// The code before the current step, with its pass to run on it. On step 0, the whole run.
     pub fn export_test(&self, input: &Input) -> Test {
         let tasks = self.stage().map(|stage| stage.kind.map(Task::Pass).into_iter().collect());
-        let flags = with_tasks(&self.flags, tasks.unwrap_or_else(|| self.flags.tasks().to_vec()));
+        let flags = self.flags.with_tasks(tasks.unwrap_or_else(|| self.flags.tasks().to_vec()));
         match self.before().code() {
             CodeRef::Machine(function) => Test::of_machine(function, &flags),
             CodeRef::Ir(function) => Test::of_ir(&input.standalone_ir(function), &flags),

@@ -1,0 +1,82 @@
+//! `lanescope open`.
+
+mod llc;
+mod server;
+mod site;
+
+use std::path::{Path, PathBuf};
+
+use lanescope_core::link::{FILE_EXTENSION, Link};
+use lanescope_core::paste::Form;
+use lanescope_core::target::Embedded;
+use lanescope_core::timeline::{Flags, Input};
+
+use crate::link::Position;
+use crate::source::Source;
+use crate::{Error, Result, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// MIR, a dump, a saved link, or IR to give to llc first; `-` for standard input
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    position: Position,
+    /// The port, on loopback [default: 8377, or any if that is taken]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_browser: bool,
+    /// Serve this build of the site instead of the binary's own
+    #[arg(long, value_name = "FOLDER")]
+    site: Option<PathBuf>,
+    #[command(flatten)]
+    llc: llc::Args,
+}
+
+pub fn main(args: &Args, flags: &Flags) -> Result {
+    let mut site = site::load(args.site.as_deref())?;
+    let mut fragment = String::new();
+    if let Some(path) = &args.file {
+        // A URL cannot hold a large file. Other users of this machine cannot guess this name.
+        let token = token()?;
+        site.insert(
+            format!("{token}.{FILE_EXTENSION}"),
+            link_to(path, args, flags)?.to_file().into_bytes().into(),
+        );
+        fragment = format!("#open={token}");
+    }
+    let server = server::Server::listen(args.port)?;
+    let url = format!("http://127.0.0.1:{}/{fragment}", server.port());
+    output::print(&format!("{url}\n"))?;
+    if !args.no_browser && open::that_detached(&url).is_err() {
+        output::tell("note: no browser could be started; open the address above");
+    }
+    output::tell("Serving until Ctrl-C.");
+    server.serve(site);
+    Ok(())
+}
+
+/// Errors in the text stop nothing: the page shows them in place.
+fn link_to(path: &Path, args: &Args, flags: &Flags) -> Result<Link> {
+    let mut source = Source::load(path)?;
+    if Link::is_file(&source.text) {
+        return Link::from_file(&source.text)
+            .map_err(|error| Error::Failed(format!("{}: {error}", source.name)));
+    }
+    let mut input = Input::read(&source.text, flags, &Embedded)?;
+    if input.document.form == Form::Ir
+        && let Some((compiled, flags)) = llc::compile(&args.llc, &source, &input.flags, flags)?
+    {
+        input = Input::read(&compiled.text, &flags, &Embedded)?;
+        source = compiled;
+    }
+    args.position.link(&source, &input)
+}
+
+fn token() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::Failed(format!("cannot get random bytes: {error}")))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}

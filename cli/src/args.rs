@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use lanescope_core::pass;
 
-use crate::{link, open, run};
+use crate::{link, open, reduce, run};
 
 #[derive(Parser)]
 #[command(name = "lanescope", version, about = "LLVM back-end passes, one decision at a time")]
@@ -16,6 +16,8 @@ pub enum Command {
     Open(open::Args),
     /// Print a link that opens the page on a step
     Link(link::Args),
+    /// Shrink an input while a failure stays
+    Reduce(reduce::Args),
 }
 
 /// Exits with status 2 on a wrong call, and with 0 after `--help`.

@@ -4,6 +4,7 @@ mod args;
 mod link;
 mod open;
 mod output;
+mod reduce;
 mod run;
 mod source;
 mod steps;
@@ -58,6 +59,7 @@ fn dispatch() -> Result {
     match args::parse(rest, passed_on) {
         Command::Run(args) => run::main(&args, &flags),
         Command::Open(args) => open::main(&args, &flags),
+        Command::Reduce(args) => reduce::main(&args, &flags),
         Command::Link(args) => link::main(&args, &flags),
     }
 }

@@ -15,7 +15,6 @@ use clap::Parser;
 enum Command {
     /// Compare with llc-22 on generated functions
     Differ(differ::Options),
-    /// Run every test
     /// Build the page and open it; installs what is missing
     Serve(site::ServeOptions),
     /// Run every test; installs what is missing
@@ -31,7 +30,6 @@ fn main() -> Result<()> {
     let shell = project::shell()?;
     match command {
         Command::Differ(options) => differ::run(&shell, &options),
-        Command::Test => Ok(xshell::cmd!(shell, "cargo test --workspace").run()?),
         Command::Serve(options) => site::serve(&shell, &options),
         Command::Test => test::run(&shell),
         Command::Dist(options) => site::dist(&shell, &options),

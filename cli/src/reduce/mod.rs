@@ -1,0 +1,133 @@
+//! `lanescope reduce`.
+
+mod outside;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use lanescope_core::bug::Bug;
+use lanescope_core::link::Link;
+use lanescope_core::mir::Function;
+use lanescope_core::reduce::{Goal, Reducer};
+use lanescope_core::target::Embedded;
+use lanescope_core::timeline::{Checking, FlagError, Flags, Input};
+
+use crate::link::Base;
+use crate::source::Source;
+use crate::{Error, Result, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// MIR; `-` for standard input
+    file: PathBuf,
+    /// Where the reduced test goes
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// Reduce only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Keep a failed check or pass; this is the default
+    #[arg(long, alias = "verify-machineinstrs", group = "goal")]
+    check: bool,
+    /// Keep a difference from the run with these bug switches, or with `none`
+    #[arg(long, value_name = "BUGS", group = "goal")]
+    differs_from: Option<String>,
+    /// Keep the refusal of the copy on this line
+    #[arg(long, value_name = "LINE", group = "goal")]
+    refusal: Option<u32>,
+    /// Keep the failure of this command. The file goes where %s stands, or else last
+    #[arg(long, value_name = "CMD", group = "goal")]
+    test: Option<String>,
+    /// Keep this command exiting with 0, as llvm-reduce does
+    #[arg(long, value_name = "CMD", group = "goal")]
+    interesting: Option<String>,
+    /// A command that takes longer counts as hanging
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    timeout: u32,
+    #[command(flatten)]
+    base: Base,
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn main(args: &Args, flags: &Flags) -> Result {
+    let source = Source::load(&args.file)?;
+    let input = source.read(flags)?;
+    let first = source.choose(&input, args.function.as_deref())?;
+    let all = &input.document.module.functions[..];
+    let functions = if args.function.is_some() { all.get(first..=first).unwrap_or(&[]) } else { all };
+    if functions.is_empty() {
+        return Err(Error::Failed(format!("{} is IR, and only machine code can be reduced", source.name)));
+    }
+    let mut reducer = args.reducer(functions, &input.flags)?;
+    run(&mut reducer);
+
+    let best = reducer.best();
+    output::write(&args.output, &[&best])?;
+    let url = args.base.url(&link_to_fault(best, reducer.flags())?)?;
+    if output::is_standard_stream(&args.output) {
+        output::tell(&url);
+        return Ok(());
+    }
+    output::print(&format!("{url}\n"))
+}
+
+impl Args {
+    fn reducer(&self, mut functions: &[Function], flags: &Flags) -> Result<Reducer<'static>> {
+        let nothing = |why: lanescope_core::reduce::NothingToKeep| Error::Failed(why.to_string());
+        if let Some(line) = self.test.as_ref().or(self.interesting.as_ref()) {
+            let timeout = Duration::from_secs(self.timeout.into());
+            let original = lanescope_core::mir::print::functions(functions);
+            let mut test = outside::Test::new(line, self.test.is_some(), timeout, &original)?;
+            return Reducer::with_test(functions, flags, move |text| test.holds(text)).map_err(nothing);
+        }
+        let goal = if let Some(names) = &self.differs_from {
+            let bug =
+                |name: &str| Bug::named(name).ok_or_else(|| FlagError::UnknownBug(name.to_owned()).into());
+            Goal::Difference(names.split(',').filter(|&name| name != "none").map(bug).collect::<Result<_>>()?)
+        } else if let Some(line) = self.refusal {
+            let on_line = |f: &Function| f.all_insts().find(|&inst| f.insts[inst].line == line);
+            let found =
+                functions.iter().enumerate().find_map(|(at, function)| Some((at, on_line(function)?)));
+            let (at, copy) =
+                found.ok_or_else(|| Error::Usage(format!("there is no instruction on line {line}")))?;
+            functions = &functions[at..=at];
+            Goal::Refusal(copy)
+        } else {
+            Goal::Fault
+        };
+        Reducer::new(functions, flags, &goal).map_err(nothing)
+    }
+}
+
+/// The first Ctrl-C stops with the best result so far, and a second at once.
+fn run(reducer: &mut Reducer<'_>) {
+    let stop = || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    };
+    if let Err(error) = ctrlc::set_handler(stop) {
+        output::tell(&format!("warning: Ctrl-C will lose the result so far: {error}"));
+    }
+    let mut shown = Instant::now();
+    while !INTERRUPTED.load(Ordering::Relaxed) && !reducer.step() {
+        if shown.elapsed() > Duration::from_secs(1) {
+            output::tell(&reducer.progress().to_string());
+            shown = Instant::now();
+        }
+    }
+    let progress = reducer.progress();
+    output::tell(&format!("{}; {progress}", if progress.done { "done" } else { "stopped" }));
+}
+
+/// Opens on the first bad step, if there is one.
+fn link_to_fault(text: String, flags: &Flags) -> Result<Link> {
+    let step = Input::read(&text, flags, &Embedded)?.timeline(0).and_then(|mut timeline| {
+        timeline.finish();
+        timeline.check(Checking::All);
+        timeline.name_step(timeline.fault()?.step)
+    });
+    Ok(Link { input: text, flags: flags.to_string(), step, ..Link::default() })
+}

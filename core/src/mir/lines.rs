@@ -33,6 +33,11 @@ impl<'a> Lines<'a> {
         Lines { rest: text, start: 0, number: 1 }
     }
 
+    /// Those in `range`, of which the first has `number`.
+    pub fn within(text: &'a str, range: std::ops::Range<usize>, number: u32) -> Lines<'a> {
+        Lines { start: range.start, rest: &text[range], number }
+    }
+
     /// The lines not yet taken.
     pub fn text(&self) -> &'a str {
         self.rest

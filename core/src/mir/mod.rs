@@ -10,7 +10,7 @@ pub mod lines;
 mod notes;
 mod operand;
 pub mod parse;
-pub mod port;
+mod port;
 pub mod print;
 mod properties;
 mod spelling;

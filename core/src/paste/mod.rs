@@ -1,22 +1,40 @@
 //! Recognises whatever people paste, turns it into the one model, and lists what it repaired.
 //!
-//! Every position that leaves this module is a position in the user's own text.
+//! Markers, quoting and prose are removed first, then the form is read. Every position that leaves
+//! this module is a position in the user's own text.
 
+mod characters;
+mod check_lines;
+mod differences;
+mod document;
+mod dump;
+mod form;
+mod markup;
+mod prose;
 mod run_line;
+mod shapes;
+mod sheet;
 mod targets;
+mod wraps;
 
-use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
+pub use characters::decode;
+pub use differences::{Difference, GivenIntervals, Mismatch};
+pub use document::{Document, Snapshot};
+pub use dump::Complaint;
+pub use form::Form;
+use sheet::{Row, RowStarts, Sheet, line_of};
 use targets::Targets;
+use wraps::Region;
 
-use crate::analysis::live::LiveIntervals;
-use crate::mir::parse::{self, Outline};
-use crate::mir::{Block, Diagnostic, EmbeddedIr, Function, Inst, Module, Notes, Reg, Repair, Severity};
-use crate::tables::LaneMask;
-use crate::target::{TableSource, TargetSpec};
+use crate::mir::parse::{self, Fragment, Outline};
+use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes};
+use crate::target::{TableSource, Target, TargetSpec};
 
 pub const MAX_INPUT_BYTES: usize = 256 << 20;
+pub const MAX_INPUT_LINES: usize = 5_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -24,118 +42,156 @@ pub struct Options {
     pub target: TargetSpec,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum Form {
-    #[default]
-    Empty,
-    Mir,
-    /// Blocks or instructions with no header.
-    Body,
-    /// `-print-after-all` or `-debug-only` output, or a verifier's report.
-    Dump,
-    /// Live intervals, perhaps with some of their code.
-    Intervals,
-    Ir,
-    /// A SelectionDAG dump.
-    Dag,
-}
-
-#[derive(Clone, Default)]
-pub struct Document {
-    pub form: Form,
-    pub module: Module,
-    /// The text without markers and prose, line for line. IR and DAG dumps are parsed from this.
-    pub text: Arc<String>,
-    /// From the flags, else the `RUN:` line, else the IR module, else the names in the code.
-    pub target: TargetSpec,
-    /// Tables that the source did not have. Fetch them and read again.
-    pub tables_needed: Option<&'static str>,
-    /// The arguments of the first `RUN:` line that calls `llc` or `opt`, in today's spelling.
-    pub run_words: Vec<String>,
-    pub repairs: Vec<Repair>,
-    /// In the order of the text.
-    pub diagnostics: Vec<Diagnostic>,
-    /// Every state of every function in a log of several passes, in the order of the text.
-    pub snapshots: Vec<Snapshot>,
-    pub given: Vec<GivenIntervals>,
-    pub complaints: Vec<Complaint>,
-}
-
-/// A function as one pass of a log left it.
-#[derive(Clone)]
-pub struct Snapshot {
-    /// A position in `module.functions`.
-    pub function: usize,
-    /// Such as `After Register Coalescer`.
-    pub title: String,
-    pub line: u32,
-    pub code: Function,
-}
-
-/// The intervals that a dump lists, with the dump's own slot numbers.
-#[derive(Clone)]
-pub struct GivenIntervals {
-    pub function: usize,
-    pub intervals: LiveIntervals,
-}
-
-/// One "Bad machine code" report, and what it names.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Complaint {
-    pub function: usize,
-    pub message: String,
-    pub line: u32,
-    pub block: Option<Block>,
-    pub inst: Option<Inst>,
-    pub operand: Option<usize>,
-    pub reg: Option<Reg>,
-    pub lanes: Option<LaneMask>,
-}
-
-impl Document {
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
-    }
-
-    /// Moves a position in `text` to the user's text.
-    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic
-    }
-}
-
-/// UTF-8, or UTF-16 if a byte order mark says so.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
 pub fn read(text: &str, options: &Options, tables: &dyn TableSource) -> Document {
+    let mut document = Document::default();
     let mut notes = Notes::default();
-    let source = Arc::new(text.to_owned());
-    let starts = |prefix: &str| text.lines().any(|line| line.starts_with(prefix));
-    let form = match () {
-        _ if starts("---") || starts("name:") => Form::Mir,
-        _ if starts("define ") => Form::Ir,
-        _ => Form::Body,
-    };
-    let outline = match form {
-        Form::Mir => Outline::of_file(&source, &mut notes),
-        Form::Body => Outline::of_body(&source),
-        _ => Outline::default(),
-    };
-    let ir = Arc::new(EmbeddedIr::new(if form == Form::Ir { text.to_owned() } else { outline.ir_text() }));
-    let run_words = run_line::words(text, &mut notes);
-    let mut targets = Targets::new(&options.target, &run_words, &ir, text, tables, &mut notes);
-    let module =
-        parse::module(&source, &outline, ir, &mut |header, notes| targets.choose(header, notes), &mut notes);
-    Document {
-        form,
-        module,
-        text: source.clone(),
-        target: targets.spec,
-        tables_needed: targets.needed,
-        run_words,
-        repairs: notes.repairs,
-        diagnostics: [notes.errors, notes.warnings].concat(),
-        ..Document::default()
+    let text = characters::with_line_feeds(text);
+    match refusal(&text) {
+        Some(cause) => notes.report(Diagnostic::error(1, 1, cause)),
+        None => {
+            let sheet = unwrap(&text, &mut document, &mut notes);
+            let mut targets = Targets::new(&options.target, &document.run_words, tables);
+            match document.form {
+                Form::Empty | Form::Ir | Form::Dag => {
+                    read_text(sheet, &mut targets, &mut document, &mut notes)
+                }
+                Form::Mir => read_mir(sheet, &mut targets, &mut document, &mut notes),
+                Form::Body => read_bodies(sheet, &mut targets, &mut document, &mut notes),
+                Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, &mut document, &mut notes),
+            }
+            (document.target, document.tables_needed) = (targets.spec, targets.needed);
+        }
     }
+    document.take_notes(notes);
+    document
+}
+
+fn refusal(text: &str) -> Option<String> {
+    if text.len() > MAX_INPUT_BYTES {
+        Some(format!("the text is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20))
+    } else if text.len() > MAX_INPUT_LINES
+        && memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_INPUT_LINES
+    {
+        Some(format!("the text has more than the limit of {MAX_INPUT_LINES} lines"))
+    } else if text.starts_with("BC\u{fffd}") {
+        Some("this is LLVM bitcode; turn it into text with llvm-dis".to_owned())
+    } else {
+        let start = &text.as_bytes()[..text.len().min(1024)];
+        start.contains(&0).then(|| "this is not text, or it is UTF-16 with no byte order mark".to_owned())
+    }
+}
+
+/// Removes what is around the code, and sets the document's form and `RUN:` words.
+fn unwrap<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Sheet<'a> {
+    let mut sheet = Sheet::new(text);
+    characters::clean(&mut sheet, text, notes);
+    markup::strip(&mut sheet, notes);
+    document.form = form::recognise(&sheet.rows);
+    if document.form == Form::Empty && check_lines::unwrap(&mut sheet.rows, notes) {
+        document.form = Form::Body;
+    }
+    match document.form {
+        Form::Empty | Form::Dag => {}
+        Form::Mir => {
+            characters::expand_tabs(&mut sheet);
+            prose::dedent_mir(&mut sheet.rows);
+            wraps::join(&mut sheet, Region::Header, notes);
+        }
+        Form::Body | Form::Dump | Form::Intervals => wraps::join(&mut sheet, Region::Code, notes),
+        Form::Ir => wraps::join(&mut sheet, Region::Ir, notes),
+    }
+    document.run_words = run_line::words(&sheet.rows, notes);
+    sheet
+}
+
+fn finish(sheet: Sheet<'_>, document: &mut Document) -> RowStarts {
+    let finished = sheet.finish();
+    (document.text, document.moves) = (Arc::new(finished.text), finished.moves);
+    finished.starts
+}
+
+/// For the forms that are parsed elsewhere, or not at all.
+fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+    let is_content = |row: &Row<'_>| !row.is_blank() && !row.code().starts_with([';', '#']);
+    if document.form == Form::Ir {
+        prose::around_ir(&mut sheet.rows, notes);
+    } else if let Some(first) =
+        sheet.rows.iter().position(is_content).filter(|_| document.form == Form::Empty)
+    {
+        notes.report(Diagnostic::error(
+            line_of(first),
+            1,
+            "this is not MIR, LLVM IR, or a dump of machine code or intervals",
+        ));
+    }
+    finish(sheet, document);
+    if document.form == Form::Ir {
+        document.module.ir = Arc::new(EmbeddedIr::new(document.text.to_string()));
+    }
+    targets.settle(
+        document.module.ir.triple(),
+        document.text.lines().filter(|_| document.form == Form::Ir),
+        notes,
+    );
+}
+
+fn read_mir(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+    let reports = dump::reports(&sheet.rows);
+    prose::around_mir(&mut sheet.rows, notes);
+    finish(sheet, document);
+    let source = &document.text;
+    let outline = Outline::of_file(source, notes);
+    let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
+    targets.settle(ir.triple(), outline.code().flat_map(str::lines), notes);
+    document.module =
+        parse::module(source, &outline, ir, &mut |header, notes| targets.choose(header, notes), notes);
+    let functions = &document.module.functions;
+    let named =
+        |report: &dump::Report| functions.iter().position(|function| function.header.name == report.function);
+    let complaints =
+        reports.iter().filter_map(|report| named(report).map(|at| report.resolve(at, &functions[at], None)));
+    document.complaints = complaints.collect();
+}
+
+/// One target for a text that has no IR to give each function its own.
+fn sole_target(rows: &[Row<'_>], targets: &mut Targets<'_>, notes: &mut Notes) -> Arc<Target> {
+    let triple = rows.iter().find_map(|row| row.code().strip_prefix("target triple = ")).unwrap_or("");
+    let start = rows.iter().position(|row| shapes::function_banner(row.code()).is_some()).unwrap_or(0);
+    targets.settle(triple.trim_matches('"'), rows[start..].iter().map(Row::code), notes);
+    targets.choose(&Header::default(), notes)
+}
+
+fn read_bodies(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+    let target = sole_target(&sheet.rows, targets, notes);
+    // `CHECK-LABEL: name:` lines divide one function from the next.
+    let mut bodies: Vec<(String, Range<usize>)> = vec![(parse::UNNAMED.to_owned(), 0..sheet.rows.len())];
+    for (index, row) in sheet.rows.iter_mut().enumerate() {
+        if let Some((name, last)) = row.code().strip_prefix("name:").zip(bodies.last_mut()) {
+            let rows = index..std::mem::replace(&mut last.1.end, index);
+            bodies.push((name.trim().to_owned(), rows));
+            row.clear();
+        }
+    }
+    bodies
+        .iter()
+        .for_each(|(_, rows)| prose::around_code(&mut sheet.rows, rows.clone(), target.tables, notes));
+    bodies.retain(|(_, rows)| sheet.rows[rows.clone()].iter().any(|row| !prose::is_comment(row)));
+    if bodies.is_empty() {
+        document.form = Form::Empty;
+        notes.report(Diagnostic::error(1, 1, "there is no instruction in this text"));
+    }
+    let starts = finish(sheet, document);
+    for (name, rows) in bodies {
+        notes.repair(line_of(rows.start), "Made a function of code that has no header");
+        let header = Header { name, tracks_liveness: true, ..Header::default() };
+        let fragment = Fragment { header, body: starts.lines(&document.text, rows), ..Fragment::default() };
+        document.module.functions.push(parse::fragment(&document.text, fragment, target.clone(), notes));
+    }
+}
+
+fn read_dump(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+    let target = sole_target(&sheet.rows, targets, notes);
+    let dump = dump::translate(&mut sheet.rows, &target, notes);
+    let starts = finish(sheet, document);
+    dump.read(&starts, &target, document, notes);
 }

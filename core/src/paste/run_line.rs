@@ -1,7 +1,7 @@
 //! The command that a test's `RUN:` line gives.
 
+use super::sheet::{Row, line_of};
 use crate::mir::Notes;
-use crate::mir::lines::Lines;
 
 const RENAMED_PASSES: [(&str, &str); 6] = [
     ("simple-register-coalescing", "register-coalescer"),
@@ -29,16 +29,18 @@ const TAKE_A_VALUE: [&str; 11] = [
 
 /// The flags of the first line that runs `llc` or `opt`, each as one word with one dash.
 /// The input and the output are left out.
-pub fn words(text: &str, notes: &mut Notes) -> Vec<String> {
+pub fn words(rows: &[Row<'_>], notes: &mut Notes) -> Vec<String> {
     let mut command = String::new();
-    let comments = Lines::new(text).take_while(|line| !line.text.starts_with("body:"));
-    for line in comments.filter(|line| line.text.trim_ascii_start().starts_with(['#', ';', '/'])) {
-        let Some((_, part)) = line.text.split_once("RUN:") else { continue };
+    let header = rows.iter().map(Row::code).enumerate().take_while(|(_, code)| !code.starts_with("body:"));
+    for (index, code) in header.filter(|(_, code)| code.starts_with(['#', ';', '/', 'R'])) {
+        let Some(part) = code.trim_start_matches(['#', ';', '/', ' ', '\t']).strip_prefix("RUN:") else {
+            continue;
+        };
         command.push_str(part.trim_end());
         if command.ends_with('\\') {
             command.pop();
         } else if let Some(flags) = std::mem::take(&mut command).split('|').find_map(flags_of) {
-            return flags.into_iter().map(|flag| modernised(flag, line.number, notes)).collect();
+            return flags.into_iter().map(|flag| modernised(flag, line_of(index), notes)).collect();
         }
     }
     Vec::new()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes};
+use crate::mir::{Diagnostic, Header, Notes};
 use crate::target::{TableSource, Target, TargetError, TargetSpec};
 
 /// `-march` names that are not the first part of a triple.
@@ -13,12 +13,27 @@ const ARCHITECTURES: [(&str, &str); 5] =
 
 /// Names that give a target away, in lower case.
 const SIGNS: [(&str, &[&str]); 11] = [
-    ("r600", &["r600_", "pred_sel_off"]),
+    ("r600", &["r600_", "pred_sel_off", "llvm.r600."]),
     (
         "amdgcn",
-        &["vgpr", "sgpr", "sreg_", "vreg_", "$exec", "%exec", "s_endpgm", "s_cbranch", "s_branch", "s_nop"],
+        &[
+            "vgpr",
+            "sgpr",
+            "sreg_",
+            "vreg_",
+            "$exec",
+            "%exec",
+            "s_endpgm",
+            "s_cbranch",
+            "s_branch",
+            "s_nop",
+            "s_mov_b",
+            "v_mov_b32",
+            "amdgpu_",
+            "llvm.amdgcn.",
+        ],
     ),
-    ("s390x", &["gr64bit", "gr32bit", "gr128bit", "addr64bit", "subreg_l", "subreg_h", "$r2d", "$r15d, 1"]),
+    ("s390x", &["gr64bit", "gr32bit", "gr128bit", "addr64bit", "subreg_l", "subreg_h", "$r2d"]),
     (
         "x86_64",
         &["eflags", "gr64", "gr32", "gr8", "vr128", "$rax", "$eax", "$rdi", "$edi", "$xmm", "sub_32bit"],
@@ -33,47 +48,52 @@ const SIGNS: [(&str, &[&str]); 11] = [
 ];
 
 /// Only this much of a text is searched for signs.
-const SAMPLE_BYTES: usize = 1 << 18;
+const SAMPLE_LINES: usize = 1000;
 
 pub struct Targets<'a> {
     pub spec: TargetSpec,
     pub needed: Option<&'static str>,
+    /// The triple is empty, or only the architecture of `-march`.
+    is_partial: bool,
     source: &'a dyn TableSource,
     made: FxHashMap<TargetSpec, Arc<Target>>,
 }
 
 impl<'a> Targets<'a> {
-    pub fn new(
-        flags: &TargetSpec,
-        run_words: &[String],
-        ir: &EmbeddedIr,
-        code: &str,
-        source: &'a dyn TableSource,
-        notes: &mut Notes,
-    ) -> Targets<'a> {
+    pub fn new(flags: &TargetSpec, run_words: &[String], source: &'a dyn TableSource) -> Targets<'a> {
         let mut spec = flags.clone();
         // A triple among the flags means the whole command line is given, as it is to `llc`.
-        if spec.triple.is_empty() {
+        let is_given = !spec.triple.is_empty();
+        if !is_given {
             let run = of_run_line(run_words);
-            for (field, value) in [(&mut spec.cpu, run.cpu), (&mut spec.features, run.features)] {
+            for (field, value) in
+                [(&mut spec.triple, run.triple), (&mut spec.cpu, run.cpu), (&mut spec.features, run.features)]
+            {
                 if field.is_empty() {
                     *field = value;
                 }
             }
-            let keeps_module_triple = !run.triple.contains('-') && ir.triple().starts_with(&run.triple);
-            spec.triple = if keeps_module_triple && !ir.triple().is_empty() {
-                ir.triple().to_owned()
-            } else {
-                run.triple
-            };
         }
-        if spec.triple.is_empty()
+        let is_partial = !is_given && !run_words.iter().any(|word| word.starts_with("-mtriple="));
+        Targets { spec, needed: None, is_partial, source, made: FxHashMap::default() }
+    }
+
+    /// Completes the triple from that of the IR module, or else from the names in `code`.
+    pub fn settle<'c>(
+        &mut self,
+        module_triple: &str,
+        code: impl Iterator<Item = &'c str>,
+        notes: &mut Notes,
+    ) {
+        if self.is_partial && !module_triple.is_empty() && module_triple.starts_with(&self.spec.triple) {
+            self.spec.triple = module_triple.to_owned();
+        }
+        if self.spec.triple.is_empty()
             && let Some(triple) = guess(code)
         {
             notes.repair(1, &format!("Took the target to be {triple}, from the names in the code"));
-            spec.triple = triple.to_owned();
+            self.spec.triple = triple.to_owned();
         }
-        Targets { spec, needed: None, source, made: FxHashMap::default() }
     }
 
     /// As in `llc`, a function's own processor beats the flag, and the flag's features come last.
@@ -123,8 +143,12 @@ fn of_run_line(words: &[String]) -> TargetSpec {
 }
 
 /// The target with the most signs; of those that tie, the first.
-fn guess(code: &str) -> Option<&'static str> {
-    let sample = code[..code.floor_char_boundary(SAMPLE_BYTES)].to_ascii_lowercase();
+fn guess<'c>(code: impl Iterator<Item = &'c str>) -> Option<&'static str> {
+    let lines = code
+        .filter(|line| !line.is_empty())
+        .take(SAMPLE_LINES)
+        .flat_map(|line| [&line[..line.floor_char_boundary(400)], "\n"]);
+    let sample = lines.collect::<String>().to_ascii_lowercase();
     let counts = SIGNS
         .iter()
         .map(|(triple, signs)| (signs.iter().filter(|&sign| sample.contains(sign)).count(), *triple));

@@ -182,7 +182,7 @@ impl<'a, 'n> Reader<'a, 'n> {
             return Ok((block, name));
         }
         if self.is_fragment {
-            self.notes.repair(cursor.line(), "Added an empty block for each one that is named but not shown");
+            self.notes.repair(cursor.line(), super::ADDED_BLOCK);
         } else {
             let mut error = start.error(&format!("there is no `bb.{number}`"));
             error.column = error.column.saturating_sub("%bb.".len() as u32).max(1);

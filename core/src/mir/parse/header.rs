@@ -25,8 +25,7 @@ pub fn read(part: &Part<'_>, ir: Arc<EmbeddedIr>, notes: &mut Notes) -> Header {
         Some(Yaml::Scalar(name)) => name,
         _ => {
             notes.repair(part.line, "Named the function `pasted`, since the text gives it no name");
-            header.tracks_liveness |= part.fields.is_empty();
-            "pasted".to_owned()
+            super::UNNAMED.to_owned()
         }
     };
     header

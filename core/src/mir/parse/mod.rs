@@ -22,11 +22,29 @@ pub use operand::{is_suffix_keyword, register_flag};
 pub use sections::Outline;
 pub(super) use sections::Part;
 
+use super::lines::Lines;
 use super::{Diagnostic, EmbeddedIr, Function, Header, Module, Notes, Texts, port};
 use crate::target::Target;
 
 /// Gives a function its target, which can depend on its attributes.
 pub type ChooseTarget<'a> = dyn FnMut(&Header, &mut Notes) -> Arc<Target> + 'a;
+
+/// The name of a function whose text gives it none.
+pub const UNNAMED: &str = "pasted";
+
+/// The repair for a block that a fragment names but does not show.
+pub const ADDED_BLOCK: &str = "Added an empty block for each one that is named but not shown";
+
+/// A body that comes without YAML. It may be cut out of a function, and so name blocks that it does not show.
+#[derive(Default)]
+pub struct Fragment<'a> {
+    pub header: Header,
+    pub body: Lines<'a>,
+    /// A compiler printed this while it ran, so what is wrong with it is evidence and must stay.
+    pub is_dump: bool,
+    /// A block with no `successors:` line has none.
+    pub lists_successors: bool,
+}
 
 /// `outline` is that of `source`, and `ir` is its IR module.
 pub fn module(
@@ -36,32 +54,39 @@ pub fn module(
     choose_target: &mut ChooseTarget<'_>,
     notes: &mut Notes,
 ) -> Module {
-    let functions =
-        outline.parts.iter().map(|part| function(source, part, &ir, choose_target, notes)).collect();
-    Module { ir, functions }
+    let functions = outline.parts.iter().map(|part| {
+        let header = header::read(part, ir.clone(), notes);
+        if !ir.is_empty() && !ir.defines(&header.name) {
+            let cause = format!("the IR module does not define `{}`", header.name);
+            notes.report(Diagnostic::warning(part.line, 1, cause));
+        }
+        let target = choose_target(&header, notes);
+        function(Function::new(header, target, Texts::new(source.clone())), part, notes)
+    });
+    Module { functions: functions.collect(), ir }
 }
 
-fn function(
+/// `fragment.body` is part of `source`.
+pub fn fragment(
     source: &Arc<String>,
-    part: &Part<'_>,
-    ir: &Arc<EmbeddedIr>,
-    choose_target: &mut ChooseTarget<'_>,
+    fragment: Fragment<'_>,
+    target: Arc<Target>,
     notes: &mut Notes,
 ) -> Function {
-    let header = header::read(part, ir.clone(), notes);
-    if !ir.is_empty() && !ir.defines(&header.name) {
-        let cause = format!("the IR module does not define `{}`", header.name);
-        notes.report(Diagnostic::warning(part.line, 1, cause));
-    }
-    let target = choose_target(&header, notes);
-    let function = Function::new(header, target, Texts::new(source.clone()));
-    let mut reader = body::Reader::new(function, part.body.text(), part.is_fragment, notes);
+    let Fragment { header, body, is_dump, lists_successors } = fragment;
+    let part =
+        Part { line: body.number(), body, is_fragment: true, is_dump, lists_successors, ..Part::default() };
+    function(Function::new(header, target, Texts::new(source.clone())), &part, notes)
+}
+
+fn function(empty: Function, part: &Part<'_>, notes: &mut Notes) -> Function {
+    let mut reader = body::Reader::new(empty, part.body.text(), part.is_fragment, notes);
     reader.register_table(part.registers);
     reader.function_live_ins(part.line);
     reader.body(part.body);
     let (mut function, unlisted) = reader.finish();
     port::function(&mut function, part, notes);
     finish::apply_descriptors(&mut function);
-    finish::add_edges(&mut function, unlisted);
+    finish::add_edges(&mut function, if part.lists_successors { Vec::new() } else { unlisted });
     function
 }

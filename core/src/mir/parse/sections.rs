@@ -22,10 +22,10 @@ pub struct Part<'a> {
     pub registers: Lines<'a>,
     /// From the line after `body:` on.
     pub body: Lines<'a>,
-    /// The text may be cut out of a function, and so name blocks that it does not show.
+    /// These three are as in `Fragment`.
     pub is_fragment: bool,
-    /// A compiler printed this while it ran.
     pub is_dump: bool,
+    pub lists_successors: bool,
 }
 
 enum Open<'a> {
@@ -36,14 +36,6 @@ enum Open<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// For a text that is only the body of a function.
-    pub fn of_body(text: &'a str) -> Outline<'a> {
-        Outline {
-            ir: Lines::default(),
-            parts: vec![Part { line: 1, body: Lines::new(text), is_fragment: true, ..Part::default() }],
-        }
-    }
-
     pub fn of_file(text: &'a str, notes: &mut Notes) -> Outline<'a> {
         let mut outline = Outline::default();
         let mut open = Open::Nothing;
@@ -76,6 +68,11 @@ impl<'a> Outline<'a> {
                     outline.parts.push(Part { line: line.number, ..Part::default() });
                     margin = Some(indent);
                 }
+                if key == "body"
+                    && outline.parts.last().is_some_and(|part| !part.body.text().trim().is_empty())
+                {
+                    notes.report(Diagnostic::error(line.number, 1, "this function already has a body"));
+                }
                 open = if key == "body" { Open::Body(lines) } else { Open::Field(key, here) };
             } else {
                 notes.report(stray(line));
@@ -104,9 +101,9 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The line on which the IR module starts.
-    pub fn ir_line(&self) -> u32 {
-        self.ir.number()
+    /// The functions' register tables and bodies.
+    pub fn code(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().flat_map(|part| [part.body.text(), part.registers.text()])
     }
 
     /// The IR module, without the block's indentation.

@@ -36,25 +36,41 @@ fn constraints(function: &Function, inst: Inst) -> impl Iterator<Item = (VReg, R
     })
 }
 
+/// Fits a register to an operand whose class has changed.
 pub fn narrow(function: &mut Function, notes: &mut Notes) {
-    let tables = function.tables();
-    let names = rules::of(function.target.family, "narrowed");
-    let narrowed: Vec<RegClass> = names.filter_map(|rule| tables.find_class(rule[0])).collect();
+    let (tables, family) = (function.tables(), function.target.family);
+    let class = |name: &str| tables.find_class(name);
+    let narrowed: Vec<RegClass> = rules::of(family, "narrowed").filter_map(|rule| class(rule[0])).collect();
     if narrowed.is_empty() || function.vregs.is_empty() {
         return;
     }
-    let mut wanted = Vec::new();
+    let mut misfits = Vec::new();
     for inst in function.insts.keys() {
-        wanted.extend(constraints(function, inst).filter(|(_, class)| narrowed.contains(class)));
-        for (reg, limit) in wanted.drain(..) {
-            if let Some(old) = function.vregs[reg].class.filter(|&class| !tables.is_subclass(class, limit))
-                && let Some(new) =
-                    tables.common_subclass(old, limit).and_then(|class| allocatable(tables, class))
-            {
+        let misfit = |(reg, limit)| {
+            Some((
+                reg,
+                function.vregs[reg].class.filter(|&old| old != limit && !tables.is_subclass(old, limit))?,
+                limit,
+            ))
+        };
+        misfits.extend(constraints(function, inst).filter_map(misfit));
+        for (reg, old, limit) in misfits.drain(..) {
+            let applies = |rule: &&[&str]| {
+                rules::matched(rule[0], print::opcode(function, inst)).is_some()
+                    && class(rule[1]) == Some(old)
+            };
+            let recast = rules::of(family, "recast")
+                .filter(applies)
+                .filter_map(|rule| class(rule[2]))
+                .find(|&new| tables.is_subclass(new, limit));
+            let common = || tables.common_subclass(old, limit).filter(|_| narrowed.contains(&limit));
+            if let Some(new) = recast.or_else(common).and_then(|class| allocatable(tables, class)) {
                 function.vregs[reg].class = Some(new);
                 let (old, new) = (tables.class_name(old), tables.class_name(new));
-                let what = format!("Narrowed `{old}` to `{new}` where an opcode now needs that");
-                notes.repair(function.insts[inst].line, &what);
+                notes.repair(
+                    function.insts[inst].line,
+                    &format!("Changed `{old}` to `{new}` where an opcode now needs that"),
+                );
             }
         }
     }

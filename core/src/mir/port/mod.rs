@@ -5,14 +5,13 @@
 
 mod classes;
 mod fields;
-mod ir;
+
 mod opcodes;
 mod rules;
 mod unreadable;
 
 pub(super) use classes::class;
 pub(super) use fields::{is_function_key, remove_defaults};
-pub use ir::ir;
 
 use super::parse::Part;
 use super::{Function, Notes};
@@ -21,8 +20,9 @@ pub(super) fn function(function: &mut Function, part: &Part<'_>, notes: &mut Not
     fields::port(function, part, notes);
     opcodes::port(function, notes);
     classes::infer(function, notes);
-    // In a dump, a class that does not fit is the bug being reported.
+    // In a dump, a missing operand or a class that does not fit may be the bug being reported.
     if !part.is_dump {
+        opcodes::add_implicit_operands(function, notes);
         classes::narrow(function, notes);
     }
     unreadable::mend(function, part.line, notes);

@@ -11,7 +11,6 @@ use crate::target::Family;
 type Candidate = (Opcode, Option<i64>);
 
 pub fn port(function: &mut Function, notes: &mut Notes) {
-    let vcc = function.wave32_vcc();
     let mut candidates: FxHashMap<String, Vec<Candidate>> = FxHashMap::default();
     for inst in function.insts.keys() {
         let opcode = function.opcode(inst);
@@ -21,7 +20,6 @@ pub fn port(function: &mut Function, notes: &mut Notes) {
                 candidates.entry(name.clone()).or_insert_with(|| candidates_for(function, &name));
             port_instruction(function, inst, &name, candidates, notes);
         }
-        add_implicit_operands(function, inst, vcc, notes);
     }
 }
 
@@ -144,7 +142,12 @@ fn new_tail(family: Family, old: &[&str], values: &[Operand], new: &[&str]) -> O
     Some(tail)
 }
 
-fn add_implicit_operands(function: &mut Function, inst: Inst, vcc: Option<(Reg, Reg)>, notes: &mut Notes) {
+pub fn add_implicit_operands(function: &mut Function, notes: &mut Notes) {
+    let vcc = function.wave32_vcc();
+    function.insts.keys().for_each(|inst| add_missing(function, inst, vcc, notes));
+}
+
+fn add_missing(function: &mut Function, inst: Inst, vcc: Option<(Reg, Reg)>, notes: &mut Notes) {
     let desc = function.desc(inst);
     if desc.flags.contains(OpcodeFlags::CALL) {
         return;

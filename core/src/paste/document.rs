@@ -1,0 +1,60 @@
+//! Everything that reading a text gives.
+
+use std::sync::Arc;
+
+use super::sheet::Moves;
+use super::{Complaint, Form, GivenIntervals};
+use crate::mir::{Diagnostic, Function, Module, Notes, Repair, Severity};
+use crate::target::TargetSpec;
+
+#[derive(Clone, Default)]
+pub struct Document {
+    pub form: Form,
+    pub module: Module,
+    /// The text without markers and prose, line for line. IR and DAG dumps are parsed from this.
+    pub text: Arc<String>,
+    /// From the flags, else the `RUN:` line, else the IR module, else the names in the code.
+    pub target: TargetSpec,
+    /// Tables that the source did not have. Fetch them and read again.
+    pub tables_needed: Option<&'static str>,
+    /// The flags of the first `RUN:` line that calls `llc` or `opt`, in today's spelling.
+    pub run_words: Vec<String>,
+    pub repairs: Vec<Repair>,
+    /// Errors, then warnings, each in the order of the text.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every state of every function in a log of several passes, in the order of the text.
+    pub snapshots: Vec<Snapshot>,
+    pub given: Vec<GivenIntervals>,
+    pub complaints: Vec<Complaint>,
+    pub(super) moves: Moves,
+}
+
+/// A function as one pass of a log left it.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// A position in `module.functions`.
+    pub function: usize,
+    /// Such as `After Register Coalescer`.
+    pub title: String,
+    pub line: u32,
+    pub code: Function,
+}
+
+impl Document {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Moves a position in `text` to the user's text.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.moves.locate(diagnostic)
+    }
+
+    pub(super) fn take_notes(&mut self, notes: Notes) {
+        self.diagnostics =
+            notes.errors.into_iter().chain(notes.warnings).map(|note| self.locate(note)).collect();
+        self.diagnostics.sort_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
+        self.repairs = notes.repairs;
+        self.repairs.sort_by_key(|repair| repair.line);
+    }
+}

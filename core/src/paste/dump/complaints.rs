@@ -1,0 +1,145 @@
+//! Reads the verifier's "Bad machine code" reports, and finds what they name.
+
+use super::{code, intervals, old};
+use crate::analysis::slots::{Slot, Slots};
+use crate::mir::{Block, Function, Inst, Reg, print};
+use crate::paste::shapes;
+use crate::paste::sheet::{Row, line_of};
+use crate::tables::LaneMask;
+
+/// One broken function can give thousands of reports, and only the first few tell anything.
+const MOST_REPORTS: usize = 100;
+
+/// One "Bad machine code" report, and what it names.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Complaint {
+    /// A position in `module.functions`.
+    pub function: usize,
+    pub message: String,
+    pub line: u32,
+    pub block: Option<Block>,
+    pub inst: Option<Inst>,
+    pub operand: Option<usize>,
+    pub reg: Option<Reg>,
+    pub lanes: Option<LaneMask>,
+}
+
+/// A report as its text has it.
+#[derive(Default)]
+pub struct Report {
+    pub function: String,
+    pub line: u32,
+    message: String,
+    block: Option<u32>,
+    instruction: String,
+    slot: Option<Slot>,
+    operand: Option<usize>,
+    register: String,
+    lanes: String,
+}
+
+pub fn reports(rows: &[Row<'_>]) -> Vec<Report> {
+    let starts = rows
+        .iter()
+        .enumerate()
+        .filter_map(|(index, row)| Some((index, row.code().strip_prefix(shapes::COMPLAINT_BANNER)?)));
+    let read = |(index, message): (usize, &str)| {
+        let message = message.trim_end_matches(['*', ' ']).to_owned();
+        let mut report = Report { message, line: line_of(index), ..Report::default() };
+        for row in rows[index + 1..].iter().take(16).take_while(|row| !row.code().starts_with("***")) {
+            if let Some((key, value)) = row.code().strip_prefix("- ").and_then(|field| field.split_once(':'))
+            {
+                report.take(key, value.trim());
+            }
+        }
+        report
+    };
+    starts.take(MOST_REPORTS).map(read).collect()
+}
+
+impl Report {
+    fn take(&mut self, key: &str, value: &str) {
+        match key {
+            "function" => self.function = value.to_owned(),
+            "basic block" => self.block = shapes::block_number(value).map(|(number, _)| number),
+            "instruction" => {
+                self.slot = shapes::slot_prefix(value).map(|(slot, _)| Slot(slot));
+                self.instruction = shapes::without_slot(value).to_owned();
+            }
+            "at" => self.slot = self.slot.or(intervals::slot(value)),
+            "v. register" | "p. register" | "register" | "interval" => {
+                self.register = old::register(value.split(' ').next().unwrap_or(value));
+            }
+            "lanemask" => self.lanes = value.to_owned(),
+            _ => {
+                self.operand =
+                    key.strip_prefix("operand ").and_then(|number| number.parse().ok()).or(self.operand)
+            }
+        }
+    }
+
+    /// `slots` is the numbering of the dump that came with the report.
+    pub fn resolve(&self, position: usize, function: &Function, slots: Option<&Slots>) -> Complaint {
+        let block =
+            function.layout.iter().copied().find(|&block| Some(function.blocks[block].number) == self.block);
+        let at_slot = slots
+            .zip(self.slot)
+            .and_then(|(slots, slot)| slots.inst_at(slot).filter(|&inst| slots.of(inst) == slot.base()));
+        let inst = match at_slot {
+            Some(head) => self.most_alike(function, function.bundle(head)).or(at_slot),
+            None => self.most_alike(
+                function,
+                function.all_insts().filter(|&inst| block.is_none() || function.block_of(inst) == block),
+            ),
+        };
+        let operand =
+            self.operand.filter(|&operand| inst.is_some_and(|inst| operand < function.operands(inst).len()));
+        let named = match self.register.split_at_checked(1) {
+            Some(("$", name)) => function.tables().find_reg(name).map(Reg::from),
+            Some((_, number)) => number.parse().ok().and_then(|number: u32| {
+                function
+                    .vregs
+                    .iter()
+                    .find(|(_, data)| data.number == number && data.name.is_empty())
+                    .map(|(reg, _)| reg.into())
+            }),
+            None => None,
+        };
+        let of_operand = inst.zip(operand).and_then(|(inst, operand)| function.operands(inst)[operand].reg());
+        let operand_lanes =
+            of_operand.filter(|reg| reg.sub.is_some()).map(|reg| function.tables().subreg_lanes(reg.sub));
+        Complaint {
+            function: position,
+            message: self.message.clone(),
+            line: self.line,
+            block: block.or_else(|| function.block_of(inst?)),
+            inst,
+            operand,
+            reg: named.or(of_operand.map(|operand| operand.reg)),
+            lanes: intervals::lane_mask(&self.lanes, &function.target).or(operand_lanes),
+        }
+    }
+
+    /// Of the instructions with the quoted opcode, the first of those that agree with the quote for longest.
+    fn most_alike(&self, function: &Function, insts: impl Iterator<Item = Inst>) -> Option<Inst> {
+        let is_old = shapes::is_old_dump_line(&self.instruction);
+        let quote = code::instruction(&self.instruction, is_old, &function.target)
+            .unwrap_or_else(|| self.instruction.clone());
+        let wanted = essence(&quote);
+        let has_opcode = |inst: &Inst| wanted.iter().any(|word| word == print::opcode(function, *inst));
+        insts.filter(has_opcode).min_by_key(|&inst| {
+            let found = essence(&print::inst(function, inst));
+            let shared = found.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
+            (wanted.len() - shared, found.len() - shared)
+        })
+    }
+}
+
+/// An instruction's words, without what printers differ in: classes, ties, types and what follows the operands.
+fn essence(text: &str) -> Vec<String> {
+    let operands = text.split([';', '{']).next().and_then(|text| text.split("::").next()).unwrap_or(text);
+    let words = operands
+        .split([' ', ','])
+        .filter(|word| !word.is_empty() && (word.contains('(') || !word.ends_with(')')));
+    words.filter_map(|word| word.split([':', '(']).next()).map(str::to_owned).collect()
+}

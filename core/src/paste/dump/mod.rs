@@ -1,0 +1,152 @@
+//! Reads what a compiler prints while it runs: functions, their intervals, and verifier reports.
+//!
+//! Each line of code is rewritten in place as a line of MIR, so that the one parser reads it.
+
+mod code;
+mod complaints;
+mod header;
+mod inline_asm;
+mod intervals;
+mod old;
+mod sections;
+
+use std::sync::Arc;
+
+pub use complaints::{Complaint, Report, reports};
+use rustc_hash::FxHashMap;
+use sections::Section;
+
+use super::sheet::{Row, RowStarts, line_of};
+use super::{Document, GivenIntervals, Snapshot, prose};
+use crate::mir::parse::{self, Fragment};
+use crate::mir::{Block, Function, Notes};
+use crate::target::Target;
+
+/// What a dump says, once its code is MIR and its other lines are blank.
+pub struct Dump {
+    sections: Vec<Section>,
+    reports: Vec<Report>,
+}
+
+pub fn translate(rows: &mut [Row<'_>], target: &Target, notes: &mut Notes) -> Dump {
+    let reports = reports(rows);
+    let mut sections = sections::split(rows, notes);
+    for section in &mut sections {
+        prose::around_code(rows, section.rows.clone(), target.tables, notes);
+        code::translate(rows, section, target, notes);
+    }
+    Dump { sections, reports }
+}
+
+impl Dump {
+    /// Fills in the functions, snapshots, intervals and complaints of `document`.
+    pub fn read(self, starts: &RowStarts, target: &Arc<Target>, document: &mut Document, notes: &mut Notes) {
+        let mut groups: Vec<Vec<&Section>> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for section in &self.sections {
+            let position = *positions.entry(&section.name).or_insert(groups.len());
+            groups.resize_with(groups.len().max(position + 1), Vec::new);
+            groups[position].push(section);
+        }
+        let source = document.text.clone();
+        let build = |section: &Section, notes: &mut Notes| {
+            let fragment = Fragment {
+                header: header::read(section),
+                body: starts.lines(&source, section.rows.clone()),
+                is_dump: true,
+                lists_successors: section.is_complete,
+            };
+            let mut function = parse::fragment(&source, fragment, target.clone(), notes);
+            order_predecessors(&mut function, section, notes);
+            function
+        };
+        for group in groups {
+            let is_named = |report: &&Report| group[0].is_loose || report.function == group[0].name;
+            let reports: Vec<&Report> = self.reports.iter().filter(is_named).collect();
+            // A verifier prints the function, and then what is wrong with it.
+            let reported = reports.first().map(|report| {
+                group.iter().rfind(|section| line_of(section.rows.start) <= report.line).unwrap_or(&group[0])
+            });
+            let evidence = reported.or_else(|| group.iter().rfind(|section| !section.intervals.is_empty()));
+            if let Some(section) = evidence {
+                let function = build(section, notes);
+                add_evidence(function, section, &reports, document, notes);
+            }
+            if evidence.is_none() || group.len() > 1 {
+                let mut states: Vec<Function> = group.iter().map(|section| build(section, notes)).collect();
+                if evidence.is_some() {
+                    states.iter_mut().for_each(|state| state.header_mut().name.push_str(".log"));
+                }
+                add_log(states, &group, document);
+            }
+        }
+        document.snapshots.sort_by_key(|snapshot| snapshot.line);
+    }
+}
+
+fn add_evidence(
+    mut function: Function,
+    section: &Section,
+    reports: &[&Report],
+    document: &mut Document,
+    notes: &mut Notes,
+) {
+    let position = document.module.functions.len();
+    let given = intervals::read(&mut function, section, notes);
+    let slots = intervals::slots(&function, section, &given);
+    document
+        .complaints
+        .extend(reports.iter().map(|report| report.resolve(position, &function, Some(&slots))));
+    if !given.is_empty() {
+        let intervals = crate::analysis::live::LiveIntervals::given(slots, given);
+        document.given.push(GivenIntervals {
+            function: position,
+            intervals,
+            has_all_code: section.is_complete,
+        });
+    }
+    document.module.functions.push(function);
+}
+
+fn add_log(mut states: Vec<Function>, sections: &[&Section], document: &mut Document) {
+    let function = document.module.functions.len();
+    if states.len() == 1 {
+        return document.module.functions.append(&mut states);
+    }
+    document.module.functions.extend(states.first().cloned());
+    for (code, section) in states.into_iter().zip(sections) {
+        document.snapshots.push(Snapshot {
+            function,
+            title: section.title.clone(),
+            line: section.line,
+            code,
+        });
+    }
+}
+
+/// A dump states the order of each block's predecessors, and so also those that it does not show.
+fn order_predecessors(function: &mut Function, section: &Section, notes: &mut Notes) {
+    let mut blocks: FxHashMap<u32, Block> =
+        function.blocks.iter().map(|(block, data)| (data.number, block)).collect();
+    for (number, listed) in &section.predecessors {
+        let Some(&block) = blocks.get(number) else { continue };
+        let mut add_block = |number: u32| {
+            notes.repair(section.line, parse::ADDED_BLOCK);
+            let block = function.add_block(number);
+            function.layout.push(block);
+            block
+        };
+        let listed: Vec<Block> =
+            listed.iter().map(|&from| *blocks.entry(from).or_insert_with(|| add_block(from))).collect();
+        if function.predecessors(block) == listed {
+            continue;
+        }
+        for &from in &listed {
+            if !section.is_complete && !function.successors(from).any(|to| to == block) {
+                function.add_edge(from, block, None);
+            }
+        }
+        let ranks: FxHashMap<Block, usize> = listed.into_iter().zip(0..).collect();
+        function.blocks[block].predecessors.sort_by_key(|from| ranks.get(from).copied());
+    }
+}

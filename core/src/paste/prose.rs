@@ -1,0 +1,146 @@
+//! Blanks the words that people write around their code.
+//!
+//! A line that might be broken code stays, so that it gets an error and is not silently lost.
+
+use rustc_hash::FxHashSet;
+
+use super::shapes::{self, Shape};
+use super::sheet::{Row, line_of};
+use crate::mir::Notes;
+use crate::tables::Tables;
+
+fn ignore(rows: &mut [Row<'_>], index: usize, notes: &mut Notes) {
+    if !rows[index].is_blank() {
+        rows[index].clear();
+        notes.repair(line_of(index), "Ignored text that is not code");
+    }
+}
+
+pub fn is_comment(row: &Row<'_>) -> bool {
+    row.is_blank() || row.code().starts_with([';', '#'])
+}
+
+/// Whether a MIR document, or one of its fields, starts at row `index`.
+fn starts_document(rows: &[Row<'_>], index: usize) -> bool {
+    let has_field = || {
+        rows[index + 1..]
+            .iter()
+            .find(|row| !is_comment(row))
+            .is_some_and(|row| shapes::is_mir_field(row.code()))
+    };
+    match rows[index].code().strip_prefix("---") {
+        Some(rest) => rest.trim().starts_with('|') || (!rest.starts_with('-') && has_field()),
+        None => shapes::is_mir_field(rows[index].code()),
+    }
+}
+
+/// For a file that is indented as a whole, as Markdown's code blocks are.
+pub fn dedent_mir(rows: &mut [Row<'_>]) {
+    let margin =
+        (0..rows.len()).find(|&index| starts_document(rows, index)).map_or(0, |first| rows[first].indent());
+    if margin > 0 {
+        rows.iter_mut().for_each(|row| row.drop_start(margin.min(row.indent())));
+    }
+}
+
+pub fn around_mir(rows: &mut [Row<'_>], notes: &mut Notes) {
+    let (mut is_inside, mut in_body, mut has_ended) = (false, false, false);
+    for index in 0..rows.len() {
+        let row = &rows[index];
+        if (is_inside && row.indent() > 0 && !has_ended) || row.is_blank() || row.code().starts_with('#') {
+            in_body |= row.code().starts_with("body:");
+            continue;
+        }
+        if starts_document(rows, index) {
+            (is_inside, in_body, has_ended) = (true, row.code().starts_with("body:"), false);
+        } else if row.text() == "..." || row.text() == "---" {
+            is_inside = false;
+        } else if !is_inside || has_ended {
+            ignore(rows, index, notes);
+        } else if in_body
+            && !is_comment(row)
+            && shapes::shape(row.code()) == Shape::Other
+            && !row.code().starts_with(['%', '$'])
+        {
+            // As in YAML, a line in the margin ends the body, unless more of the function follows it.
+            let next = rows[index + 1..].iter().take(8).find(|row| !is_comment(row));
+            has_ended = !next.is_some_and(|row| row.indent() > 0 && shapes::is_statement(row.code()));
+            ignore(rows, index, notes);
+        } else if in_body
+            && shapes::is_sentence(row.code())
+            && !shapes::is_statement(row.code())
+            && !is_comment(row)
+        {
+            ignore(rows, index, notes);
+        }
+    }
+}
+
+/// For the rows of one function's code. The tables settle a line that may be a word or an instruction.
+pub fn around_code(rows: &mut [Row<'_>], range: std::ops::Range<usize>, tables: &Tables, notes: &mut Notes) {
+    let is_code = |row: &Row<'_>| match shapes::shape(row.code()) {
+        Shape::Statement => true,
+        Shape::Doubtful(word) => {
+            tables.find_opcode(word).is_some()
+                || (tables.class_count() == 0 && word.bytes().all(|byte| !byte.is_ascii_lowercase()))
+        }
+        Shape::Other => false,
+    };
+    let first = range.clone().find(|&index| is_code(&rows[index])).unwrap_or(range.end);
+    let last = range.clone().rfind(|&index| is_code(&rows[index])).unwrap_or(0);
+    for index in range {
+        let code = rows[index].code();
+        // In a dump, nothing else has a slot.
+        if is_comment(&rows[index]) || shapes::slot_prefix(code).is_some() || is_code(&rows[index]) {
+            continue;
+        }
+        let is_outside = (index < first || index > last) && !code.starts_with(['%', '$']);
+        let is_omission = code.contains("snip") || !code.contains(char::is_alphanumeric);
+        if is_outside
+            || is_omission
+            || shapes::is_sentence(code)
+            || code.ends_with(['.', '?', ':']) && !code.contains(['%', '$'])
+        {
+            ignore(rows, index, notes);
+        }
+    }
+}
+
+/// Of a log of IR passes, keeps each function as it first appears.
+pub fn around_ir(rows: &mut [Row<'_>], notes: &mut Notes) {
+    let mut seen = FxHashSet::default();
+    let is_log = rows.iter().any(|row| row.code().contains("*** IR Dump "));
+    let (mut in_function, mut is_repeat, mut in_item) = (false, false, false);
+    for index in 0..rows.len() {
+        let code = rows[index].code();
+        if is_comment(&rows[index]) && !code.starts_with('#') {
+            in_item = false;
+            continue;
+        }
+        let starts_item = shapes::is_definition(code) || (!in_function && shapes::is_ir_item(code));
+        if starts_item {
+            let name = if code.starts_with('d') { code.split('(').next() } else { code.split('=').next() };
+            is_repeat = is_log
+                && !seen.insert(
+                    name.and_then(|name| name.trim_end().rsplit(' ').next()).unwrap_or("").to_owned(),
+                );
+            in_function = shapes::is_definition(code);
+        }
+        let is_code = in_function
+            || starts_item
+            || (in_item && !code.starts_with(['*', '#']) && !is_prose_in_ir(&rows[index]));
+        in_item = is_code;
+        in_function &= !(code.starts_with('}') || (starts_item && code.ends_with('}')));
+        in_item &= !code.starts_with('}');
+        if !is_code {
+            ignore(rows, index, notes);
+        } else if is_repeat {
+            rows[index].clear();
+            notes.repair(line_of(index), "Read each IR function as the log first shows it");
+        }
+    }
+}
+
+fn is_prose_in_ir(row: &Row<'_>) -> bool {
+    row.indent() == 0 && row.code().starts_with(char::is_uppercase)
+}

@@ -25,8 +25,10 @@ pub use differences::{Difference, GivenIntervals, Mismatch};
 pub use document::{Document, Snapshot};
 pub use dump::Complaint;
 pub use form::Form;
+pub use run_line::pass_name;
 use sheet::{Row, RowStarts, Sheet, line_of};
 use targets::Targets;
+pub use targets::architecture;
 use wraps::Region;
 
 use crate::mir::parse::{self, Fragment, Outline};

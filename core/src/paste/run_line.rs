@@ -66,14 +66,15 @@ fn flags_of(command: &str) -> Option<Vec<String>> {
     Some(flags)
 }
 
+/// Today's name for a pass.
+pub fn pass_name(name: &str) -> &str {
+    RENAMED_PASSES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new)
+}
+
 fn modernised(flag: String, line: u32, notes: &mut Notes) -> String {
     let Some((name, passes)) = flag.split_once('=') else { return flag };
-    let mut rename = |pass| match RENAMED_PASSES.iter().find(|&&(old, _)| old == pass) {
-        Some(&(old, new)) => {
-            notes.repair(line, &format!("Renamed the pass `{old}` to `{new}`"));
-            new
-        }
-        None => pass,
-    };
-    format!("{name}={}", passes.split(',').map(&mut rename).collect::<Vec<_>>().join(","))
+    for old in passes.split(',').filter(|&pass| pass_name(pass) != pass) {
+        notes.repair(line, &format!("Renamed the pass `{old}` to `{}`", pass_name(old)));
+    }
+    format!("{name}={}", passes.split(',').map(pass_name).collect::<Vec<_>>().join(","))
 }

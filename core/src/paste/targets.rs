@@ -130,11 +130,14 @@ impl<'a> Targets<'a> {
     }
 }
 
+/// The first part of the triple that `-march` stands for.
+pub fn architecture(march: &str) -> &str {
+    ARCHITECTURES.iter().find(|(flag, _)| *flag == march).map_or(march, |(_, architecture)| architecture)
+}
+
 fn of_run_line(words: &[String]) -> TargetSpec {
     let values = |flag: &'static str| words.iter().filter_map(move |word| word.strip_prefix(flag));
-    let architecture = values("-march=").next_back().map(|name| {
-        ARCHITECTURES.iter().find(|(flag, _)| *flag == name).map_or(name, |(_, architecture)| architecture)
-    });
+    let architecture = values("-march=").next_back().map(architecture);
     TargetSpec {
         triple: values("-mtriple=").next_back().or(architecture).unwrap_or("").to_owned(),
         cpu: values("-mcpu=").next_back().unwrap_or("").to_owned(),

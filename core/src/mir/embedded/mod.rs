@@ -67,6 +67,14 @@ impl EmbeddedIr {
         self.definitions.contains_key(function)
     }
 
+    /// In the order of the text.
+    pub fn defined_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> =
+            self.definitions.iter().map(|(name, range)| (range.start, name.as_str())).collect();
+        names.sort_unstable();
+        names.into_iter().map(|(_, name)| name).collect()
+    }
+
     /// The text from `define` to the opening brace.
     pub fn signature(&self, function: &str) -> Option<&str> {
         Some(&self.text[self.definitions.get(function)?.clone()])

@@ -6,31 +6,37 @@ use super::operand::{is_suffix_keyword, register_flag};
 use crate::mir::{Block, Operand, OtherKind, RegFlags, Text};
 use crate::tables::Opcode;
 
+/// In the order in which `llc` prints them.
+const FLAGS: [&str; 21] = [
+    "frame-setup",
+    "frame-destroy",
+    "nnan",
+    "ninf",
+    "nsz",
+    "arcp",
+    "contract",
+    "afn",
+    "reassoc",
+    "nuw",
+    "nsw",
+    "exact",
+    "nofpexcept",
+    "nomerge",
+    "unpredictable",
+    "noconvergent",
+    "nneg",
+    "disjoint",
+    "nusw",
+    "samesign",
+    "inbounds",
+];
+
+fn flag_rank(word: &str) -> Option<usize> {
+    word.starts_with(|c: char| c.is_ascii_lowercase()).then(|| FLAGS.iter().position(|flag| *flag == word))?
+}
+
 pub fn is_instruction_flag(word: &str) -> bool {
-    matches!(
-        word,
-        "frame-setup"
-            | "frame-destroy"
-            | "nnan"
-            | "ninf"
-            | "nsz"
-            | "arcp"
-            | "contract"
-            | "afn"
-            | "reassoc"
-            | "nuw"
-            | "nsw"
-            | "nusw"
-            | "exact"
-            | "nofpexcept"
-            | "nomerge"
-            | "unpredictable"
-            | "noconvergent"
-            | "nneg"
-            | "disjoint"
-            | "samesign"
-            | "inbounds"
-    )
+    flag_rank(word).is_some()
 }
 
 impl<'a> Reader<'a, '_> {
@@ -75,18 +81,28 @@ impl<'a> Reader<'a, '_> {
 
     fn opcode(&mut self, cursor: &mut Cursor<'a>) -> Parsed<(Opcode, Text)> {
         let start = cursor.at;
+        let (mut flags, mut is_in_order) = (0u32, true);
         loop {
             let before = *cursor;
             if !cursor.peek().is_ascii_alphabetic() {
                 return Err(cursor.expected("an opcode"));
             }
             let word = cursor.word();
-            if is_instruction_flag(word) {
+            if let Some(rank) = flag_rank(word) {
+                is_in_order &= flags >> rank == 0;
+                flags |= 1 << rank;
                 cursor.skip_spaces();
                 continue;
             }
             return Ok(match self.tables.find_opcode(word) {
-                Some(opcode) => (opcode, before.text_from(start)),
+                Some(opcode) if is_in_order => (opcode, before.text_from(start)),
+                Some(opcode) => {
+                    let set = FLAGS.iter().enumerate().filter(|(rank, _)| flags >> rank & 1 == 1);
+                    (
+                        opcode,
+                        self.function.texts.add(&set.map(|(_, flag)| *flag).collect::<Vec<_>>().join(" ")),
+                    )
+                }
                 None => (Opcode::UNKNOWN, cursor.text_from(start)),
             });
         }

@@ -5,30 +5,48 @@ mod header;
 mod inst;
 mod standalone;
 
+use std::collections::BTreeSet;
+
 use body::Style;
 pub(super) use inst::leading_defs;
 pub use standalone::standalone;
 
+use super::embedded::words;
 use super::{Block, Function, Inst, Module, Operand, Reg, VReg};
 use crate::tables::Opcode;
 
 pub fn module(module: &Module) -> String {
-    let mut out = String::new();
-    write_ir(module.ir.text(), &mut out);
-    module.functions.iter().for_each(|function| write_function(function, &mut out));
-    out
+    file(module.ir.text(), &module.functions.iter().collect::<Vec<_>>())
 }
 
 /// A file of functions that come from one module, with that module's IR.
 pub fn functions<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
+    let functions: Vec<&Function> = functions.into_iter().collect();
+    file(functions.first().map_or("", |first| first.header.ir.text()), &functions)
+}
+
+fn file(ir: &str, functions: &[&Function]) -> String {
     let mut out = String::new();
-    for function in functions {
-        if out.is_empty() {
-            write_ir(function.header.ir.text(), &mut out);
-        }
-        write_function(function, &mut out);
+    write_ir(ir, &mut out);
+    functions.iter().for_each(|function| write_function(function, &mut out));
+    if ir.is_empty() { with_stub_ir(functions, out) } else { out }
+}
+
+/// `llc` needs a declaration of each global that `mir`, the text of `functions`, names.
+fn with_stub_ir(functions: &[&Function], mir: String) -> String {
+    let lines = mir.lines().filter(|line| line.contains('@'));
+    let globals = lines.flat_map(words).filter(|word| word.len() > 1 && word.starts_with('@'));
+    let mut names: BTreeSet<&str> = globals.map(|word| word[1..].trim_matches('"')).collect();
+    if names.is_empty() {
+        return mir;
     }
-    out
+    let mut ir = String::new();
+    for function in functions {
+        names.remove(&*function.header.name);
+        ir.extend(["define void @\"", &function.header.name.replace('"', "\\22"), "\"() { unreachable }\n"]);
+    }
+    ir.extend(names.into_iter().flat_map(|name| ["@\"", name, "\" = external global i8\n"]));
+    written(|out| write_ir(&ir, out)) + &mir
 }
 
 /// One YAML document, without the IR.

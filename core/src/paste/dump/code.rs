@@ -57,8 +57,13 @@ pub fn translate(rows: &mut [Row<'_>], section: &mut Section, target: &Target, n
 /// `None` if the line is MIR already.
 pub fn instruction(code: &str, is_old: bool, target: &Target) -> Option<String> {
     let mut new = is_old.then(|| old::line(code, target.tables));
-    let steps: [(&str, fn(&str, &Tables) -> String); 3] =
-        [("INLINEASM", inline_asm::numbered), ("<regmask", named_mask), ("%stack.", unnamed_stack)];
+    type Step = fn(&str, &Tables) -> String;
+    let steps: [(&str, Step); 4] = [
+        ("INLINEASM", inline_asm::numbered),
+        ("<regmask", named_mask),
+        ("%stack.", unnamed_stack),
+        (" !", without_metadata),
+    ];
     for (sign, step) in steps {
         let code = new.as_deref().unwrap_or(code);
         if code.contains(sign) {
@@ -105,4 +110,22 @@ fn unnamed_stack(code: &str, _: &Tables) -> String {
         new.extend(["%stack.", id, &rest[rest.find([',', ')', ' ']).unwrap_or(rest.len())..]]);
     }
     new
+}
+
+/// A dump does not show the metadata that it refers to. Debug instructions keep theirs, as operands.
+fn without_metadata(code: &str, _: &Tables) -> String {
+    if code.contains("DBG_") {
+        return code.to_owned();
+    }
+    let (mut new, mut rest) = code.split_at(code.rfind("\", ").unwrap_or(0));
+    let mut kept = String::new();
+    while let Some(at) =
+        [", debug-location ", " debug-location ", ", !"].iter().filter_map(|start| rest.find(start)).min()
+    {
+        kept.extend([std::mem::take(&mut new), &rest[..at]]);
+        let after = &rest[at + 1..];
+        let end = after.find([',', ')', ';', ':', '{']).unwrap_or(after.len());
+        rest = &after[after[..end].trim_end().len()..];
+    }
+    kept + new + rest
 }

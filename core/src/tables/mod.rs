@@ -13,9 +13,9 @@ mod lane_mask;
 mod names;
 mod opcode;
 pub(crate) mod processors;
-mod reg_set;
 mod registers;
 mod subregs;
+mod unit_set;
 
 pub use behaviour::{Commute, ImmediateChange, OpcodeTraits};
 pub use classes::Pressure;
@@ -23,7 +23,7 @@ pub use format::TablesError;
 pub use ids::{Opcode, PhysReg, RegClass, RegUnit, SubReg};
 pub use lane_mask::LaneMask;
 pub use opcode::{OpcodeDesc, OpcodeFlags, OperandDesc};
-pub use reg_set::RegSet;
+pub use unit_set::UnitSet;
 
 pub struct Tables {
     /// The file's name, without `.bin`.

@@ -28,12 +28,13 @@ pub(crate) struct Profile {
     pub callee_saved: u16,
     /// On AMDGPU, the usable SGPRs, VGPRs and AGPRs for each number of waves.
     pub budgets: u16,
-    pub reserved: u16,
+    /// With no frame pointer, with one, and with a base pointer too.
+    pub reserved: [u16; 3],
     pub constant: u16,
     pub tracks_subregs: u8,
     pub joins_global_copies: u8,
     pub longest_inst: u8,
-    unused: u8,
+    pub stack_alignment: u8,
 }
 
 pub(crate) struct Processors {

@@ -28,6 +28,11 @@ impl Features {
         self.tables.features.find(name).is_some_and(|feature| self.enabled[usize::from(feature)])
     }
 
+    pub fn enabled(&self) -> impl Iterator<Item = &'static str> + use<'_> {
+        let numbers = self.enabled.iter().zip(0..).filter(|&(&on, _)| on);
+        numbers.map(|(_, feature)| self.tables.features.get(feature))
+    }
+
     /// Which combination of the target's key features is on.
     pub fn key(&self) -> usize {
         self.tables.keys.iter().enumerate().map(|(bit, name)| usize::from(self.has(name)) << bit).sum()

@@ -1,8 +1,11 @@
 //! One processor of one target: its tables, and the hooks that tables cannot express.
 
+mod amdgcn;
 mod classes;
 pub mod coalescing;
 mod features;
+mod frame;
+mod reserved;
 #[cfg(test)]
 mod tests;
 mod triple;
@@ -10,6 +13,7 @@ mod triple;
 use std::fmt;
 
 use features::Features;
+pub use reserved::{ReservedRegs, reserved_regs};
 use triple::Mode;
 pub use triple::known_triples;
 
@@ -114,6 +118,10 @@ impl Target {
     #[inline]
     fn numbers(&self, list: u16) -> &'static [u16] {
         self.tables.processors.profile_numbers.get(list)
+    }
+
+    fn is_darwin(&self) -> bool {
+        ["apple", "darwin"].iter().any(|word| self.spec.triple.contains(word))
     }
 
     /// Every `-mcpu` of this target.

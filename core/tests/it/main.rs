@@ -1,3 +1,4 @@
 //! The engine through its public interface. One binary, to save link time.
 
+mod reserved;
 mod support;

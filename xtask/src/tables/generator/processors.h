@@ -2,6 +2,8 @@
 #pragma once
 
 #include "behaviour.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "targets.h"
 
 struct ProcessorRecord {
@@ -9,8 +11,8 @@ struct ProcessorRecord {
 };
 
 struct ProfileRecord {
-  u16 ModalClasses, ClassBits, LargestLegal, WithSubReg, CalleeSaved, Budgets, Reserved, Constant;
-  u8 TracksSubRegs, JoinsGlobalCopies, MaxInstLength, Unused;
+  u16 ModalClasses, ClassBits, LargestLegal, WithSubReg, CalleeSaved, Budgets, Reserved[3], Constant;
+  u8 TracksSubRegs, JoinsGlobalCopies, MaxInstLength, StackAlignment;
 };
 
 class Profiles {
@@ -19,20 +21,39 @@ class Profiles {
   Lists<u16> Numbers;
   Lists<u32> Sets;
 
-  // A kernel with the widest budgets, so that what is left is reserved in every function.
-  static BitVector reservedIn(Probe &P, unsigned Waves) {
-    if (!P.isAmdgcn())
-      return P.Regs->getReservedRegs(*P.MF);
+  static BitVector reservedInKernel(Probe &P, unsigned Waves) {
     return P.Regs->getReservedRegs(P.function(
         CallingConv::AMDGPU_KERNEL,
         {{"amdgpu-flat-work-group-size", "1,1"}, {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
+  }
+
+  enum Pointers { StackOnly, FramePointer, BasePointer };
+
+  static BitVector reservedWith(Probe &P, Pointers Needed) {
+    MachineFunction &MF = P.function(CallingConv::C, {{"frame-pointer", Needed == StackOnly ? "none" : "all"}});
+    MachineFrameInfo &Frame = MF.getFrameInfo();
+    Frame.setMaxCallFrameSize(0);
+    if (Needed == BasePointer) {
+      Frame.CreateVariableSizedObject(Align(256), nullptr);
+      Frame.ensureMaxAlignment(Align(256));
+    }
+    return P.Regs->getReservedRegs(MF);
+  }
+
+  // AMDGPU names its pointers in each function, so there it is what the freest kernel reserves.
+  u16 reservedSet(Probe &P, Pointers Needed) {
+    BitVector Reserved = P.isAmdgcn() ? reservedInKernel(P, 1) : reservedWith(P, Needed);
+    std::vector<u32> Set;
+    for (unsigned Reg : Reserved.set_bits())
+      setBit(Set, Reg);
+    return Sets.add(Set);
   }
 
   // How many SGPRs, VGPRs and AGPRs a function may use if 1, 2, 3... waves must fit.
   static std::vector<u16> budgetsOf(Probe &P) {
     std::vector<u16> Budgets;
     for (unsigned Waves = 1; P.isAmdgcn() && Waves <= 20; ++Waves) {
-      BitVector Reserved = reservedIn(P, Waves);
+      BitVector Reserved = reservedInKernel(P, Waves);
       for (StringRef Name : {"SGPR_32", "VGPR_32", "AGPR_32"})
         for (const TargetRegisterClass *Class : P.Regs->regclasses())
           if (Name == P.Regs->getRegClassName(Class)) {
@@ -73,18 +94,17 @@ public:
     }
     for (const MCPhysReg *Reg = Regs.getCalleeSavedRegs(P.MF); Reg && *Reg; ++Reg)
       CalleeSaved.push_back(*Reg);
-    std::vector<u32> Reserved, Constant;
-    BitVector Always = reservedIn(P, 1);
-    for (unsigned Reg : Always.set_bits())
-      setBit(Reserved, Reg);
+    std::vector<u32> Constant;
     for (unsigned Reg = 1; Reg < Regs.getNumRegs(); ++Reg)
       if (Regs.isConstantPhysReg(Reg))
         setBit(Constant, Reg);
     return Distinct.add({Numbers.add(Modal), Numbers.add(Bits), Numbers.add(Largest), Numbers.add(WithSubReg),
-                         Numbers.add(CalleeSaved), Numbers.add(budgetsOf(P)), Sets.add(Reserved),
+                         Numbers.add(CalleeSaved), Numbers.add(budgetsOf(P)),
+                         {reservedSet(P, StackOnly), reservedSet(P, FramePointer), reservedSet(P, BasePointer)},
                          Sets.add(Constant), P.Subtarget->enableSubRegLiveness(),
                          P.Subtarget->enableJoinGlobalCopies(),
-                         u8(P.Machine->getMCAsmInfo()->getMaxInstLength(P.Subtarget)), 0});
+                         u8(P.Machine->getMCAsmInfo()->getMaxInstLength(P.Subtarget)),
+                         u8(P.Subtarget->getFrameLowering()->getStackAlign().value())});
   }
 
   void write(File &Out) const {

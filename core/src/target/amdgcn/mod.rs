@@ -1,0 +1,5 @@
+//! AMDGPU's hooks.
+
+mod registers;
+
+pub(super) use registers::{reserve, starts_the_stack};

@@ -1,0 +1,91 @@
+//! The registers that an AMDGPU function sets aside, and its budget of the others.
+
+use crate::mir::Function;
+use crate::tables::UnitSet;
+use crate::target::frame::Frame;
+
+const SINGLE_REGS: [&str; 6] = [
+    "machineFunctionInfo.scratchRSrcReg",
+    "machineFunctionInfo.stackPtrOffsetReg",
+    "machineFunctionInfo.frameOffsetReg",
+    "machineFunctionInfo.longBranchReservedReg",
+    "machineFunctionInfo.sgprForEXECCopy",
+    "machineFunctionInfo.vgprForAGPRCopy",
+];
+const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_ls", "amdgpu_hs", "amdgpu_es", "amdgpu_gs", "amdgpu_ps"];
+const LARGEST_WORK_GROUP: usize = 1024;
+/// Registers of one kind that an instruction can name.
+const ADDRESSABLE: usize = 256;
+
+/// Kernels, shaders and chain functions have no caller's frame below theirs.
+pub(in crate::target) fn starts_the_stack(frame: Frame<'_>) -> bool {
+    frame.is("machineFunctionInfo.isEntryFunction")
+        || frame.0.header.calling_convention().starts_with("amdgpu_cs_chain")
+}
+
+pub(in crate::target) fn reserve(frame: Frame<'_>, reserved: &mut UnitSet) {
+    let tables = frame.0.tables();
+    reserved.extend(SINGLE_REGS.into_iter().filter_map(|path| frame.reg(path)));
+    reserved.extend(frame.regs("machineFunctionInfo.wwmReservedRegs"));
+    if frame.has_base_pointer() {
+        reserved.extend(tables.find_reg("sgpr34"));
+    }
+    for (class, budget) in ["sgpr_32", "vgpr_32", "agpr_32"].into_iter().zip(budgets(frame.0)) {
+        reserved.extend(
+            tables.find_class(class).into_iter().flat_map(|class| tables.class_members(class).skip(budget)),
+        );
+    }
+}
+
+/// An attribute such as `"amdgpu-waves-per-eu"="2,4"`.
+fn range(function: &Function, attribute: &str) -> (Option<usize>, Option<usize>) {
+    let mut numbers =
+        function.header.attribute(attribute).unwrap_or("").split(',').map(|text| text.trim().parse().ok());
+    (numbers.next().flatten(), numbers.next().flatten())
+}
+
+/// How many waves must fit on one execution unit: a whole work group's share, or more if asked.
+fn fewest_waves(function: &Function) -> usize {
+    let target = &function.target;
+    let wave = if target.has_feature("wavefrontsize64") { 64 } else { 32 };
+    let default =
+        if SHADERS.contains(&function.header.calling_convention()) { wave } else { LARGEST_WORK_GROUP };
+    let threads = range(function, "amdgpu-flat-work-group-size").1.filter(|&size| size <= LARGEST_WORK_GROUP);
+    let is_half_unit = target.has_feature("cumode")
+        && target.has_feature("gfx10-insts")
+        && !target.has_feature("gfx1250-insts");
+    let share = threads.unwrap_or(default).div_ceil(wave).div_ceil(if is_half_unit { 2 } else { 4 });
+    range(function, "amdgpu-waves-per-eu").0.unwrap_or(0).max(share).max(1)
+}
+
+/// How many SGPRs, VGPRs and AGPRs the function may use.
+fn budgets(function: &Function) -> [usize; 3] {
+    let target = &function.target;
+    let (rows, _) = target.numbers(target.profile.budgets).as_chunks::<3>();
+    let row = rows.get(fewest_waves(function) - 1).or(rows.first());
+    let [mut sgprs, mut vgprs, mut agprs] = row.map_or([usize::MAX; 3], |row| row.map(usize::from));
+
+    // The request counts `$vcc`, and before gfx10 also the flat scratch and XNACK registers.
+    let special = match () {
+        _ if target.has_feature("gfx10-insts") => 2,
+        _ if target.has_feature("gfx8-insts") => 6,
+        _ if target.has_feature("ci-insts") => 4,
+        _ => 2,
+    };
+    if let Some(asked) = range(function, "amdgpu-num-sgpr").0.filter(|&asked| asked > special) {
+        sgprs = sgprs.min(asked - special);
+    }
+    if let Some(asked) = range(function, "amdgpu-num-vgpr").0.filter(|&asked| asked > 0) {
+        (vgprs, agprs) = (vgprs.min(asked), agprs.min(asked));
+    }
+    // From gfx90a on the two kinds share one file, split evenly unless the function says otherwise.
+    if let (true, (Some(least), most)) =
+        (target.has_feature("gfx90a-insts"), range(function, "amdgpu-agpr-alloc"))
+    {
+        let file = vgprs.saturating_add(agprs);
+        let least = least.min(ADDRESSABLE).next_multiple_of(4);
+        vgprs = file.saturating_sub(least).min(ADDRESSABLE);
+        agprs = (file - vgprs).min(most.unwrap_or(ADDRESSABLE).max(least));
+    }
+    [sgprs, vgprs, agprs]
+}

@@ -61,7 +61,8 @@ fn without_patterns(mut text: &str, unnamed: &mut u32) -> String {
             out.push_str(inside.split(':').next().unwrap_or(inside));
         } else if out.ends_with('%') || inside.starts_with('%') {
             *unnamed += 1;
-            out = format!("{}%any{unnamed}", out.trim_end_matches('%'));
+            out.push_str(if out.ends_with('%') { "any" } else { "%any" });
+            out.push_str(&unnamed.to_string());
         } else if out.ends_with("0x") {
             out.push('1');
         }

@@ -1,5 +1,6 @@
 //! Everything that reading a text gives.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::sheet::Moves;
@@ -51,8 +52,14 @@ impl Document {
     }
 
     pub(super) fn take_notes(&mut self, notes: Notes) {
-        self.diagnostics =
-            notes.errors.into_iter().chain(notes.warnings).map(|note| self.locate(note)).collect();
+        // A note about code that is missing can point past the end.
+        let lines = LazyCell::new(|| self.text.lines().count().max(1) as u32);
+        self.diagnostics = notes
+            .errors
+            .into_iter()
+            .chain(notes.warnings)
+            .map(|note| self.moves.locate(Diagnostic { line: note.line.min(*lines), ..note }))
+            .collect();
         self.diagnostics.sort_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
         self.repairs = notes.repairs;
         self.repairs.sort_by_key(|repair| repair.line);

@@ -128,7 +128,7 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
     }
     finish(sheet, document);
     if document.form == Form::Ir {
-        document.module.ir = Arc::new(EmbeddedIr::new(document.text.to_string()));
+        document.module.ir = Arc::new(EmbeddedIr::new(document.text.trim_end().to_owned() + "\n"));
     }
     targets.settle(
         document.module.ir.triple(),

@@ -1,4 +1,6 @@
 //! The engine through its public interface. One binary, to save link time.
 
+mod mir_text;
+mod paste;
 mod reserved;
 mod support;

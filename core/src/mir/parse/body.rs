@@ -1,5 +1,7 @@
 //! Reads a function's body: block headers, their lists, and bundles.
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
@@ -21,9 +23,11 @@ pub struct Reader<'a, 'n> {
     /// Those of the instruction being read.
     pub operands: Vec<Operand>,
     blocks: FxHashMap<u32, Block>,
-    /// Blocks with a `successors:` line, and those that the text names but does not define.
+    /// Blocks with a `successors:` line.
     listed: EntitySet<Block>,
+    /// How many blocks the text defines. Any after them are only named.
     defined: usize,
+    unknown_live_ins: BTreeMap<Block, Vec<&'a str>>,
     is_fragment: bool,
 }
 
@@ -57,12 +61,17 @@ impl<'a, 'n> Reader<'a, 'n> {
             blocks: FxHashMap::default(),
             listed: EntitySet::new(),
             defined: 0,
+            unknown_live_ins: BTreeMap::new(),
             is_fragment,
         }
     }
 
     /// The function, and each block whose successors are left out, with the block that follows it.
-    pub fn finish(self) -> (Function, Vec<(Block, Option<Block>)>) {
+    pub fn finish(mut self) -> (Function, Vec<(Block, Option<Block>)>) {
+        for (block, names) in self.unknown_live_ins {
+            self.function.blocks[block].unknown_live_ins =
+                self.function.texts.add(&format!("${}", names.join(", $")));
+        }
         let defined = &self.function.layout[..self.defined];
         let pairs =
             defined.iter().enumerate().map(|(index, &block)| (block, defined.get(index + 1).copied()));
@@ -146,7 +155,7 @@ impl<'a, 'n> Reader<'a, 'n> {
                 self.listed.insert(block);
                 list(cursor, |cursor| self.successor(block, cursor))?;
             } else if cursor.eat_str("liveins:") {
-                self.live_ins(block, cursor)?;
+                list(cursor, |cursor| self.live_in(block, cursor))?;
             } else if cursor.peek() == b'}' {
                 place.bundle.take().ok_or_else(|| cursor.error("this `}` closes no bundle"))?;
                 cursor.at += 1;
@@ -223,28 +232,20 @@ impl<'a, 'n> Reader<'a, 'n> {
         Ok(())
     }
 
-    fn live_ins(&mut self, block: Block, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        let mut unknown = self.function.text(self.function.blocks[block].unknown_live_ins).to_owned();
-        let result = list(cursor, |cursor| {
-            let start = *cursor;
-            if !(cursor.eat(b'$') || cursor.eat(b'%')) || !cursor.peek().is_ascii_alphabetic() {
-                return Err(start.expected("a physical register"));
-            }
-            let reg = self.find_phys(cursor.register_name(), cursor.line(), start.column());
-            let lanes = if cursor.eat(b':') { LaneMask(cursor.unsigned()?) } else { LaneMask::ALL };
-            match reg {
-                Some(reg) => self.function.blocks[block].live_ins.push(LiveIn { reg, lanes }),
-                None => {
-                    unknown.push_str(if unknown.is_empty() { "$" } else { ", $" });
-                    unknown.push_str(&start.rest()[1..cursor.at - start.at]);
-                }
-            }
-            Ok(())
-        });
-        if !unknown.is_empty() {
-            self.function.blocks[block].unknown_live_ins = self.function.texts.add(&unknown);
+    fn live_in(&mut self, block: Block, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        let start = *cursor;
+        if !(cursor.eat(b'$') || cursor.eat(b'%')) || !cursor.peek().is_ascii_alphabetic() {
+            return Err(start.expected("a physical register"));
         }
-        result
+        let reg = self.find_phys(cursor.register_name(), cursor.line(), start.column());
+        let lanes = if cursor.eat(b':') { LaneMask(cursor.unsigned()?) } else { LaneMask::ALL };
+        match reg {
+            Some(reg) => self.function.blocks[block].live_ins.push(LiveIn { reg, lanes }),
+            None => {
+                self.unknown_live_ins.entry(block).or_default().push(&start.rest()[1..cursor.at - start.at])
+            }
+        }
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use cranelift_entity::EntitySet;
 
 use super::rules;
-use crate::mir::{Diagnostic, Function, Inst, Notes, Operand, VReg, print};
+use crate::mir::{Diagnostic, Function, Inst, Notes, Operand, RegOperand, VReg, print};
 use crate::tables::{Opcode, RegClass, Tables};
 
 /// The class that a register written with `name` has today.
@@ -45,6 +45,7 @@ pub fn narrow(function: &mut Function, notes: &mut Notes) {
         return;
     }
     let mut misfits = Vec::new();
+    let mut shrunk: Vec<(RegClass, RegClass, u32)> = Vec::new();
     for inst in function.insts.keys() {
         let misfit = |(reg, limit)| {
             Some((
@@ -71,8 +72,34 @@ pub fn narrow(function: &mut Function, notes: &mut Notes) {
                     function.insts[inst].line,
                     &format!("Changed `{old}` to `{new}` where an opcode now needs that"),
                 );
+            } else if rules::of(family, "shrunk").any(|rule| applies(&rule))
+                && !shrunk.iter().any(|&(known, ..)| known == old)
+            {
+                shrunk.push((old, limit, function.insts[inst].line));
             }
         }
+    }
+    shrunk.into_iter().for_each(|(old, new, line)| shrink(function, old, new, line, notes));
+}
+
+/// Changes every register of class `old`, so that copies between them stay copies, unless one needs more lanes.
+fn shrink(function: &mut Function, old: RegClass, new: RegClass, line: u32, notes: &mut Notes) {
+    let tables = function.tables();
+    let is_too_wide = |operand: RegOperand| {
+        operand.reg.vreg().is_some_and(|reg| function.vregs[reg].class == Some(old))
+            && operand.sub.is_some()
+            && !tables.class_lanes(new).covers(tables.subreg_lanes(operand.sub))
+    };
+    if !function.all_insts().flat_map(|inst| function.reg_operands(inst)).any(is_too_wide) {
+        function
+            .vregs
+            .values_mut()
+            .filter(|data| data.class == Some(old))
+            .for_each(|data| data.class = Some(new));
+        notes.repair(
+            line,
+            &format!("Changed `{}` to `{}` throughout", tables.class_name(old), tables.class_name(new)),
+        );
     }
 }
 

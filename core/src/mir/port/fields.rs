@@ -78,13 +78,12 @@ pub fn port(function: &mut Function, part: &Part<'_>, notes: &mut Notes) {
         fields.set("alignment", Yaml::Scalar((1u64 << log2).to_string()));
         notes.repair(line_of("alignment"), "Wrote `alignment` in bytes, not as a power of two");
     }
-    for (key, lines) in part.fields.iter().filter(|field| !is_function_key(field.0)) {
-        if fields.remove(key).is_some() {
-            notes.report(Diagnostic::warning(
-                lines.number(),
-                1,
-                format!("unknown field `{key}`, which is left out"),
-            ));
+    if let Yaml::Map(list) = fields {
+        let keys: FxHashMap<&str, u32> =
+            part.fields.iter().map(|(key, lines)| (*key, lines.number())).collect();
+        for (key, _) in list.extract_if(.., |(key, _)| !is_function_key(key)) {
+            let line = keys.get(&*key).copied().unwrap_or(part.line);
+            notes.report(Diagnostic::warning(line, 1, format!("unknown field `{key}`, which is left out")));
         }
     }
     port_block_attributes(function, part.line, notes);

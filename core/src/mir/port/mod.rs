@@ -3,6 +3,7 @@
 //! What changed between versions is data, in the `.txt` files beside this one. A rule applies only
 //! where `llc` would refuse the text, so nothing that it accepts is touched.
 
+mod additions;
 mod classes;
 mod fields;
 
@@ -22,9 +23,10 @@ pub(super) fn function(function: &mut Function, part: &Part<'_>, notes: &mut Not
     classes::infer(function, notes);
     // In a dump, a missing operand or a class that does not fit may be the bug being reported.
     if !part.is_dump {
-        opcodes::add_implicit_operands(function, notes);
+        additions::implicit_and_memory_operands(function, notes);
         classes::narrow(function, notes);
     }
+    additions::adjusts_stack(function, part.line, notes);
     unreadable::mend(function, part.line, notes);
 }
 

@@ -1,9 +1,9 @@
-//! Renamed opcodes, changed operand lists, and implicit operands that opcodes have gained.
+//! Renamed opcodes and changed operand lists.
 
 use rustc_hash::FxHashMap;
 
 use super::rules;
-use crate::mir::{Diagnostic, Function, Inst, Notes, Operand, OtherKind, Reg, RegFlags, RegOperand, print};
+use crate::mir::{Diagnostic, Function, Inst, Notes, Operand, OtherKind, print};
 use crate::tables::{Opcode, OpcodeFlags};
 use crate::target::Family;
 
@@ -140,27 +140,4 @@ fn new_tail(family: Family, old: &[&str], values: &[Operand], new: &[&str]) -> O
         }
     }
     Some(tail)
-}
-
-pub fn add_implicit_operands(function: &mut Function, notes: &mut Notes) {
-    let vcc = function.wave32_vcc();
-    function.insts.keys().for_each(|inst| add_missing(function, inst, vcc, notes));
-}
-
-fn add_missing(function: &mut Function, inst: Inst, vcc: Option<(Reg, Reg)>, notes: &mut Notes) {
-    let desc = function.desc(inst);
-    if desc.flags.contains(OpcodeFlags::CALL) {
-        return;
-    }
-    let defs = desc.implicit_defs().map(|reg| RegOperand::new(reg, RegFlags::IMPLICIT | RegFlags::DEF));
-    for wanted in defs.chain(desc.implicit_uses().map(|reg| RegOperand::new(reg, RegFlags::IMPLICIT))) {
-        let is_it = |reg: RegOperand| {
-            reg.is_def() == wanted.is_def() && (reg.reg == wanted.reg || vcc == Some((wanted.reg, reg.reg)))
-        };
-        if !function.reg_operands(inst).rev().any(is_it) {
-            let added = print::operand(function, &wanted.into());
-            notes.repair(function.insts[inst].line, &format!("Added `{added}` where the opcode has it"));
-            function.set_operands(inst, &[function.operands(inst), &[wanted.into()]].concat());
-        }
-    }
 }

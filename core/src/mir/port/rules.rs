@@ -34,7 +34,8 @@ pub fn of(family: Family, kind: &str) -> impl Iterator<Item = &'static [&'static
         Family::Amdgcn => "[amdgcn]",
         Family::AArch64 => "[aarch64]",
         Family::X86 => "[x86]",
-        Family::RiscV | Family::Other => "[all]",
+        Family::RiscV => "[riscv]",
+        Family::Other => "[all]",
     };
     let applies =
         move |rule: &&Rule| rule.kind == kind && (rule.section == section || rule.section == "[all]");

@@ -117,15 +117,19 @@ fn without_metadata(code: &str, _: &Tables) -> String {
     if code.contains("DBG_") {
         return code.to_owned();
     }
-    let (mut new, mut rest) = code.split_at(code.rfind("\", ").unwrap_or(0));
-    let mut kept = String::new();
-    while let Some(at) =
-        [", debug-location ", " debug-location ", ", !"].iter().filter_map(|start| rest.find(start)).min()
-    {
-        kept.extend([std::mem::take(&mut new), &rest[..at]]);
-        let after = &rest[at + 1..];
-        let end = after.find([',', ')', ';', ':', '{']).unwrap_or(after.len());
-        rest = &after[after[..end].trim_end().len()..];
+    // Only what follows the last string can be metadata.
+    let (quoted, rest) = code.split_at(code.rfind("\", ").unwrap_or(0));
+    let mut new = quoted.to_owned();
+    for (position, piece) in rest.split(", ").enumerate() {
+        let start = if piece.starts_with('!') || piece.starts_with("debug-location ") {
+            Some(0)
+        } else {
+            piece.find(" debug-location ")
+        };
+        let (kept, reference) = piece.split_at(start.unwrap_or(piece.len()));
+        let end = reference.find([')', ';', ':', '{']).unwrap_or(reference.len());
+        let separator = if position == 0 || kept.is_empty() { "" } else { ", " };
+        new.extend([separator, kept, &reference[reference[..end].trim_end().len()..]]);
     }
-    kept + new + rest
+    new
 }

@@ -74,37 +74,16 @@ pub fn slot(text: &str) -> Option<Slot> {
 /// On failure, the word that is wrong and what should have stood there.
 fn interval<'a>(text: &'a str, target: &Target) -> Result<Interval, (&'a str, &'static str)> {
     let mut interval = Interval::default();
-    // No value is numbered higher than its range is long.
-    let most_values = text.len();
     for word in text.split_whitespace().flat_map(|word| word.split_inclusive(')')) {
+        let range = interval.subranges.last_mut().map_or(&mut interval.main, |last| &mut last.range);
         if let Some(lanes) = word.strip_prefix('L').and_then(|digits| lane_mask(digits, target)) {
             interval.subranges.push(Subrange { lanes, range: Range::default() });
-            continue;
-        }
-        let range = interval.subranges.last_mut().map_or(&mut interval.main, |last| &mut last.range);
-        let mut value = |digits: &str| {
-            let value = digits
-                .parse()
-                .ok()
-                .filter(|&value: &usize| value < most_values.min(range.defs.len() + 64))?;
-            range.defs.resize(range.defs.len().max(value + 1), Slot::INVALID);
-            Some(Value::new(value))
-        };
-        if let Some(inside) = word.strip_prefix('[') {
-            let mut parts = inside.trim_end_matches(')').split([',', ':']);
-            let mut segment = || {
-                Some(Segment {
-                    start: slot(parts.next()?)?,
-                    end: slot(parts.next()?)?,
-                    value: any_value(parts.next()?, most_values)?,
-                })
-            };
-            let segment = segment().filter(|segment| segment.start < segment.end);
-            range.segments.push(segment.ok_or((word, "expected a segment such as `[16r,32r:0)`"))?);
+        } else if word.starts_with('[') {
+            range.segments.push(segment(word).ok_or((word, "expected a segment such as `[16r,32r:0)`"))?);
         } else if let Some((number, def)) = word.split_once('@') {
             let def = if def == "x" { Some(Slot::INVALID) } else { slot(def.trim_end_matches("-phi")) };
-            let (value, def) = value(number).zip(def).ok_or((word, "expected a value such as `0@16r`"))?;
-            range.defs[value.index()] = def;
+            let def = def.filter(|_| number.parse() == Ok(range.defs.len()));
+            range.defs.push(def.ok_or((word, "expected the next value, such as `0@16r`"))?);
         } else if word != "EMPTY" {
             // A weight, or someone's remark.
             break;
@@ -114,18 +93,24 @@ fn interval<'a>(text: &'a str, target: &Target) -> Result<Interval, (&'a str, &'
     Ok(interval)
 }
 
-fn any_value(digits: &str, limit: usize) -> Option<Value> {
-    digits.parse().ok().filter(|&value| value < limit.min(1 << 16)).map(Value::new)
+fn segment(word: &str) -> Option<Segment> {
+    let mut parts = word.strip_prefix('[')?.trim_end_matches(')').split([',', ':']);
+    let (start, end) = (slot(parts.next()?)?, slot(parts.next()?)?);
+    let value = parts.next()?.parse().ok().filter(|&value| value < u32::MAX).map(Value::from_u32)?;
+    (start < end).then_some(Segment { start, end, value })
 }
 
-/// Sorts the segments, and starts a value that the text does not list at its first segment.
+/// Sorts the segments. A value that the text does not list starts at its first segment.
 fn complete(range: &mut Range) {
     range.segments.sort_by_key(|segment| segment.start);
-    for segment in &range.segments {
-        let value = segment.value.index();
-        range.defs.resize(range.defs.len().max(value + 1), Slot::INVALID);
-        if range.defs[value] == Slot::INVALID {
-            range.defs[value] = segment.start;
+    let listed = range.defs.len();
+    let mut added = FxHashMap::default();
+    for segment in &mut range.segments {
+        if range.defs[..listed].get(segment.value.index()).is_none_or(|&def| def == Slot::INVALID) {
+            segment.value = *added.entry(segment.value).or_insert_with(|| {
+                range.defs.push(segment.start);
+                Value::new(range.defs.len() - 1)
+            });
         }
     }
 }

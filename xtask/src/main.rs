@@ -1,5 +1,6 @@
 //! The project's chores. Run them as `cargo xtask COMMAND`.
 
+mod bench;
 mod differ;
 mod project;
 mod site;
@@ -18,9 +19,12 @@ enum Command {
     /// Build the page and open it; installs what is missing
     Serve(site::ServeOptions),
     /// Run every test; installs what is missing
+    /// Run every test; installs what is missing
     Test,
     /// Build the site into dist/, and a binary that embeds it into target/dist/
     Dist(site::DistOptions),
+    /// Time the library, the command line and the page beside their peers
+    Bench(bench::Options),
     /// Regenerate static/tables from LLVM 22
     Tables(tables::Options),
 }
@@ -33,6 +37,7 @@ fn main() -> Result<()> {
         Command::Serve(options) => site::serve(&shell, &options),
         Command::Test => test::run(&shell),
         Command::Dist(options) => site::dist(&shell, &options),
+        Command::Bench(options) => bench::run(&shell, &options),
         Command::Tables(options) => tables::run(&shell, &options),
     }
 }

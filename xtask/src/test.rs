@@ -28,6 +28,7 @@ pub fn run(shell: &Shell) -> Result<()> {
     let npm = tools::find(shell, "npm")?;
     announce("Checking the scripts' types");
     cmd!(shell, "{npm} run typecheck").run()?;
+    cmd!(shell, "{npm} exec -- tsc -p xtask/bench").run()?;
     announce("Testing the page");
     shell.set_var("CHROMIUM", chromium(shell)?);
     shell.set_var("LANESCOPE", project::build_cli(shell, "dev")?);

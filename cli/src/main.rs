@@ -1,6 +1,7 @@
 //! The `lanescope` command. `docs/cli.md` is its manual.
 
 mod args;
+mod dump;
 mod link;
 mod open;
 mod output;

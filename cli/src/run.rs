@@ -9,7 +9,7 @@ use lanescope_core::timeline::{self, BugTrial, Checking, Diff, Flags, Input, Tas
 use lanescope_core::{ir, mir};
 
 use crate::source::Source;
-use crate::{Error, Result, output, steps};
+use crate::{Error, Result, dump, output, steps};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -76,11 +76,17 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     let source = Source::load(&args.file)?;
     let mut input = source.read(given)?;
     let first = source.choose(&input, args.function.as_deref())?;
+    if dump::is_asked_for(&input, given) && !args.reports() && args.checking().is_none() {
+        return output::print(&dump::report(&input.document));
+    }
     let prints = input.flags.tasks().iter().any(|task| matches!(task, Task::Print(_)));
     let has_room = !(output::is_standard_stream(&args.output) && (prints || args.reports()));
     let code = (has_room && args.filetype.is_none()).then(CodeOutput::default);
     let mut results = Results { code, ..Results::default() };
 
+    if args.function.is_none() && !args.reports() {
+        results.report = dump::bodiless_listings(&input);
+    }
     if args.function.is_some() {
         inspect(args, &source, &input, first..first + 1, &mut results)?;
         // A module cannot be printed without its other functions.

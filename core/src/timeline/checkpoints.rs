@@ -70,3 +70,32 @@ fn estimated_bytes(state: &State) -> usize {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bug::Bugs;
+    use crate::pass::Code;
+
+    #[test]
+    fn a_long_run_keeps_to_the_budget_and_stays_evenly_covered() {
+        let state = |step| {
+            let mut state = State::still(Code::Ir(Box::default()), Bugs::default());
+            state.step = step;
+            Rc::new(state)
+        };
+        let mut checkpoints =
+            Checkpoints { budget_bytes: 8 * estimated_bytes(&state(0)), ..Checkpoints::default() };
+        let mut replay_ms = 0.0;
+        for step in 1..=100_000 {
+            replay_ms += 1.0;
+            if checkpoints.is_due(replay_ms) {
+                checkpoints.add(state(step), 0, std::mem::take(&mut replay_ms));
+            }
+        }
+        assert_eq!(checkpoints.kept.len(), 8);
+        let replayed = |step: usize| step - checkpoints.by(0, step).map_or(0, |state| state.step);
+        assert!((1..=100_000).map(replayed).max().unwrap() < 100_000 / 4);
+        assert!(checkpoints.by(1, 100_000).is_none(), "another pass cannot start from these");
+    }
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Report;
 use crate::bug::Bug;
 use crate::pass::{self, PassKind, PassOption, Settings};
+use crate::paste;
 use crate::target::TargetSpec;
 
 pub(super) const COALESCER: &str = "register-coalescer";
@@ -24,9 +25,8 @@ const MACHINE_PIPELINE: [&str; 7] = [
     RELAXATION,
 ];
 
-/// Names from older releases and from LLVM's new pass manager.
-const PASS_ALIASES: [(&str, &str); 5] = [
-    ("simple-register-coalescing", COALESCER),
+/// Names in LLVM's new pass manager, and analyses, which every pass here computes for itself.
+const PASS_ALIASES: [(&str, &str); 4] = [
     ("two-address-instruction", "twoaddressinstruction"),
     ("post-ra-pseudos", "postrapseudos"),
     ("liveintervals", "none"),
@@ -75,6 +75,7 @@ impl Task {
 
     /// The tasks that one name in `-passes=` stands for.
     pub fn named(name: &str) -> Result<Vec<Task>, FlagError> {
+        let name = paste::pass_name(name);
         let name = PASS_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |&(_, name)| name);
         let find = |name: &str| Task::all().find(|task| task.name() == name);
         match name {
@@ -126,7 +127,10 @@ impl Flags {
                 _ => errors.extend(self.set(name, value).err()),
             }
         }
-        self.set_architecture(&architecture);
+        if !architecture.is_empty() {
+            let end = self.target.triple.find('-').unwrap_or(self.target.triple.len());
+            self.target.triple.replace_range(..end, paste::architecture(&architecture));
+        }
         (rest, errors)
     }
 
@@ -153,19 +157,6 @@ impl Flags {
             _ => drop(self.settings.options.insert(name.to_owned(), value)),
         }
         Ok(())
-    }
-
-    /// `-march` replaces the first part of the triple.
-    fn set_architecture(&mut self, march: &str) {
-        let architecture = match march {
-            "" => return,
-            "x86-64" => "x86_64",
-            "x86" => "i386",
-            "systemz" => "s390x",
-            same => same,
-        };
-        let end = self.target.triple.find('-').unwrap_or(self.target.triple.len());
-        self.target.triple.replace_range(..end, architecture);
     }
 
     pub fn tasks(&self) -> &[Task] {

@@ -3,4 +3,7 @@
 mod mir_text;
 mod paste;
 mod reserved;
+mod flags;
+mod link;
 mod support;
+mod timeline;

@@ -49,15 +49,21 @@ pub fn as_json(timeline: &mut Timeline, printed: &str) -> Value {
 fn step_json(timeline: &mut Timeline, step: usize) -> Option<Value> {
     timeline.seek(step);
     let summary = timeline.summary()?;
-    // Registers and blocks are never taken away, so the later state can name them all.
-    let function = timeline.after().machine();
+    // A step may make a register, and the last of allocation takes them all away.
+    let name = |reg: Reg| {
+        let mut functions =
+            [timeline.before(), timeline.after()].into_iter().filter_map(|state| state.machine());
+        let function =
+            functions.find(|function| reg.vreg().is_none_or(|reg| function.vregs.is_valid(reg)))?;
+        Some(print::reg(function, reg))
+    };
     let regs = summary.regs.iter().filter(|&&reg| reg != Reg::NONE);
     Some(json!({
         "step": step,
         "outcome": summary.outcome.name,
         "changes_code": summary.outcome.changes_code,
         "line": summary.inst.and_then(|inst| timeline.before().line_of(inst)),
-        "registers": regs.filter_map(|&reg| Some(print::reg(function?, reg))).collect::<Vec<_>>(),
+        "registers": regs.filter_map(|&reg| name(reg)).collect::<Vec<_>>(),
         "explanation": timeline.explanation(),
     }))
 }

@@ -256,8 +256,14 @@ impl Range {
         }
     }
 
-    pub fn remove_value(&mut self, value: Value) {
+    /// Removes the value, but keeps its number taken.
+    pub fn abandon_value(&mut self, value: Value) {
         self.segments.retain(|segment| segment.value != value);
+        self.set_def(value, Slot::INVALID);
+    }
+
+    pub fn remove_value(&mut self, value: Value) {
+        self.abandon_value(value);
         self.retire(value);
     }
 

@@ -1,7 +1,180 @@
-//! The register coalescer.
+//! The register coalescer: removes copies by giving both ends one register.
+//!
+//! ```text
+//! %a = V_MOV_B32_e32 1                 %b = V_MOV_B32_e32 1
+//! %b = COPY %a                  =>
+//! S_NOP 0, implicit %b                 S_NOP 0, implicit %b
+//! ```
+//!
+//! A step takes the next copy from the `queue` and makes one `attempt` on it. The intervals are kept
+//! up to date by each technique, never computed again, so they show what LLVM's would, slack included.
+//! A refused copy changes nothing.
 
-use super::PassKind;
+mod attempt;
+mod commute;
+mod copy_back;
+mod dead_code;
+mod decision;
+mod hoist;
+mod identity;
+mod inflate;
+mod input;
+mod join;
+mod large;
+mod late_update;
+mod pair;
+mod physical;
+mod queue;
+mod remat;
+mod reserved;
+mod rewrite;
+mod terminal;
+mod trim;
+mod undef_copy;
 
-pub const PASSES: &[PassKind] = &[];
+use std::collections::BTreeSet;
 
-pub struct Decision {}
+pub use decision::*;
+pub use pair::{Mismatch, Move, Pair, Pairing, PhysPair, Side};
+
+use super::{
+    Code, CodeRef, Detail, Failure, Outcome, Pass, PassKind, PassOption, Settings, Started, Step, Summary,
+};
+use crate::analysis::live::{LiveFunction, LiveIntervals};
+use crate::mir::{Inst, Property, Reg, VReg, print};
+use queue::Task;
+
+pub const PASSES: &[PassKind] = &[PassKind {
+    name: "register-coalescer",
+    title: "Register coalescer",
+    matches_llvm: true,
+    options: &[TERMINAL_RULE, LARGE_SIZE, LARGE_ATTEMPTS, LATE_UPDATE],
+    start: Coalescer::start,
+}];
+
+const TERMINAL_RULE: PassOption =
+    PassOption { name: "terminal-rule", default: "true", help: "Try a copy to a dead end after its rivals" };
+const LARGE_SIZE: PassOption = PassOption {
+    name: "large-interval-size-threshold",
+    default: "100",
+    help: "Values that make an interval large",
+};
+const LARGE_ATTEMPTS: PassOption = PassOption {
+    name: "large-interval-freq-threshold",
+    default: "256",
+    help: "Joins tried on a large interval",
+};
+const LATE_UPDATE: PassOption = PassOption {
+    name: "late-remat-update-threshold",
+    default: "100",
+    help: "Copies of one def from which trimming after rematerialisation is put off",
+};
+
+#[derive(Clone)]
+struct Coalescer {
+    code: LiveFunction,
+    queue: queue::Queue,
+    regs: physical::PhysRegs,
+    cut_off: large::CutOff,
+    late_updates: late_update::LateUpdates,
+    debug_values: join::DebugValues,
+    /// Joined registers whose class may be narrower than their operands need.
+    narrowed: BTreeSet<VReg>,
+}
+
+impl Coalescer {
+    fn start(code: Code, settings: &Settings) -> Started {
+        let mut code = input::prepare(code, settings.bugs)?;
+        code.function.set_property(Property::IsSsa, false);
+        Ok(Box::new(Coalescer {
+            queue: queue::Queue::new(&code, settings.number(&TERMINAL_RULE)? != 0),
+            regs: physical::PhysRegs::new(&code.function),
+            cut_off: large::CutOff::new(settings.number(&LARGE_SIZE)?, settings.number(&LARGE_ATTEMPTS)?),
+            late_updates: late_update::LateUpdates::new(settings.number(&LATE_UPDATE)?),
+            debug_values: join::DebugValues::new(&code),
+            narrowed: BTreeSet::new(),
+            code,
+        }))
+    }
+
+    fn take_turn(&mut self, turn: Turn, ends: Move, detail: Detail) -> Result<Step, Failure> {
+        let block = self.code.function.block_of(turn.copy);
+        let mut trace = Trace((detail == Detail::Full).then(Notes::default));
+        let fate = self
+            .attempt(turn.copy, ends, &mut trace)
+            .map_err(|conflict| self.subrange_failure(conflict, ends, turn.copy))?;
+        self.queue.report(turn, fate);
+        let summary = Summary {
+            outcome: fate.outcome(),
+            inst: Some(turn.copy),
+            block,
+            regs: [ends.to.reg, ends.from.reg],
+        };
+        Ok(step(summary, trace.0.map(|notes| Decision::Copy(Box::new(CopyDecision { turn, fate, notes })))))
+    }
+
+    fn subrange_failure(&self, conflict: Conflict, ends: Move, copy: Inst) -> Failure {
+        let [to, from, reg] =
+            [ends.to.reg, ends.from.reg, conflict.reg.into()].map(|reg| print::reg(&self.code.function, reg));
+        let Conflict { lanes, def, other_def, .. } = conflict;
+        Failure::new(format!(
+            "couldn't join subrange {lanes} of `{to}` and `{from}`: their main ranges fit, but in these lanes \
+             the value of `{reg}` at {def} conflicts with the one at {other_def}"
+        ))
+        .at(Some(copy))
+    }
+
+    fn inflate_next(&mut self, detail: Detail) -> Option<Step> {
+        let mut candidates = std::iter::from_fn(|| self.narrowed.pop_first());
+        let (reg, (from, to)) =
+            candidates.find_map(|reg| Some((reg, inflate::apply(&mut self.code, reg)?)))?;
+        Some(register_step(&Decision::INFLATED, reg, Decision::Inflated { reg, from, to }, detail))
+    }
+}
+
+fn step(summary: Summary, decision: Option<Decision>) -> Step {
+    Step { summary, decision: decision.map(|decision| super::Decision::Coalescer(Box::new(decision))) }
+}
+
+fn register_step(outcome: &'static Outcome, reg: VReg, decision: Decision, detail: Detail) -> Step {
+    let summary = Summary { outcome, inst: None, block: None, regs: [reg.into(), Reg::NONE] };
+    step(summary, (detail == Detail::Full).then_some(decision))
+}
+
+impl Pass for Coalescer {
+    fn step(&mut self, detail: Detail) -> Result<Option<Step>, Failure> {
+        loop {
+            match self.queue.next(&self.code) {
+                Task::Copy(turn, ends) => return self.take_turn(turn, ends, detail).map(Some),
+                Task::LateUpdate => match self.late_updates.catch_up(&mut self.code, &mut self.regs) {
+                    Some(reg) => {
+                        return Ok(Some(register_step(
+                            &Decision::LATE_UPDATE,
+                            reg,
+                            Decision::LateUpdate(reg),
+                            detail,
+                        )));
+                    }
+                    None => self.queue.advance(),
+                },
+                Task::Inflate => return Ok(self.inflate_next(detail)),
+            }
+        }
+    }
+
+    fn code(&self) -> CodeRef<'_> {
+        CodeRef::Machine(&self.code.function)
+    }
+
+    fn intervals(&self) -> Option<&LiveIntervals> {
+        Some(&self.code.live)
+    }
+
+    fn checkpoint(&self) -> Box<dyn Pass> {
+        Box::new(self.clone())
+    }
+
+    fn into_code(self: Box<Self>) -> Code {
+        Code::Machine(Box::new(self.code.function))
+    }
+}

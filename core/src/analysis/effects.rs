@@ -1,0 +1,67 @@
+//! What an instruction does besides setting its register defs.
+
+use crate::mir::{Function, Inst, Operand, OtherKind};
+use crate::tables::{Opcode, OpcodeFlags, PhysReg, Tables};
+
+fn memory_operands(function: &Function, inst: Inst) -> impl Iterator<Item = &str> {
+    let listed = function.text(function.insts[inst].suffix).split_once(":: (").map(|(_, listed)| listed);
+    listed.into_iter().flat_map(|listed| listed.split("), ("))
+}
+
+pub fn has_memory_operands(function: &Function, inst: Inst) -> bool {
+    memory_operands(function, inst).next().is_some()
+}
+
+fn says(memory_operand: &str, words: &[&str]) -> bool {
+    memory_operand.split([' ', ',', ')']).any(|word| words.contains(&word))
+}
+
+/// With no memory operand, an access might be anything.
+fn is_ordered(function: &Function, inst: Inst) -> bool {
+    const ORDERED: &[&str] = &["volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+    !has_memory_operands(function, inst)
+        || memory_operands(function, inst).any(|access| says(access, ORDERED))
+}
+
+/// Whether a load gives the same result anywhere in the function.
+pub fn loads_a_constant(function: &Function, inst: Inst) -> bool {
+    !is_ordered(function, inst)
+        && memory_operands(function, inst).all(|access| {
+            says(access, &["constant-pool", "got", "jump-table"])
+                || (says(access, &["invariant"]) && says(access, &["dereferenceable"]))
+        })
+}
+
+/// Whether the instruction could be dropped, or run elsewhere, if only its registers allowed.
+pub fn is_movable(function: &Function, inst: Inst) -> bool {
+    const PINNED: OpcodeFlags = OpcodeFlags::MAY_STORE
+        .union(OpcodeFlags::CALL)
+        .union(OpcodeFlags::TERMINATOR)
+        .union(OpcodeFlags::UNMODELED_SIDE_EFFECTS);
+    let flags = function.desc(inst).flags;
+    let may_trap = flags.contains(OpcodeFlags::MAY_RAISE_FPEXCEPTION)
+        && !function.text(function.insts[inst].prefix).contains("nofpexcept");
+    let is_ordered_load = flags.contains(OpcodeFlags::MAY_LOAD) && is_ordered(function, inst);
+    !(matches!(function.opcode(inst), Opcode::PHI | Opcode::UNKNOWN)
+        || flags.intersects(PINNED)
+        || may_trap
+        || is_ordered_load)
+}
+
+/// Whether a call's register mask, named or `CustomRegMask($a,$b)`, leaves `reg` alone.
+pub fn mask_preserves(tables: &Tables, mask: &str, reg: PhysReg) -> bool {
+    match tables.find_reg_mask(mask) {
+        Some(words) => words.get(reg.index() / 32).is_some_and(|word| word >> (reg.index() % 32) & 1 != 0),
+        None => mask.split(['(', ',', ')', '$', ' ']).any(|name| name == tables.reg_name(reg)),
+    }
+}
+
+/// Whether the instruction defines some part of `reg`, or its register mask clobbers it.
+pub fn writes(function: &Function, inst: Inst, reg: PhysReg) -> bool {
+    let tables = function.tables();
+    function.operands(inst).iter().any(|operand| match *operand {
+        Operand::Reg(own) => own.is_def() && own.reg.phys().is_some_and(|own| tables.regs_overlap(own, reg)),
+        Operand::Other(OtherKind::RegMask, mask) => !mask_preserves(tables, function.text(mask), reg),
+        _ => false,
+    })
+}

@@ -1,0 +1,259 @@
+//! Decides for each value of two ranges whether, and how, it can share a register with the other.
+//!
+//! Two values overlap only if one is live at the other's def, so each def is judged against what the
+//! other register holds there. Overlap is not yet interference: the def may copy that very value,
+//! or write only lanes that hold nothing.
+
+use smallvec::SmallVec;
+
+use super::chain::Kinship;
+use super::verdicts::{Id, Progress, Verdicts};
+use crate::analysis::live::{Around, LiveFunction, Range};
+use crate::analysis::slots::Slot;
+use crate::mir::Inst;
+use crate::pass::coalescer::decision::{Conflict, RangeVerdicts, Reason, Trace, ValueVerdict, Verdict};
+use crate::pass::coalescer::pair::{Move, Pair};
+use crate::tables::{LaneMask, Opcode};
+
+/// Within one lane mask, all lanes behave alike.
+const THE_LANES: LaneMask = LaneMask(1);
+
+/// Two ranges to be joined. Judging changes nothing.
+#[derive(Clone, Copy)]
+pub(super) struct Judge<'a> {
+    pub code: &'a LiveFunction,
+    pub pair: &'a Pair,
+    pub ranges: [&'a Range; 2],
+    /// `None` for the main ranges.
+    pub lanes: Option<LaneMask>,
+}
+
+impl Judge<'_> {
+    pub fn def(&self, id: Id) -> Slot {
+        self.ranges[id.side].def(id.value)
+    }
+
+    pub fn verdicts(&self, trace: &mut Trace) -> Result<Verdicts, Conflict> {
+        let mut verdicts = Verdicts::new(self.ranges);
+        let outcome = self.judge_all(&mut verdicts);
+        trace.note(|notes| notes.ranges.push(self.report(&verdicts)));
+        outcome.map(|()| verdicts)
+    }
+
+    fn judge_all(&self, verdicts: &mut Verdicts) -> Result<(), Conflict> {
+        // A value depends on values above it in the dominator tree, in chains too long to recurse over.
+        let mut waiting: SmallVec<[Id; 8]> = SmallVec::new();
+        for first in verdicts.ids() {
+            let mut next = Some(first).filter(|&id| verdicts[id].progress == Progress::Untouched);
+            while let Some(id) = next {
+                match self.judge(id, verdicts) {
+                    Ok(reason) => {
+                        verdicts.settle(id, reason);
+                        if reason.verdict() == Verdict::Impossible {
+                            return Err(self.conflict(id, verdicts, None));
+                        }
+                        next = waiting.pop();
+                    }
+                    Err(needed) => {
+                        waiting.push(id);
+                        next = Some(needed);
+                    }
+                }
+            }
+        }
+        verdicts.ids().try_for_each(|id| match verdicts[id].verdict() {
+            Verdict::Unresolved => self.resolve_taint(id, verdicts),
+            _ => Ok(()),
+        })
+    }
+
+    /// The reason for the verdict on `id`, or else a value that has to be judged first.
+    fn judge(&self, id: Id, verdicts: &mut Verdicts) -> Result<Reason, Id> {
+        let def = self.def(id);
+        if def == Slot::INVALID {
+            return Ok(Reason::NoOverlap);
+        }
+        let inst = self.code.inst_at(def);
+        if verdicts[id].progress == Progress::Untouched {
+            self.describe(id, inst, verdicts);
+        }
+        let judged = |needed: Id, verdicts: &Verdicts| match verdicts[needed].progress {
+            Progress::Untouched => Err(needed),
+            _ => Ok(needed),
+        };
+        // Once `meets` is set this is a second visit, and the kept lanes are already counted.
+        if let Some(value) = verdicts[id].builds_on.expand().filter(|_| verdicts[id].meets.is_none()) {
+            let earlier = judged(Id { value, ..id }, verdicts)?;
+            verdicts[id].valid = verdicts[id].valid | verdicts[earlier].valid;
+        }
+        let other = self.ranges[1 - id.side].around(def);
+        if let Some(value) = other.defined() {
+            let twin = id.across(value);
+            if self.def(twin) < def {
+                judged(twin, verdicts)?;
+            } else if def < self.def(twin) && other.entering.is_some() {
+                verdicts[id].meets = other.entering.into();
+                return Ok(Reason::EarlyClobber);
+            }
+            verdicts[id].meets = value.into();
+            return Ok(match verdicts[twin].progress {
+                Progress::Judged if def.is_block() => Reason::SamePhi,
+                Progress::Judged if verdicts[id].valid.overlaps(verdicts[twin].valid) => {
+                    Reason::SameInstSameLanes
+                }
+                Progress::Judged => Reason::SameInstOtherLanes,
+                _ => Reason::FirstOfTwo,
+            });
+        }
+        let Some(value) = other.entering else { return Ok(Reason::NoOverlap) };
+        verdicts[id].meets = value.into();
+        let met = judged(id.across(value), verdicts)?;
+        self.weigh_undef(met, inst, verdicts);
+        Ok(inst.map_or(Reason::PhiOverOther, |inst| self.judge_overlap(id, met, inst, other, verdicts)))
+    }
+
+    /// Fills in what the def does, whatever the other register holds.
+    fn describe(&self, id: Id, inst: Option<Inst>, verdicts: &mut Verdicts) {
+        let (function, side) = (&self.code.function, self.pair.sides[id.side]);
+        let tables = function.tables();
+        let entry = &mut verdicts[id];
+        entry.progress = Progress::Waiting;
+        entry.is_spare_undef = inst.is_some_and(|inst| function.opcode(inst) == Opcode::IMPLICIT_DEF);
+        match inst {
+            _ if self.lanes.is_some() => entry.written = THE_LANES,
+            None => entry.written = tables.subreg_lanes(side.sub),
+            Some(inst) => {
+                for operand in function
+                    .reg_operands(inst)
+                    .filter(|operand| operand.is_def() && operand.reg == side.reg.into())
+                {
+                    entry.written |= tables.subreg_lanes(tables.compose(side.sub, operand.sub));
+                    if operand.reads() {
+                        entry.builds_on = self.ranges[id.side].around(self.def(id)).entering.into();
+                    }
+                }
+            }
+        }
+        entry.valid =
+            if self.lanes.is_some() && entry.is_spare_undef { LaneMask::NONE } else { entry.written };
+    }
+
+    /// An `IMPLICIT_DEF` holds nothing, provided that it only serves its own block's way out.
+    fn weigh_undef(&self, undef: Id, meeting: Option<Inst>, verdicts: &mut Verdicts) {
+        let function = &self.code.function;
+        let def = self.def(undef);
+        let Some(inst) = verdicts[undef].is_spare_undef.then(|| self.code.inst_at(def)).flatten() else {
+            return;
+        };
+        let home = self.code.slots().block_at(def);
+        let other_enters_home =
+            || self.ranges[1 - undef.side].is_live_at(self.code.slots().block_start(home));
+        let must_stay = meeting
+            .is_some_and(|meeting| function.block_of(meeting) != Some(home) || other_enters_home())
+            || function.successors(home).any(|next| function.blocks[next].is_landing_pad);
+        let entry = &mut verdicts[undef];
+        if must_stay {
+            entry.is_spare_undef = false;
+            let named = function.reg_operands(inst).next().map(|operand| operand.sub).unwrap_or_default();
+            entry.valid = function.tables().subreg_lanes(named);
+        } else {
+            entry.valid &= !entry.written;
+        }
+    }
+
+    /// `inst` defines `id` while the other register holds `met`.
+    fn judge_overlap(&self, id: Id, met: Id, inst: Inst, other: Around, verdicts: &mut Verdicts) -> Reason {
+        let function = &self.code.function;
+        let (def, written) = (self.def(id), verdicts[id].written);
+        if function.opcode(inst) == Opcode::IMPLICIT_DEF {
+            return Reason::ImplicitDef;
+        }
+        if self.pair.absorbs(function, inst) {
+            // Lanes that were undefined in the source stay so.
+            verdicts[id].valid = verdicts[id].valid & (!written | verdicts[met].valid);
+            return Reason::CopyOfPair;
+        }
+        if other.is_kill && other.end <= def {
+            return Reason::EndsOther;
+        }
+        match self.compares_origins(inst).then(|| self.kinship(id, met)) {
+            Some(Kinship::Same) => return Reason::SameOrigin,
+            Some(Kinship::LostAtUndefinedLane) => {}
+            _ if self.lanes.is_some() => return Reason::MainRangeAllowed,
+            _ => {}
+        }
+        if !written.overlaps(verdicts[met].valid) {
+            Reason::WritesUndefinedLanes
+        } else if other.is_kill {
+            Reason::EarlyClobber
+        } else if self.lanes.is_some()
+            || written.covers(function.tables().subreg_lanes(self.pair.sides[met.side].sub))
+        {
+            Reason::WritesLiveLanes
+        } else if super::tracks_lanes(function, self.pair) {
+            if self.live_lanes(met.side, def).overlaps(written) {
+                Reason::WritesLiveLanes
+            } else {
+                Reason::WritesDeadLanes
+            }
+        } else if other.end >= self.code.slots().block_end(self.code.slots().block_at(def)) {
+            Reason::TaintEscapes
+        } else {
+            Reason::Taints
+        }
+    }
+
+    fn compares_origins(&self, inst: Inst) -> bool {
+        !self.pair.is_partial && Move::whole(&self.code.function, inst).is_some()
+    }
+
+    /// The lanes of the joined register in which one side's old value outlives the def at `def`.
+    fn live_lanes(&self, side: usize, def: Slot) -> LaneMask {
+        let (side, tables) = (self.pair.sides[side], self.code.function.tables());
+        let interval = self.code.interval(side.reg);
+        if !interval.has_subranges() {
+            return tables.subreg_lanes(side.sub);
+        }
+        let outlives = |around: Around| around.entering.is_some() && around.end > def;
+        let live = interval.subranges.iter().filter(|subrange| outlives(subrange.range.around(def)));
+        live.fold(LaneMask::NONE, |all, subrange| all | tables.compose_lanes(side.sub, subrange.lanes))
+    }
+
+    pub fn conflict(&self, id: Id, verdicts: &Verdicts, needed_at: Option<Slot>) -> Conflict {
+        let (def, entry) = (self.def(id), &verdicts[id]);
+        let live = self.live_lanes(1 - id.side, def);
+        let lanes = if entry.written.overlaps(live) { entry.written & live } else { entry.written };
+        Conflict {
+            reg: self.pair.sides[id.side].reg,
+            def,
+            other_def: verdicts.met_by(id).map_or(def, |met| self.def(met)),
+            lanes: self.lanes.unwrap_or(lanes & self.code.function.tables().class_lanes(self.pair.class)),
+            reason: entry.reason,
+            needed_at: needed_at
+                .unwrap_or_else(|| self.ranges[1 - id.side].segment_at(def).map_or(def, |live| live.end)),
+        }
+    }
+
+    fn report(&self, verdicts: &Verdicts) -> RangeVerdicts {
+        let judged = verdicts
+            .ids()
+            .filter(|&id| verdicts[id].progress == Progress::Judged && self.def(id) != Slot::INVALID);
+        let report = |id: Id| {
+            let (reason, met) = (verdicts[id].reason, verdicts.met_by(id));
+            let got_that_far = reason == Reason::SameOrigin
+                || !matches!(reason.verdict(), Verdict::Keep | Verdict::Erase | Verdict::Merge);
+            let compared = got_that_far
+                && self.code.inst_at(self.def(id)).is_some_and(|inst| self.compares_origins(inst));
+            ValueVerdict {
+                reg: self.pair.sides[id.side].reg,
+                def: self.def(id),
+                reason,
+                other_def: met.map(|met| self.def(met)),
+                chains: met.filter(|_| compared).map(|met| [id, met].map(|id| self.chain(id))),
+            }
+        };
+        let mut values: Vec<ValueVerdict> = judged.map(report).collect();
+        values.sort_by_key(|value| value.def);
+        RangeVerdicts { lanes: self.lanes, values }
+    }
+}

@@ -1,0 +1,159 @@
+//! The verdict on each value of two ranges, and the joined range that follows from them.
+
+use cranelift_entity::EntityRef;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::live::{Range, Value};
+use crate::analysis::slots::Slot;
+use crate::pass::coalescer::decision::{Reason, Verdict};
+use crate::tables::LaneMask;
+
+/// A value of the kept register (side 0) or of the merged one (side 1).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Id {
+    pub side: usize,
+    pub value: Value,
+}
+
+impl Id {
+    /// A value of the opposite side.
+    pub fn across(self, value: Value) -> Id {
+        Id { side: 1 - self.side, value }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Progress {
+    #[default]
+    Untouched,
+    /// Waits for the verdict on a value that it depends on.
+    Waiting,
+    Judged,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    pub progress: Progress,
+    pub reason: Reason,
+    /// Lanes of the joined register that the def writes.
+    pub written: LaneMask,
+    /// Lanes that hold something after the def: those written, and those kept from before.
+    pub valid: LaneMask,
+    /// The same register's value that a partial def builds on.
+    pub builds_on: PackedOption<Value>,
+    /// The other register's value at the def.
+    pub meets: PackedOption<Value>,
+    /// An `IMPLICIT_DEF` that goes away if another value cuts it short.
+    pub is_spare_undef: bool,
+    /// Another value takes over from it, or from the value that it is a copy of.
+    pub is_cut_short: bool,
+    /// Its number in the joined range.
+    pub joined: u32,
+}
+
+impl Entry {
+    pub fn verdict(&self) -> Verdict {
+        self.reason.verdict()
+    }
+
+    pub fn becomes_other(&self) -> bool {
+        matches!(self.verdict(), Verdict::Erase | Verdict::Merge)
+    }
+
+    pub fn is_needless_undef(&self) -> bool {
+        self.verdict() == Verdict::Keep && self.is_spare_undef && self.is_cut_short
+    }
+
+    /// Whether the instruction that defines it is erased.
+    pub fn loses_its_def(&self) -> bool {
+        self.verdict() == Verdict::Erase || self.is_needless_undef()
+    }
+}
+
+pub(super) struct Verdicts {
+    entries: SmallVec<[Entry; 8]>,
+    /// Where the merged side's entries start.
+    split: usize,
+    /// The values of the joined range, in order.
+    survivors: SmallVec<[Id; 8]>,
+    /// The values that become another, each after that other.
+    followers: SmallVec<[Id; 4]>,
+}
+
+impl std::ops::Index<Id> for Verdicts {
+    type Output = Entry;
+    fn index(&self, id: Id) -> &Entry {
+        &self.entries[id.side * self.split + id.value.index()]
+    }
+}
+
+impl std::ops::IndexMut<Id> for Verdicts {
+    fn index_mut(&mut self, id: Id) -> &mut Entry {
+        &mut self.entries[id.side * self.split + id.value.index()]
+    }
+}
+
+impl Verdicts {
+    pub fn new([kept, merged]: [&Range; 2]) -> Verdicts {
+        let count = kept.defs.len() + merged.defs.len();
+        Verdicts {
+            entries: smallvec![Entry::default(); count],
+            split: kept.defs.len(),
+            survivors: SmallVec::with_capacity(count),
+            followers: SmallVec::new(),
+        }
+    }
+
+    pub fn ids_of(&self, side: usize) -> impl Iterator<Item = Id> + use<> {
+        let count = if side == 0 { self.split } else { self.entries.len() - self.split };
+        (0..count).map(move |index| Id { side, value: Value::new(index) })
+    }
+
+    /// The kept side first.
+    pub fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        self.ids_of(0).chain(self.ids_of(1))
+    }
+
+    pub fn met_by(&self, id: Id) -> Option<Id> {
+        self[id].meets.map(|value| id.across(value))
+    }
+
+    pub fn settle(&mut self, id: Id, reason: Reason) {
+        (self[id].reason, self[id].progress) = (reason, Progress::Judged);
+        let met = self.met_by(id);
+        if let Some(met) = met.filter(|_| self[id].becomes_other()) {
+            self[id].joined = self[met].joined;
+            self.followers.push(id);
+            return;
+        }
+        if let Some(met) = met.filter(|_| matches!(reason.verdict(), Verdict::Replace | Verdict::Unresolved))
+        {
+            self[met].is_cut_short = true;
+        }
+        self[id].joined = self.survivors.len() as u32;
+        self.survivors.push(id);
+    }
+
+    /// A copy of a value that is cut short may no longer hold what it was mapped to.
+    pub fn spread_cuts(&mut self) {
+        for position in 0..self.followers.len() {
+            let id = self.followers[position];
+            self[id].is_cut_short |= self.met_by(id).is_some_and(|met| self[met].is_cut_short);
+        }
+    }
+
+    /// Moves `merged` into `kept`. Where values replace each other, both must have been pruned.
+    pub fn unite(&self, kept: &mut Range, mut merged: Range) {
+        let defs: SmallVec<[Slot; 4]> =
+            self.survivors.iter().map(|id| [&*kept, &merged][id.side].def(id.value)).collect();
+        kept.defs = defs;
+        for (side, range) in [&mut *kept, &mut merged].into_iter().enumerate() {
+            for segment in &mut range.segments {
+                segment.value = Value::from_u32(self[Id { side, value: segment.value }].joined);
+            }
+        }
+        kept.fuse();
+        kept.add_all(&merged.segments);
+    }
+}

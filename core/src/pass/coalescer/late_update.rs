@@ -1,0 +1,51 @@
+//! Trims the source of a rematerialised copy: at once, or once for all if many copies are left.
+
+use std::collections::BTreeSet;
+
+use super::pair::Move;
+use super::physical::PhysRegs;
+use super::{dead_code, trim};
+use crate::analysis::live::LiveFunction;
+use crate::mir::VReg;
+
+#[derive(Clone)]
+pub(super) struct LateUpdates {
+    min_copies: usize,
+    pending: BTreeSet<VReg>,
+}
+
+impl LateUpdates {
+    pub fn new(min_copies: u32) -> LateUpdates {
+        LateUpdates { min_copies: min_copies as usize, pending: BTreeSet::new() }
+    }
+
+    pub fn is_pending(&self, reg: VReg) -> bool {
+        self.pending.contains(&reg)
+    }
+
+    pub fn lost_a_use(&mut self, code: &mut LiveFunction, regs: &mut PhysRegs, reg: VReg) {
+        if self.is_pending(reg) {
+            return;
+        }
+        if code.uses(reg).filter(|(mention, _)| Move::is_one(&code.function, mention.inst)).count()
+            < self.min_copies
+        {
+            update(code, regs, reg);
+        } else {
+            self.pending.insert(reg);
+        }
+    }
+
+    /// Trims one register that was put off and has not been joined away since.
+    pub fn catch_up(&mut self, code: &mut LiveFunction, regs: &mut PhysRegs) -> Option<VReg> {
+        let reg = std::iter::from_fn(|| self.pending.pop_first())
+            .find(|&reg| !code.interval(reg).main.is_empty())?;
+        update(code, regs, reg);
+        Some(reg)
+    }
+}
+
+fn update(code: &mut LiveFunction, regs: &mut PhysRegs, reg: VReg) {
+    let dead = trim::find_dead(code, reg);
+    dead_code::remove(code, regs, dead);
+}

@@ -1,0 +1,29 @@
+//! AMDGPU: a vector move may be repeated under another exec mask.
+
+use super::{Hooks, names, opcode_name};
+use crate::mir::{Function, Inst, RegOperand};
+use crate::tables::{OpcodeFlags, OpcodeTraits};
+
+/// The bit of `TSFlags` for vector ALU instructions.
+const VALU: u64 = 1 << 1;
+
+pub(super) struct Amdgcn;
+
+impl Hooks for Amdgcn {
+    fn vouches_for(&self, function: &Function, inst: Inst) -> bool {
+        let implicit = || function.reg_operands(inst).filter(|operand| operand.is_implicit());
+        function.target.traits(function.opcode(inst)).contains(OpcodeTraits::REMAT_WITH_REGISTERS)
+            && implicit().all(RegOperand::is_use)
+            && implicit().count() == function.desc(inst).implicit_uses().count()
+    }
+
+    fn ignores(&self, function: &Function, inst: Inst, operand: RegOperand) -> bool {
+        let desc = function.desc(inst);
+        let gathers_threads =
+            desc.flags.contains(OpcodeFlags::COMPARE) || opcode_name(function, inst) == "V_READFIRSTLANE_B32";
+        operand.is_implicit()
+            && names(function, operand, "exec")
+            && desc.target_flags & VALU != 0
+            && !gathers_threads
+    }
+}

@@ -2,6 +2,7 @@
 
 mod mir_text;
 mod paste;
+mod coalescer;
 mod reserved;
 mod flags;
 mod link;

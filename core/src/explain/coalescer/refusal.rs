@@ -5,6 +5,7 @@ use super::words::{State, about, value};
 use crate::explain::{Line, Mark, Part, Tone};
 use crate::mir::{VReg, print};
 use crate::pass::coalescer::{Conflict, Mismatch, Obstacle, Pair, Pairing, Reason, Refusal, Technique};
+use crate::tables::LaneMask;
 use crate::target::coalescing::Veto;
 
 /// A clause that completes "the copy stays, because".
@@ -65,11 +66,13 @@ pub(super) fn cause(state: State<'_>, refusal: Refusal, pairing: Option<Pairing>
 fn conflict_clause(state: State<'_>, pair: &Pair, conflict: Conflict) -> String {
     let (reg, victim, def) =
         (state.reg(conflict.reg), state.reg(other(pair, conflict.reg)), value(conflict.def));
-    let is_whole = conflict.lanes.covers(state.function.tables().class_lanes(pair.class));
-    let victim = if is_whole {
+    let lanes = state.lanes(pair.class, conflict.lanes);
+    let victim = if conflict.lanes.covers(state.function.tables().class_lanes(pair.class)) {
         victim
+    } else if lanes_of(state, pair, conflict, other(pair, conflict.reg)).is_none() {
+        format!("{victim} in lanes {lanes}")
     } else {
-        format!("lanes {} of {victim}", state.lanes(pair.class, conflict.lanes))
+        format!("lanes {lanes} of {victim}")
     };
     match conflict.reason {
         Reason::EarlyClobber => {
@@ -83,8 +86,14 @@ fn conflict_clause(state: State<'_>, pair: &Pair, conflict: Conflict) -> String 
     }
 }
 
+/// The conflict's lanes as `reg` numbers them; `None` if they are all that it has.
+fn lanes_of(state: State<'_>, pair: &Pair, conflict: Conflict, reg: VReg) -> Option<LaneMask> {
+    Some(own_lanes(state, pair, reg, conflict.lanes)).filter(|own| !own.covers(state.function.lanes_of(reg)))
+}
+
 pub(super) fn part(state: State<'_>, refusal: Refusal, pairing: Option<Pairing>) -> Part {
-    let text = format!("There is no join, because {}.", cause(state, refusal, pairing));
+    let mut text = format!("{}.", cause(state, refusal, pairing));
+    text[..1].make_ascii_uppercase();
     let mut lines = match (refusal, pairing) {
         (Refusal::Conflict(conflict), Some(Pairing::Virtual(pair))) => {
             conflict_lines(state, &pair, conflict, text)
@@ -101,9 +110,8 @@ pub(super) fn part(state: State<'_>, refusal: Refusal, pairing: Option<Pairing>)
 
 fn conflict_lines(state: State<'_>, pair: &Pair, conflict: Conflict, text: String) -> Vec<Line> {
     let victim = other(pair, conflict.reg);
-    let is_whole = conflict.lanes.covers(state.function.tables().class_lanes(pair.class));
     let mark = |reg: VReg, slot, label: &str| Mark {
-        lanes: (!is_whole).then(|| own_lanes(state, pair, reg, conflict.lanes)),
+        lanes: lanes_of(state, pair, conflict, reg),
         label: Some(label.into()),
         ..state.mark(reg, slot)
     };

@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::slots::Slots;
 use crate::mir::{Function, Inst, OperandId, RegFlags, RegOperand, VReg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +66,11 @@ impl Mentions {
         reg: VReg,
     ) -> impl Iterator<Item = (Mention, RegOperand)> + use<'a> {
         self.operands(function, reg).filter(|(_, operand)| operand.is_use())
+    }
+
+    /// Restores layout order, which edits do not keep.
+    pub fn sort(&mut self, reg: VReg, slots: &Slots) {
+        self.real[reg].sort_by_key(|mention| slots.of(mention.inst));
     }
 
     /// Empties both lists of `reg`. The caller adds each operand again once it is renamed.

@@ -189,6 +189,15 @@ impl Slots {
         self.entries[self.position(slot)].block
     }
 
+    /// `block_at`, quicker if the answer is `recent` or the block that was made after it.
+    #[inline]
+    pub fn block_from(&self, recent: Option<Block>, slot: Slot) -> Block {
+        let guesses = recent.into_iter().flat_map(|block| [block, Block::from_u32(block.as_u32() + 1)]);
+        let mut hits =
+            guesses.filter(|&block| (self.block_start(block)..self.block_end(block)).contains(&slot));
+        hits.next().unwrap_or_else(|| self.block_at(slot))
+    }
+
     pub fn block_start(&self, block: Block) -> Slot {
         self.of_block[block].0
     }

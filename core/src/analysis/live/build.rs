@@ -53,14 +53,13 @@ impl<'a> Operands<'a> {
         defs.chain(self.iter().filter(|(_, operand)| operand.is_use()))
     }
 
-    /// Whether `operand` needs the subrange for `lanes`, or with `None` the main range, to be live.
-    pub fn reads(self, operand: RegOperand, lanes: Option<LaneMask>) -> bool {
-        let Some(lanes) = lanes.filter(|_| operand.reads()) else { return operand.reads() };
+    /// The lanes whose subranges a reading operand needs. A partial def needs only the main range.
+    pub fn lanes_read(self, operand: RegOperand) -> LaneMask {
         let named = self.function.tables().subreg_lanes(operand.sub);
-        if operand.is_def() {
-            self.bugs.has(Bug::SubregDefReads) && !named.covers(lanes)
-        } else {
-            named.overlaps(lanes)
+        match operand.is_def() {
+            false => named,
+            true if self.bugs.has(Bug::SubregDefReads) => !named,
+            true => LaneMask::NONE,
         }
     }
 
@@ -137,8 +136,10 @@ impl<'a> Operands<'a> {
     ) -> Result<(), Unreached> {
         let terrain = Terrain { function: self.function, slots: self.slots, undefs };
         extender.forget();
-        for (mention, operand) in self.in_numbering_order().filter(|&(_, operand)| self.reads(operand, lanes))
-        {
+        let reads = |operand: RegOperand| {
+            operand.reads() && lanes.is_none_or(|lanes| lanes.overlaps(self.lanes_read(operand)))
+        };
+        for (mention, operand) in self.in_numbering_order().filter(|&(_, operand)| reads(operand)) {
             let slot = self.read_slot(mention, operand);
             if !extender.extend(range, slot, terrain) {
                 return Err(Unreached { reg: self.reg, slot });

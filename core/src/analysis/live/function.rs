@@ -55,6 +55,7 @@ impl LiveFunction {
 
     /// Builds one interval afresh from the register's operands.
     pub fn recompute(&mut self, reg: VReg) -> Result<(), Unreached> {
+        self.mentions.sort(reg, &self.live.slots);
         let interval = &mut self.live.intervals[reg];
         *interval = Interval::default();
         Operands {

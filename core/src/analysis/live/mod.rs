@@ -9,6 +9,7 @@
 
 mod build;
 mod components;
+mod dead;
 mod extend;
 mod function;
 mod interval;

@@ -1,152 +1,104 @@
-//! Trims ranges to the uses that are left, and flags the defs that this leaves dead.
+//! Trims a range to the reads that are left.
 //!
-//! Unlike building afresh, shrinking keeps every value where it is and only drops segments.
+//! Unlike building afresh, shrinking keeps every value where it is and only drops liveness. The range
+//! is cut at block ends into pieces; a piece is kept up to its last read, or whole if a kept piece in
+//! a successor needs what it passes on. That takes one walk, with no searching or sorting.
 
-use cranelift_entity::EntityRef;
-
-use super::build::{Operands, tracks_lanes};
+use super::build::Operands;
 use super::per_block::PerBlock;
-use super::{LiveFunction, Range, Segment, Value};
+use super::{Range, Segment};
 use crate::analysis::slots::Slot;
-use crate::mir::{Inst, RegFlags, VReg};
+use crate::mir::Block;
 use crate::tables::LaneMask;
+
+#[derive(Clone, Copy)]
+struct Piece {
+    /// Ends where the last read that is known so far needs it to.
+    kept: Segment,
+    old_end: Slot,
+    /// Set until the predecessors are told that the piece, which starts with its block, is needed.
+    enters: Option<Block>,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Shrinker {
-    live_out: PerBlock<()>,
-    /// For a block that a value enters: the position of its piece.
-    entered: PerBlock<usize>,
-    /// First one piece for each value, from its def; then one for each block that a value enters.
-    pieces: Vec<Segment>,
-    wanted: Vec<(Slot, Value)>,
+    /// One register's reads in order, each with the lanes whose subranges it needs.
+    reads: Vec<(Slot, LaneMask)>,
+    pieces: Vec<Piece>,
+    /// The piece that leaves each block.
+    exits: PerBlock<u32>,
+    entered: Vec<Block>,
 }
 
 impl Shrinker {
-    fn shrink(&mut self, range: &mut Range, lanes: Option<LaneMask>, operands: Operands<'_>) {
-        let Operands { function, slots, .. } = operands;
-        self.live_out.clear();
-        self.entered.clear();
-        self.pieces.clear();
-        self.pieces.extend(range.values().zip(&range.defs).map(|(value, &def)| Segment {
-            start: def,
-            end: def.dead(),
-            value,
-        }));
-        for (mention, _) in operands.iter().filter(|&(_, operand)| operands.reads(operand, lanes)) {
-            let slot = slots.of(mention.inst);
-            let around = range.around(slot);
-            // An early-clobber def takes over its tied use one slot early.
-            let until = around.defined().map_or(slot.reg(), |defined| range.def(defined));
-            self.wanted.extend(around.entering.map(|value| (until, value)));
-        }
-        while let Some((until, value)) = self.wanted.pop() {
-            let block = slots.block_at(until.just_before());
-            let (start, def) = (slots.block_start(block), range.def(value));
-            let needs_predecessors = if start <= def && def < until {
-                let piece = &mut self.pieces[value.index()];
-                let first_use_of_phi = def == start && piece.end == def.dead();
-                piece.end = piece.end.max(until);
-                first_use_of_phi
-            } else if let Some(piece) = self.entered.get(block) {
-                self.pieces[piece].end = self.pieces[piece].end.max(until);
-                false
-            } else {
-                self.entered.set(block, self.pieces.len());
-                self.pieces.push(Segment { start, end: until, value });
-                true
-            };
-            if needs_predecessors {
-                for &pred in function.predecessors(block).iter().filter(|&&pred| self.live_out.set(pred, ()))
-                {
-                    let end = slots.block_end(pred);
-                    let leaving =
-                        range.value_before(end).map(|leaving| if def == start { leaving } else { value });
-                    self.wanted.extend(leaving.map(|leaving| (end, leaving)));
-                }
+    /// The register's mentions must be in layout order.
+    pub fn prepare(&mut self, operands: Operands<'_>) {
+        let reading = operands.iter().filter(|(_, operand)| operand.reads());
+        self.reads.clear();
+        self.reads.extend(
+            reading.map(|(mention, operand)| (operands.slots.of(mention.inst), operands.lanes_read(operand))),
+        );
+    }
+
+    /// `lanes` is `None` for the main range.
+    pub fn shrink(&mut self, range: &mut Range, lanes: Option<LaneMask>, operands: Operands<'_>) {
+        let every_def_starts_a_piece = self.cut_into_pieces(range, lanes, operands);
+        while let Some(block) = self.entered.pop() {
+            for exit in operands.function.predecessors(block).iter().filter_map(|&pred| self.exits.get(pred))
+            {
+                let piece = &mut self.pieces[exit as usize];
+                piece.kept.end = piece.old_end;
+                self.entered.extend(piece.enters.take());
             }
         }
-        self.pieces.sort_unstable_by_key(|piece| piece.start);
         range.segments.clear();
-        range.segments.extend_from_slice(&self.pieces);
-        range.fuse();
-    }
-}
-
-/// Removes the PHI values that nothing reads. True if there was one.
-fn drop_dead_phis(range: &mut Range) -> bool {
-    let count = range.segments.len();
-    let Range { segments, defs } = range;
-    segments.retain(|segment| {
-        let def = &mut defs[segment.value.index()];
-        let is_dead_phi = def.is_block() && segment.start == *def && segment.end == def.dead();
-        if is_dead_phi {
-            *def = Slot::INVALID;
-        }
-        !is_dead_phi
-    });
-    segments.len() < count
-}
-
-impl LiveFunction {
-    fn shrink_range(&mut self, reg: VReg, position: Option<usize>) {
-        let interval = &mut self.live.intervals[reg];
-        let lanes = position.map(|position| interval.subranges[position].lanes);
-        let operands = Operands {
-            function: &self.function,
-            slots: &self.live.slots,
-            mentions: &self.mentions,
-            reg,
-            bugs: self.bugs,
-        };
-        self.shrinker.shrink(interval.range_mut(position), lanes, operands);
-    }
-
-    /// Shrinks the subranges that overlap `lanes`. True if there was one.
-    pub fn shrink_lanes(&mut self, reg: VReg, lanes: LaneMask) -> bool {
-        let mut found = false;
-        for position in 0..self.interval(reg).subranges.len() {
-            if self.interval(reg).subranges[position].lanes.overlaps(lanes) {
-                self.shrink_range(reg, Some(position));
-                drop_dead_phis(&mut self.interval_mut(reg).subranges[position].range);
-                found = true;
+        for Piece { kept, .. } in self.pieces.iter().filter(|piece| piece.kept.start < piece.kept.end) {
+            match range.segments.last_mut() {
+                Some(last) if last.end == kept.start && last.value == kept.value => last.end = kept.end,
+                _ => range.segments.push(*kept),
             }
         }
-        self.interval_mut(reg).drop_empty_subranges();
-        found
+        if !every_def_starts_a_piece {
+            range.live_defs().collect::<Vec<_>>().into_iter().for_each(|(value, def)| {
+                range.add(Segment { start: def, end: def.dead(), value });
+            });
+        }
     }
 
-    /// Shrinks every range of `reg`, and adds to `dead` the instructions left with no live def.
-    /// True if a value died, so that the register may have fallen apart.
-    pub fn shrink(&mut self, reg: VReg, dead: &mut Vec<Inst>) -> bool {
-        self.shrink_lanes(reg, LaneMask::ALL);
-        self.shrink_range(reg, None);
-        self.flag_defs(reg, dead)
-    }
-
-    /// Sets `dead` on defs that nothing reads, and `undef` on partial defs that no value reaches.
-    pub(super) fn flag_defs(&mut self, reg: VReg, dead: &mut Vec<Inst>) -> bool {
-        let tracks_lanes = tracks_lanes(&self.function, reg);
-        let mut value_died = drop_dead_phis(&mut self.interval_mut(reg).main);
-        for value in self.interval(reg).main.values() {
-            let main = &self.interval(reg).main;
-            let def = main.def(value);
-            let Some(segment) = main.segment_at(def).filter(|_| !def.is_block()) else { continue };
-            let is_first = tracks_lanes && main.value_before(def).is_none();
-            let is_dead = segment.end == def.dead();
-            let Some(inst) = (is_first || is_dead).then(|| self.inst_at(def)).flatten() else { continue };
-            for operand in self.defs_mut(inst, reg) {
-                if is_first && operand.sub.is_some() {
-                    operand.flags |= RegFlags::UNDEF;
+    fn cut_into_pieces(&mut self, range: &Range, lanes: Option<LaneMask>, operands: Operands<'_>) -> bool {
+        let slots = operands.slots;
+        self.pieces.clear();
+        self.exits.clear();
+        let (mut reads, mut defs_seen, mut current) = (&self.reads[..], 0, None);
+        for segment in &range.segments {
+            let (mut start, def) = (segment.start, range.def(segment.value));
+            defs_seen += usize::from(start == def);
+            while start < segment.end {
+                let block = *current.insert(slots.block_from(current, start));
+                let old_end = segment.end.min(slots.block_end(block));
+                let mut end = if start == def { def.dead() } else { start };
+                let mut is_read = false;
+                while let Some((&(slot, read), rest)) =
+                    reads.split_first().filter(|((slot, _), _)| *slot < old_end)
+                {
+                    if slot >= start && lanes.is_none_or(|lanes| lanes.overlaps(read)) {
+                        (end, is_read) = (slot.reg().min(old_end), true);
+                    }
+                    reads = rest;
                 }
-                if is_dead {
-                    operand.flags |= RegFlags::DEAD;
+                let mut enters = (start == slots.block_start(block)).then_some(block);
+                self.entered.extend(enters.take_if(|_| is_read));
+                if old_end == slots.block_end(block) {
+                    self.exits.set(block, self.pieces.len() as u32);
                 }
-            }
-            value_died |= is_dead;
-            if is_dead && self.all_defs_dead(inst) {
-                dead.push(inst);
+                self.pieces.push(Piece {
+                    kept: Segment { start, end, value: segment.value },
+                    old_end,
+                    enters,
+                });
+                start = if old_end > start { old_end } else { segment.end };
             }
         }
-        value_died
+        defs_seen == range.live_defs().count()
     }
 }

@@ -21,7 +21,7 @@ const FALLBACKS: [(Technique, Fallback); 3] = [
 impl Coalescer {
     /// The error is a subrange that would not join after its main range did.
     pub(super) fn attempt(&mut self, copy: Inst, ends: Move, trace: &mut Trace) -> Result<Fate, Conflict> {
-        match Pairing::of(&self.code.function, ends) {
+        match Pairing::of(&self.code.function, ends, &mut self.fits) {
             Ok(Pairing::Virtual(pair)) => self.attempt_virtual(copy, ends, pair, trace),
             Ok(Pairing::Physical(pair)) => Ok(self.attempt_physical(copy, ends, pair, trace)),
             Err(mismatch) => Ok(refuse_for_good(Refusal::Mismatch(mismatch), trace)),
@@ -118,8 +118,8 @@ impl Coalescer {
             rewrite::rename(code, kept.reg, kept.reg, kept.sub, &mut slack);
         }
         rewrite::rename(code, merged.reg, kept.reg, merged.sub, &mut slack);
-        let lanes_shrank = slack.lanes.any() && code.shrink_lanes(kept.reg, slack.lanes);
-        if lanes_shrank || slack.main || self.late_updates.is_pending(merged.reg) {
+        let has_slack_lanes = code.interval(kept.reg).subranges_over(slack.lanes).next().is_some();
+        if has_slack_lanes || slack.main || self.late_updates.is_pending(merged.reg) {
             trim::register(code, kept.reg);
         }
         Ok(())

@@ -22,7 +22,7 @@ fn transcript(text: &str) -> String {
     let mut out = String::new();
     for step in 1..=timeline.last_step() {
         timeline.seek(step);
-        write!(out, "{step}: {}", timeline.cursor().explanation()).unwrap();
+        write!(out, "{step}: {}", timeline.explanation()).unwrap();
     }
     let last = timeline.output();
     out + "\n" + &live::print(last.machine().unwrap(), last.pass().intervals(), Default::default()).unwrap()

@@ -1,8 +1,8 @@
 //! The engine through its public interface. One binary, to save link time.
 
+mod coalescer;
 mod mir_text;
 mod paste;
-mod coalescer;
 mod reserved;
 mod flags;
 mod link;

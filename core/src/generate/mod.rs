@@ -1,6 +1,9 @@
 //! Seeded generators of valid inputs. One seed always gives the same text.
 
+mod program;
 pub mod registers;
+
+pub use program::{program, program_of_size};
 
 /// One machine function.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! The engine through its public interface. One binary, to save link time.
 
 mod coalescer;
+mod flags;
+mod link;
 mod mir_text;
 mod paste;
 mod reserved;
-mod flags;
-mod link;
 mod support;
 mod timeline;

@@ -45,7 +45,7 @@ impl<'a> Thread<'a> {
     pub fn run(mut self, mut budget: usize) -> std::result::Result<Vec<Effect>, (StopCause, Value)> {
         let f = self.f;
         let mut next = Some(f.entry());
-        while let Some(block) = next {
+        while let Some(block) = next.take() {
             for &inst in &f.blocks[block].insts[f.phis(block).len()..] {
                 budget = budget.checked_sub(1).ok_or((Budget, inst))?;
                 if f.op(inst).is_terminator() {

@@ -1,0 +1,156 @@
+//! Patterns for the instructions that work on each element by itself.
+
+use smallvec::smallvec;
+
+use super::machine::{Arg, Builder, Class, Word, Words};
+use crate::ir::{Op, Scalar};
+
+const SIGN: u32 = 1 << 31;
+pub const ONE: Word = Word::Constant(0x3f80_0000);
+
+/// In the order of `INT_PREDICATES` and `FLOAT_PREDICATES`.
+const INT_COMPARES: [&str; 10] =
+    ["EQ_U", "NE_U", "GT_U", "GE_U", "LT_U", "LE_U", "GT_I", "GE_I", "LT_I", "LE_I"];
+const FLOAT_COMPARES: [&str; 15] =
+    ["", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ"];
+
+enum Order {
+    Fixed,
+    Either,
+    Reversed,
+}
+
+fn binary_opcode(op: Op) -> Option<(&'static str, Order)> {
+    Some(match op {
+        Op::Add => ("ADD_U32", Order::Either),
+        Op::Sub => ("SUB_U32", Order::Fixed),
+        Op::And => ("AND_B32", Order::Either),
+        Op::Or => ("OR_B32", Order::Either),
+        Op::Xor => ("XOR_B32", Order::Either),
+        Op::Shl => ("LSHLREV_B32", Order::Reversed),
+        Op::LShr => ("LSHRREV_B32", Order::Reversed),
+        Op::AShr => ("ASHRREV_I32", Order::Reversed),
+        Op::SMin => ("MIN_I32", Order::Either),
+        Op::SMax => ("MAX_I32", Order::Either),
+        Op::UMin => ("MIN_U32", Order::Either),
+        Op::UMax => ("MAX_U32", Order::Either),
+        Op::FAdd => ("ADD_F32", Order::Either),
+        Op::FSub => ("SUB_F32", Order::Fixed),
+        Op::FMul => ("MUL_F32", Order::Either),
+        Op::FMin => ("MIN_F32", Order::Fixed),
+        Op::FMax => ("MAX_F32", Order::Fixed),
+        _ => return None,
+    })
+}
+
+fn unary_opcode(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Sqrt => "SQRT_F32",
+        Op::Floor => "FLOOR_F32",
+        Op::SiToFp => "CVT_F32_I32",
+        Op::UiToFp => "CVT_F32_U32",
+        Op::FpToSi => "CVT_I32_F32",
+        Op::FpToUi => "CVT_U32_F32",
+        _ => return None,
+    })
+}
+
+impl Builder {
+    /// One element of the result, from the words of one element of each operand.
+    pub fn element(&mut self, op: Op, from: Scalar, to: Scalar, operands: &[Word]) -> Option<Words> {
+        let word = match (op, from.bits(), to.bits(), operands) {
+            (Op::Freeze | Op::PointerCast, from, to, _) if from == to => return Some(operands.into()),
+            (Op::ZExt | Op::PointerCast, 1 | 32, 64, &[a]) => return Some(smallvec![a, Word::Constant(0)]),
+            (Op::SExt, 1 | 32, 64, _) => {
+                let low = *self.element(op, from, Scalar::Int(32), operands)?.first()?;
+                return Some(smallvec![low, self.sign_of(low)?]);
+            }
+            (Op::Add, 64, 64, &[a, b, c, d]) => return self.multiply_add(&[a, b], &[c, d], 1),
+            (Op::And | Op::Or | Op::Xor, 64, 64, &[a, b, c, d]) => {
+                return Some(smallvec![self.binary(op, a, c)?, self.binary(op, b, d)?]);
+            }
+            (Op::ZExt, 1, 32, &[a])
+            | (Op::SExt, 32, 32, &[a])
+            | (Op::Trunc | Op::PointerCast, 64, 32, &[a, _]) => a,
+            (Op::SExt, 1, 32, &[a]) => self.select(a, Word::Constant(u32::MAX), Word::Constant(0)),
+            (Op::Trunc, 32 | 64, 1, &[a, ..]) => self.binary(Op::And, a, Word::Constant(1))?,
+            (Op::And | Op::Or | Op::Xor, 1, 1, &[a, b]) => {
+                let name = [(Op::And, "S_AND_B64"), (Op::Or, "S_OR_B64")].iter().find(|pair| pair.0 == op);
+                let args = [self.mask(a), if b == Word::Constant(1) { Arg::Imm(-1) } else { self.mask(b) }];
+                Word::Mask(self.pure(name.map_or("S_XOR_B64", |pair| pair.1), Class::MASK, &args))
+            }
+            (Op::ICmp(predicate), 32, _, &[a, b]) | (Op::ICmp(predicate @ 0..6), 1, _, &[a, b]) => {
+                let args = [self.inline(a), self.inline(b)];
+                self.compare(&format!("{}32", INT_COMPARES[usize::from(predicate)]), &args)
+            }
+            (Op::FCmp(predicate @ (0 | 15)), ..) => Word::Constant(u32::from(predicate & 1)),
+            (Op::FCmp(predicate), 32, _, &[a, b]) => {
+                let args = [Arg::Imm(0), self.inline(a), Arg::Imm(0), self.inline(b), Arg::Imm(0)];
+                self.compare(&format!("{}_F32", FLOAT_COMPARES[usize::from(predicate)]), &args)
+            }
+            (Op::FNeg, 32, 32, &[a]) => self.binary(Op::Xor, a, Word::Constant(SIGN))?,
+            (Op::FAbs, 32, 32, &[a]) => self.binary(Op::And, a, Word::Constant(!SIGN))?,
+            (Op::FDiv, 32, 32, &[a, b]) => {
+                let reciprocal = self.unary("RCP_F32", b);
+                if a == ONE { reciprocal } else { self.binary(Op::FMul, a, reciprocal)? }
+            }
+            (Op::Clamp, 32, 32, &[a, low, high]) => {
+                let raised = self.binary(Op::FMax, low, a)?;
+                self.binary(Op::FMin, high, raised)?
+            }
+            (_, 32, 32, &[a]) | (Op::UiToFp, 1, 32, &[a]) => self.unary(unary_opcode(op)?, a),
+            (_, 32, 32, &[a, b]) => self.binary(op, a, b)?,
+            _ => return None,
+        };
+        Some(smallvec![word])
+    }
+
+    fn unary(&mut self, name: &str, a: Word) -> Word {
+        let a = self.literal(a);
+        self.word(&format!("V_{name}_e32"), &[a])
+    }
+
+    fn binary(&mut self, op: Op, a: Word, b: Word) -> Option<Word> {
+        if op == Op::Mul {
+            let args = [self.inline(a), self.inline(b)];
+            return Some(self.word("V_MUL_LO_U32_e64", &args));
+        }
+        let (name, order) = binary_opcode(op)?;
+        let (a, b) = match (order, b) {
+            (Order::Reversed, _) | (Order::Either, Word::Constant(_)) => (b, a),
+            _ => (a, b),
+        };
+        let args = [self.literal(a), self.vgpr(b)];
+        Some(self.word(&format!("V_{name}_e32"), &args))
+    }
+
+    fn compare(&mut self, name: &str, args: &[Arg]) -> Word {
+        Word::Mask(self.pure(&format!("V_CMP_{name}_e64"), Class::MASK, args))
+    }
+
+    fn sign_of(&mut self, word: Word) -> Option<Word> {
+        match word {
+            Word::Constant(bits) => Some(Word::Constant((bits as i32 >> 31) as u32)),
+            _ => self.binary(Op::AShr, word, Word::Constant(31)),
+        }
+    }
+
+    /// `base + count * stride` in 64 bits. A `count` of one word is signed.
+    pub fn multiply_add(&mut self, base: &[Word], count: &[Word], stride: u64) -> Option<Words> {
+        let (low, stride) = (*count.first()?, Word::Constant(i32::try_from(stride).ok()? as u32));
+        let high = count.get(1).copied().filter(|&high| Some(high) != self.sign_of(low));
+        let args = [self.inline(low), self.inline(stride), self.whole(base), Arg::Imm(0)];
+        let node = self.pure(
+            if high.is_some() { "V_MAD_U64_U32_e64" } else { "V_MAD_I64_I32_e64" },
+            Class(2),
+            &args,
+        );
+        let mut sum = self.words(node);
+        if let Some(high) = high.filter(|&high| high != Word::Constant(0)) {
+            let carried =
+                if stride == Word::Constant(1) { high } else { self.binary(Op::Mul, high, stride)? };
+            sum[1] = self.binary(Op::Add, sum[1], carried)?;
+        }
+        Some(sum)
+    }
+}

@@ -1,0 +1,124 @@
+//! Carries the entries that PHIs lost through the `Flow` blocks to their new edges.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::edges::Edges;
+use super::plan::{Plan, Votes};
+use super::shape::Shape;
+use super::ssa::Variable;
+use crate::ir::{Block, Function, Op, Value};
+use crate::pass::front::build;
+
+/// Returns the PHIs that changed, and the new ones.
+pub fn reconnect(f: &mut Function, shape: &Shape, plan: &Plan, edges: &Edges) -> Vec<Value> {
+    let (mut targets, mut sources) = (Vec::new(), FxHashMap::<Block, Vec<Block>>::default());
+    for &(to, from) in &edges.gained {
+        targets.extend((!sources.contains_key(&to)).then_some(to));
+        sources.entry(to).or_default().push(from);
+    }
+    let rebuilt = |f: &Function, to| -> Vec<Value> {
+        f.phis(to).iter().copied().filter(|phi| edges.lost.contains_key(phi)).collect()
+    };
+    let mut groups = Groups { entries: edges.lost.clone(), leaders: FxHashMap::default() };
+    for phi in targets.iter().flat_map(|&to| rebuilt(f, to)) {
+        for (_, other) in groups.entries[&phi].clone() {
+            groups.try_merge(phi, other);
+        }
+    }
+    let (mut changed, mut added) = (Vec::new(), Vec::new());
+    for to in targets {
+        let bystanders = bystanders(f, edges, &sources[&to]);
+        for phi in rebuilt(f, to) {
+            let (ty, entries) = (f.values[phi].ty, &groups.entries[&groups.leader(phi)]);
+            let poison = build::poison(f, ty);
+            let mut variable = Variable::new(ty, build::derived_name(f, phi, ".flow"));
+            variable.at_end.extend([(to, poison)].iter().chain(entries).copied());
+            let constants: Votes =
+                entries.iter().copied().filter(|entry| f.op(entry.1) == Op::Const).collect();
+            for &block in &bystanders {
+                // A constant is cheaper to let through than to merge with poison.
+                if !constants.iter().any(|&(from, _)| shape.dominates(plan, from, block)) {
+                    variable.at_end.entry(block).or_insert(poison);
+                }
+            }
+            for &from in &sources[&to] {
+                let value = variable.value_after(f, from);
+                if let Some(position) = f.values[phi].blocks.iter().position(|&block| block == from) {
+                    f.set_operand(phi, position, value);
+                }
+            }
+            changed.push(phi);
+            added.append(&mut variable.new_phis);
+        }
+    }
+    [changed, added].concat()
+}
+
+/// The blocks of the input from which `Flow` blocks lead to `sources`. A thread that ran one of them
+/// last does not go on to the PHI, unless that block has an entry.
+fn bystanders(f: &Function, edges: &Edges, sources: &[Block]) -> Vec<Block> {
+    let (mut stack, mut seen, mut found) = (sources.to_vec(), FxHashSet::default(), Vec::new());
+    while let Some(block) = stack.pop() {
+        match (seen.insert(block), edges.flow_blocks.contains(&block)) {
+            (true, true) => stack.extend(f.predecessors(block)),
+            (true, false) => found.push(block),
+            (false, _) => {}
+        }
+    }
+    found
+}
+
+/// A PHI and one that it reads can share their new PHIs, if their entries never disagree.
+struct Groups {
+    /// A leader has the entries of its whole group.
+    entries: FxHashMap<Value, Votes>,
+    leaders: FxHashMap<Value, Value>,
+}
+
+impl Groups {
+    fn leader(&self, phi: Value) -> Value {
+        std::iter::successors(Some(phi), |member| self.leaders.get(member).copied()).last().unwrap_or(phi)
+    }
+
+    fn try_merge(&mut self, phi: Value, other: Value) {
+        let (ours, theirs) = (self.leader(phi), self.leader(other));
+        let Some(extra) = self.entries.get(&theirs).filter(|_| ours != theirs) else { return };
+        let mut merged = self.entries[&ours].clone();
+        for &(from, value) in extra {
+            match merged.iter().find(|entry| entry.0 == from) {
+                Some(entry) if entry.1 != value => return,
+                Some(_) => {}
+                None => merged.push((from, value)),
+            }
+        }
+        self.entries.insert(ours, merged);
+        self.leaders.insert(theirs, ours);
+    }
+}
+
+/// Replaces each of `phis` that has only one value apart from poison, where that value is available.
+pub fn simplify(f: &mut Function, shape: &Shape, plan: &Plan, phis: &mut Vec<Value>) {
+    loop {
+        let count = phis.len();
+        phis.retain(|&phi| {
+            let Some(value) = only_value(f, shape, plan, phi) else { return true };
+            f.replace_uses(phi, value);
+            f.erase(phi);
+            false
+        });
+        if phis.len() == count {
+            return;
+        }
+    }
+}
+
+fn only_value(f: &mut Function, shape: &Shape, plan: &Plan, phi: Value) -> Option<Value> {
+    let (poison, block) = (build::poison(f, f.values[phi].ty), f.values[phi].block?);
+    let mut values = f.operands(phi).iter().copied().filter(|&value| value != phi && value != poison);
+    let first = values.next().unwrap_or(poison);
+    let is_available = || {
+        !f.operands(phi).contains(&poison)
+            || f.values[first].block.is_none_or(|home| home != block && shape.dominates(plan, home, block))
+    };
+    (values.all(|value| value == first) && is_available()).then_some(first)
+}

@@ -1,0 +1,162 @@
+//! Finds what a variable holds at a block, given what it holds at the end of some others, and adds
+//! the PHIs which that takes.
+//!
+//! Every block on the way back to a known value gets a sketch of a PHI. Sketches with only one input
+//! dissolve, which leaves the fewest possible in a reducible graph. PHIs that exist are used again.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::ir::{Block, Function, Op, Type, Value};
+use crate::pass::front::build;
+
+/// How many of a block's PHIs are tried for reuse, which keeps many PHIs from costing their square.
+const REUSE_LIMIT: usize = 256;
+
+pub struct Variable {
+    ty: Type,
+    name: String,
+    pub at_end: FxHashMap<Block, Value>,
+    pub new_phis: Vec<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Known(Value),
+    Sketch(usize),
+}
+
+struct Sketch {
+    block: Block,
+    inputs: SmallVec<[Source; 2]>,
+    became: Option<Source>,
+}
+
+struct Sketches(Vec<Sketch>);
+
+impl Variable {
+    pub fn new(ty: Type, name: String) -> Variable {
+        Variable { ty, name, at_end: FxHashMap::default(), new_phis: Vec::new() }
+    }
+
+    pub fn value_after(&mut self, f: &mut Function, block: Block) -> Value {
+        self.at_end.get(&block).copied().unwrap_or_else(|| self.value_before(f, block))
+    }
+
+    /// Poison on paths that pass no known value.
+    pub fn value_before(&mut self, f: &mut Function, block: Block) -> Value {
+        let poison = build::poison(f, self.ty);
+        let mut sketches = self.sketch(f, block);
+        sketches.dissolve(poison);
+        for index in 0..sketches.0.len() {
+            if sketches.0[index].became.is_none() {
+                sketches.reuse(f, index, self.ty);
+            }
+        }
+        let made: Vec<usize> =
+            (0..sketches.0.len()).filter(|&index| sketches.0[index].became.is_none()).collect();
+        for &index in &made {
+            let sketch = &mut sketches.0[index];
+            sketch.became = Some(Source::Known(build::phi(f, sketch.block, self.ty, &self.name)));
+        }
+        let value_of =
+            |source| if let Source::Known(value) = sketches.resolve(source) { value } else { poison };
+        for index in made {
+            let (phi, sketch) = (value_of(Source::Sketch(index)), &sketches.0[index]);
+            for (from, &input) in f.predecessors(sketch.block).to_vec().into_iter().zip(&sketch.inputs) {
+                f.add_incoming(phi, from, value_of(input));
+            }
+            self.new_phis.push(phi);
+        }
+        for (index, sketch) in sketches.0.iter().enumerate() {
+            self.at_end.entry(sketch.block).or_insert(value_of(Source::Sketch(index)));
+        }
+        value_of(Source::Sketch(0))
+    }
+
+    fn sketch(&self, f: &Function, block: Block) -> Sketches {
+        let (mut blocks, mut indices) = (vec![block], FxHashMap::from_iter([(block, 0)]));
+        let mut sketches = Vec::new();
+        while let Some(&block) = blocks.get(sketches.len()) {
+            let source = |from: &Block| match self.at_end.get(from) {
+                Some(&value) => Source::Known(value),
+                None => Source::Sketch(*indices.entry(*from).or_insert_with(|| {
+                    blocks.push(*from);
+                    blocks.len() - 1
+                })),
+            };
+            sketches.push(Sketch {
+                block,
+                inputs: f.predecessors(block).iter().map(source).collect(),
+                became: None,
+            });
+        }
+        Sketches(sketches)
+    }
+}
+
+impl Sketches {
+    fn resolve(&self, mut source: Source) -> Source {
+        while let Source::Sketch(index) = source
+            && let Some(next) = self.0[index].became
+        {
+            source = next;
+        }
+        source
+    }
+
+    fn dissolve(&mut self, poison: Value) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            // The search went backwards, so this is roughly the order of execution.
+            for index in (0..self.0.len()).rev() {
+                let sketch = &self.0[index];
+                let inputs = sketch.inputs.iter().map(|&input| self.resolve(input));
+                let mut others = inputs.filter(|&input| input != Source::Sketch(index));
+                let first = others.next().unwrap_or(Source::Known(poison));
+                if sketch.became.is_some() {
+                    self.0[index].became = Some(self.resolve(Source::Sketch(index)));
+                } else if others.all(|input| input == first) {
+                    (self.0[index].became, changed) = (Some(first), true);
+                }
+            }
+        }
+    }
+
+    /// Looks for existing PHIs that equal this sketch and all that it reads.
+    fn reuse(&mut self, f: &Function, index: usize, ty: Type) {
+        let candidates = f.phis(self.0[index].block).iter().take(REUSE_LIMIT);
+        let found =
+            candidates.filter(|&&phi| f.values[phi].ty == ty).find_map(|&phi| self.matches(f, index, phi));
+        for &(index, phi) in found.iter().flatten() {
+            self.0[index].became = Some(Source::Known(phi));
+        }
+    }
+
+    fn matches(&self, f: &Function, index: usize, phi: Value) -> Option<Vec<(usize, Value)>> {
+        let (mut pairs, mut checked) = (vec![(index, phi)], 0);
+        while let Some(&(index, phi)) = pairs.get(checked) {
+            let sketch = &self.0[index];
+            if f.op(phi) != Op::Phi || f.values[phi].block != Some(sketch.block) {
+                return None;
+            }
+            for (&from, &input) in f.predecessors(sketch.block).iter().zip(&sketch.inputs) {
+                let existing = f.incoming_from(phi, from)?;
+                let wanted = match self.resolve(input) {
+                    Source::Known(value) => value,
+                    Source::Sketch(other) => {
+                        pairs.iter().find(|pair| pair.0 == other).map(|pair| pair.1).unwrap_or_else(|| {
+                            pairs.push((other, existing));
+                            existing
+                        })
+                    }
+                };
+                if wanted != existing {
+                    return None;
+                }
+            }
+            checked += 1;
+        }
+        Some(pairs)
+    }
+}

@@ -20,6 +20,7 @@ mod yaml;
 use std::sync::Arc;
 
 pub use embedded::EmbeddedIr;
+pub(crate) use embedded::unescape;
 pub use function::{BlockData, Function, LiveIn, Successor, VRegData};
 pub use header::{Header, StackObject};
 pub use ids::{Block, Inst, OperandId, Reg, VReg};

@@ -28,6 +28,11 @@ pub trait Pass: Send {
         None
     }
 
+    /// The block offsets that the pass maintains, if it does.
+    fn offsets(&self) -> Option<&relax::Offsets> {
+        None
+    }
+
     fn checkpoint(&self) -> Box<dyn Pass>;
 
     fn into_code(self: Box<Self>) -> Code;

@@ -1,19 +1,32 @@
 //! One processor of one target: its tables, and the hooks that tables cannot express.
 
+mod aarch64;
 mod amdgcn;
+mod branches;
 mod classes;
 pub mod coalescing;
 mod features;
 mod frame;
+mod inline_asm;
+mod late;
+mod liveness;
 mod reserved;
+mod riscv;
+mod size;
 #[cfg(test)]
 mod tests;
 mod triple;
 
 use std::fmt;
 
+pub use branches::{
+    Branch, BranchBits, BranchCode, Ending, Reach, analyze_branches, falls_through, terminators,
+};
 use features::Features;
+pub use late::{Emitter, LateHooks, LongBranch, Spill, late_hooks};
+pub use liveness::{Scavenger, compute_live_ins, live_ins_of_successors, untouched_callee_saved};
 pub use reserved::{ReservedRegs, reserved_regs};
+pub use size::inst_size;
 use triple::Mode;
 pub use triple::known_triples;
 

@@ -4,7 +4,7 @@ use super::state::Still;
 use super::{Flags, Task, Timeline};
 use crate::analysis::live;
 use crate::bug::Bugs;
-use crate::mir::{Function, print};
+use crate::mir::print;
 use crate::pass::{Code, CodeRef, Detail, Failure, Pass};
 
 /// A `print<...>` in the pipeline.
@@ -65,11 +65,7 @@ impl Report {
                 let (reg, slot) = (print::reg(function, unreached.reg), unreached.slot);
                 Failure::new(format!("some path reaches the use of `{reg}` at `{slot}` with no def"))
             }),
-            Report::BlockOffsets => block_offsets(function),
+            Report::BlockOffsets => crate::pass::relax::print_offsets(function),
         }
     }
-}
-
-fn block_offsets(function: &Function) -> Result<String, Failure> {
-    Err(Failure::new(format!("sizes of `{}` are not known", function.header.name)))
 }

@@ -48,8 +48,8 @@ fn copies(function: &Function) -> usize {
         .count()
 }
 
-fn bytes(_: &Function) -> Option<u64> {
-    None
+fn bytes(function: &Function) -> Option<u64> {
+    crate::pass::relax::Offsets::measure(function).ok().map(|offsets| offsets.sizes.values().sum())
 }
 
 /// Such as `31 joined, 1 refused; 31 copies removed, 1 kept`.

@@ -7,8 +7,9 @@ mod words;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+pub(crate) use words::unescape;
+use words::unquote;
 pub(super) use words::words;
-use words::{unescape, unquote};
 
 use super::lines::Lines;
 

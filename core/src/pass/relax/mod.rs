@@ -1,7 +1,220 @@
-//! Branch relaxation.
+//! Branch relaxation: rewrites each branch whose destination is farther than its field can say.
+//!
+//! A far conditional branch is inverted to hop over a jump, and a far jump becomes a long branch
+//! through a register. Both add code, which can push other branches out of range, so the pass goes
+//! over the function in rounds until one changes nothing.
+//!
+//! ```text
+//! S_CBRANCH_SCC1 %far      S_CBRANCH_SCC0 %next      S_CBRANCH_SCC0 %next
+//!                      =>  S_BRANCH %far         =>  S_GETPC_B64; S_ADD_U32; S_ADDC_U32; S_SETPC_B64
+//! ```
+//!
+//! Sizes are always exact. Offsets are exact between rounds; within one, as in LLVM, only new blocks
+//! get theirs, and that decides which branch is relaxed in which round.
 
-use super::PassKind;
+mod conditional;
+mod decision;
+mod edit;
+mod layout;
+mod long;
+mod offsets;
+mod options;
 
-pub const PASSES: &[PassKind] = &[];
+use std::sync::Arc;
 
-pub struct Decision {}
+use cranelift_entity::SecondaryMap;
+pub use decision::{Action, Decision, Fix, Remedy, Restore};
+use edit::Editor;
+pub use layout::{BlockSpan, BranchSpan, Layout, layout, print_offsets};
+pub use offsets::Offsets;
+pub use options::{OPTIONS, branch_bits};
+
+use super::{Code, CodeRef, Detail, Failure, Pass, PassKind, Settings, Started, Step};
+use crate::bug::Bugs;
+use crate::mir::{Block, Function, print};
+use crate::tables::UnitSet;
+use crate::target::{self, Branch, BranchBits, LateHooks, Reach, ReservedRegs, terminators};
+
+pub const PASSES: &[PassKind] = &[PassKind {
+    name: "branch-relaxation",
+    title: "Branch relaxation",
+    matches_llvm: true,
+    options: OPTIONS,
+    start,
+}];
+
+/// How often a fix may need fixing in turn. A function that settles stays far below this.
+const DEEPEST_FIX: u8 = 32;
+
+/// What stays the same while the pass runs.
+struct Rules {
+    hooks: &'static dyn LateHooks,
+    bits: BranchBits,
+    bugs: Bugs,
+    reserved: ReservedRegs,
+    untouched: UnitSet,
+}
+
+#[derive(Clone, Copy, Default)]
+struct History {
+    /// The length of the chain of fixes that led to the block's branches.
+    depth: u8,
+    /// The block is a long branch, which reaches anywhere whatever its opcode.
+    is_long: bool,
+}
+
+#[derive(Clone)]
+struct Relaxer {
+    function: Function,
+    rules: Arc<Rules>,
+    offsets: Offsets,
+    history: SecondaryMap<Block, History>,
+    next_number: u32,
+    round: u32,
+    fixes_in_round: u32,
+    /// The place in the layout that this round has reached.
+    position: usize,
+    /// A block's jump is looked at once a round, before its conditional branches.
+    has_seen_jump: bool,
+    is_done: bool,
+}
+
+fn start(code: Code, settings: &Settings) -> Started {
+    let Code::Machine(function) = code else {
+        return Err(Failure::new("branch relaxation needs machine code, not IR"));
+    };
+    let (hooks, offsets) = (offsets::hooks(&function)?, Offsets::measure(&function)?);
+    if function
+        .layout
+        .iter()
+        .any(|&block| function.text(function.blocks[block].attributes).contains("bbsections"))
+    {
+        return Err(Failure::new("branch relaxation across basic block sections is not modelled"));
+    }
+    let rules = Arc::new(Rules {
+        hooks,
+        bits: branch_bits(&settings.options)?,
+        bugs: settings.bugs,
+        reserved: target::reserved_regs(&function),
+        untouched: target::untouched_callee_saved(&function),
+    });
+    let next_number = function.blocks.values().map(|block| block.number.saturating_add(1)).max().unwrap_or(0);
+    Ok(Box::new(Relaxer {
+        function: *function,
+        rules,
+        offsets,
+        history: SecondaryMap::new(),
+        next_number,
+        round: 1,
+        fixes_in_round: 0,
+        position: 0,
+        has_seen_jump: false,
+        is_done: false,
+    }))
+}
+
+impl Relaxer {
+    fn too_far(&self, branch: Branch) -> Option<(Branch, Reach)> {
+        let reach = branch.reach(&self.function, &self.rules.bits)?;
+        let displacement = self.offsets.displacement(&self.function, branch.inst, branch.to);
+        (!reach.contains(displacement)).then_some((branch, reach))
+    }
+
+    /// The jump comes first: once it is long, the conditional branch before it may have less far to go.
+    fn next_far_branch(&mut self) -> Option<(Branch, Reach)> {
+        while let Some(&block) = self.function.layout.get(self.position) {
+            let is_jumps_turn =
+                !std::mem::replace(&mut self.has_seen_jump, true) && !self.history[block].is_long;
+            let branches = terminators(&self.function, block).map(|inst| Branch::of(&self.function, inst));
+            let jump = branches.clone().last().flatten().filter(|last| is_jumps_turn && !last.is_conditional);
+            let conditional = branches.flatten().filter(|branch| branch.is_conditional);
+            if let Some(far) = jump.into_iter().chain(conditional).find_map(|branch| self.too_far(branch)) {
+                return Some(far);
+            }
+            (self.position, self.has_seen_jump) = (self.position + 1, false);
+        }
+        None
+    }
+
+    fn fix(&mut self, branch: Branch, reach: Reach) -> Result<Fix, String> {
+        let block = self.function.layout[self.position];
+        let depth = self.history[block].depth + 1;
+        if depth > DEEPEST_FIX {
+            return Err(format!(
+                "relaxation does not settle: a reach of {} to +{} bytes is too short to get over the code that \
+                 each fix adds. LLVM never finishes here",
+                reach.back, reach.forward
+            ));
+        }
+        let displacement = self.offsets.displacement(&self.function, branch.inst, branch.to);
+        let ending = target::analyze_branches(&self.function, block);
+        let mut editor = Editor {
+            location: self.function.insts[branch.inst].suffix,
+            function: &mut self.function,
+            offsets: &mut self.offsets,
+            rules: &self.rules,
+            next_number: &mut self.next_number,
+            position: &mut self.position,
+        };
+        let remedy = if branch.is_conditional {
+            conditional::relax(&mut editor, branch, ending, reach)?
+        } else {
+            long::relax(&mut editor, branch)?
+        };
+        // Splitting ends by itself, when the block runs out of branches.
+        if !matches!(remedy, Remedy::Split { .. }) {
+            for changed in remedy.blocks().chain([block]) {
+                self.history[changed].depth = self.history[changed].depth.max(depth);
+            }
+        }
+        if let Remedy::Long { block, .. } = remedy {
+            self.history[block].is_long = true;
+        }
+        self.fixes_in_round += 1;
+        Ok(Fix { block, branch, displacement, reach, ending, remedy })
+    }
+
+    fn end_round(&mut self) -> Action {
+        let fixes = std::mem::take(&mut self.fixes_in_round);
+        self.offsets.place_all(&self.function);
+        (self.round, self.position, self.is_done) = (self.round + 1, 0, fixes == 0);
+        if self.is_done { Action::Settled } else { Action::EndedRound { fixes } }
+    }
+}
+
+impl Pass for Relaxer {
+    fn step(&mut self, detail: Detail) -> Result<Option<Step>, Failure> {
+        if self.is_done {
+            return Ok(None);
+        }
+        let round = self.round;
+        let action = match self.next_far_branch() {
+            None => self.end_round(),
+            Some((branch, reach)) => {
+                let from = self.function.layout[self.position];
+                Action::Fixed(self.fix(branch, reach).map_err(|why| {
+                    let [from, to] = [from, branch.to].map(|block| print::block(&self.function, block));
+                    Failure::new(format!("cannot relax the branch from `{from}` to `{to}`: {why}"))
+                        .at(Some(branch.inst))
+                })?)
+            }
+        };
+        Ok(Some(Decision { round, bits: self.rules.bits, action }.into_step(detail)))
+    }
+
+    fn code(&self) -> CodeRef<'_> {
+        CodeRef::Machine(&self.function)
+    }
+
+    fn offsets(&self) -> Option<&Offsets> {
+        Some(&self.offsets)
+    }
+
+    fn checkpoint(&self) -> Box<dyn Pass> {
+        Box::new(self.clone())
+    }
+
+    fn into_code(self: Box<Self>) -> Code {
+        Code::Machine(Box::new(self.function))
+    }
+}

@@ -1,5 +1,78 @@
 //! AMDGPU's hooks.
 
+mod long_branch;
 mod registers;
+mod spill;
 
-pub(super) use registers::{reserve, starts_the_stack};
+pub(super) use registers::{callee_saved, reserve, starts_the_stack};
+
+use super::late::{flagged, opposite};
+use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger};
+use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags};
+
+const CONDITIONS: [[&str; 2]; 3] = [
+    ["S_CBRANCH_SCC0", "S_CBRANCH_SCC1"],
+    ["S_CBRANCH_VCCZ", "S_CBRANCH_VCCNZ"],
+    ["S_CBRANCH_EXECZ", "S_CBRANCH_EXECNZ"],
+];
+
+pub(super) struct Hooks;
+
+impl LateHooks for Hooks {
+    /// However many operands are literals, they share the one word after the instruction.
+    fn size(&self, function: &Function, inst: Inst) -> Option<u64> {
+        let (behaviours, column) = (&function.tables().behaviours, function.target.column);
+        let plain = behaviours.size(column, function.opcode(inst))?;
+        if !plain.takes_literal {
+            return Some(plain.bytes.into());
+        }
+        let desc = function.desc(inst);
+        let mut costs = function.operands(inst).iter().enumerate().filter_map(|(position, operand)| {
+            let value = match *operand {
+                Operand::Imm(value) => Some(value),
+                Operand::Reg(_) | Operand::Other(OtherKind::UnknownReg | OtherKind::UnknownDef, _) => {
+                    return None;
+                }
+                // A small number that the target spells out, such as `.id0_VALU_DEP_1`.
+                Operand::Other(OtherKind::Rest, text) if function.text(text).starts_with('.') => return None,
+                _ => None,
+            };
+            Some(behaviours.literal_cost(column, desc.operand(position)?.kind, value))
+        });
+        Some((plain.bytes + costs.find(|&cost| cost != 0).unwrap_or(0)).into())
+    }
+
+    fn jump(&self) -> &'static str {
+        "S_BRANCH"
+    }
+
+    fn reach(&self, function: &Function, branch: Inst, bits: &BranchBits) -> Option<Reach> {
+        function.operands(branch).first()?.block().map(|_| Reach::of_field(bits.amdgpu, 4, 4))
+    }
+
+    fn inverted(&self, function: &Function, branch: Inst) -> Option<BranchCode> {
+        let target = &function.target;
+        let opcode =
+            target.opcode(opposite(&CONDITIONS, target.tables.opcode_name(function.opcode(branch)))?);
+        let tested = match target.desc(opcode).implicit_uses().next()? {
+            reg if reg == target.reg("vcc") && !target.has_feature("wavefrontsize64") => target.reg("vcc_lo"),
+            reg => reg,
+        };
+        let old = function.reg_operands(branch).next().map_or(RegFlags::empty(), |reg| reg.flags);
+        let flags = RegFlags::IMPLICIT | old & (RegFlags::UNDEF | RegFlags::KILLED);
+        Some((opcode, [*function.operands(branch).first()?, flagged(tested, flags)].into_iter().collect()))
+    }
+
+    fn only_marks_the_end(&self, function: &Function, inst: Inst) -> bool {
+        function.tables().opcode_name(function.opcode(inst)).ends_with("_term")
+    }
+
+    fn long_branch(
+        &self,
+        code: &mut Emitter<'_>,
+        _to: Block,
+        free: Scavenger<'_>,
+    ) -> Result<LongBranch, String> {
+        long_branch::emit(code, free)
+    }
+}

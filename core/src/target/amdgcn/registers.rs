@@ -1,7 +1,8 @@
 //! The registers that an AMDGPU function sets aside, and its budget of the others.
 
 use crate::mir::Function;
-use crate::tables::UnitSet;
+use crate::tables::format::set_bits;
+use crate::tables::{LaneMask, PhysReg, UnitSet};
 use crate::target::frame::Frame;
 
 const SINGLE_REGS: [&str; 6] = [
@@ -30,10 +31,13 @@ pub(in crate::target) fn reserve(frame: Frame<'_>, reserved: &mut UnitSet) {
     if frame.has_base_pointer() {
         reserved.extend(tables.find_reg("sgpr34"));
     }
-    for (class, budget) in ["sgpr_32", "vgpr_32", "agpr_32"].into_iter().zip(budgets(frame.0)) {
-        reserved.extend(
-            tables.find_class(class).into_iter().flat_map(|class| tables.class_members(class).skip(budget)),
-        );
+    // LLVM goes by classes here, and the high half of an SGPR is in none.
+    let low_half = tables.find_subreg("lo16").map_or(LaneMask::ALL, |half| tables.subreg_lanes(half));
+    let files = [("sgpr_32", low_half), ("vgpr_32", LaneMask::ALL), ("agpr_32", LaneMask::ALL)];
+    for ((class, lanes), budget) in files.into_iter().zip(budgets(frame.0)) {
+        let over =
+            tables.find_class(class).into_iter().flat_map(|class| tables.class_members(class).skip(budget));
+        over.for_each(|reg| reserved.insert_lanes(reg, lanes));
     }
 }
 
@@ -88,4 +92,18 @@ fn budgets(function: &Function) -> [usize; 3] {
         agprs = (file - vgprs).min(most.unwrap_or(ADDRESSABLE).max(least));
     }
     [sgprs, vgprs, agprs]
+}
+
+/// What the function's calling convention has it preserve. Kernels and shaders preserve nothing.
+pub(in crate::target) fn callee_saved(function: &Function) -> Vec<PhysReg> {
+    let target = &function.target;
+    match function.header.calling_convention() {
+        "" | "ccc" | "fastcc" | "coldcc" => target.callee_saved().collect(),
+        "amdgpu_gfx" | "amdgpu_gfx_whole_wave" => {
+            let suffix = if target.has_feature("gfx90a-insts") { "_gfx90ainsts" } else { "" };
+            let mask = target.tables.find_reg_mask(&format!("csr_amdgpu_si_gfx{suffix}")).unwrap_or(&[]);
+            set_bits(mask.iter().copied()).map(|reg| PhysReg(reg as u16)).collect()
+        }
+        _ => Vec::new(),
+    }
 }

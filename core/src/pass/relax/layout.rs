@@ -1,0 +1,117 @@
+//! A function's blocks and branches with their exact offsets, for those who show them.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Offsets, branch_bits};
+use crate::mir::{Block, Function, Inst};
+use crate::pass::Failure;
+use crate::tables::OpcodeFlags;
+use crate::target::{Branch, BranchBits, Reach, terminators};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    /// In layout order.
+    pub blocks: Vec<BlockSpan>,
+    /// In the order of their sources.
+    pub branches: Vec<BranchSpan>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockSpan {
+    pub block: Block,
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BranchSpan {
+    pub inst: Inst,
+    pub from: Block,
+    pub to: Block,
+    /// Of the branch itself.
+    pub offset: u64,
+    pub displacement: i64,
+    /// `None` for a long branch, which goes through a register to its block's one successor.
+    pub reach: Option<Reach>,
+    pub is_conditional: bool,
+}
+
+impl BranchSpan {
+    pub fn is_in_range(&self) -> bool {
+        self.reach.is_none_or(|reach| reach.contains(self.displacement))
+    }
+}
+
+/// Measures any machine function. `options` are `Settings::options`, for the branches' reach.
+pub fn layout(function: &Function, options: &BTreeMap<String, String>) -> Result<Layout, Failure> {
+    Ok(Layout::new(function, &Offsets::measure(function)?, &branch_bits(options)?))
+}
+
+impl Layout {
+    /// Takes only the sizes from `offsets`, so those of a pass in the middle of a round will do.
+    pub fn new(function: &Function, offsets: &Offsets, bits: &BranchBits) -> Layout {
+        let mut offsets = offsets.clone();
+        offsets.place_all(function);
+        let mut layout = Layout::default();
+        for &from in &function.layout {
+            layout.blocks.push(BlockSpan {
+                block: from,
+                offset: offsets.starts[from],
+                size: offsets.sizes[from],
+            });
+            for inst in terminators(function, from) {
+                let Some((branch, reach)) = destination(function, from, inst, bits) else { continue };
+                let (Branch { to, is_conditional, .. }, offset) = (branch, offsets.start_of(function, inst));
+                let displacement = offsets.starts[to] as i64 - offset as i64;
+                layout.branches.push(BranchSpan {
+                    inst,
+                    from,
+                    to,
+                    offset,
+                    displacement,
+                    reach,
+                    is_conditional,
+                });
+            }
+        }
+        layout
+    }
+
+    /// Where the last block ends.
+    pub fn size(&self) -> u64 {
+        self.blocks.last().map_or(0, |last| last.offset + last.size)
+    }
+}
+
+fn destination(
+    function: &Function,
+    from: Block,
+    inst: Inst,
+    bits: &BranchBits,
+) -> Option<(Branch, Option<Reach>)> {
+    if let Some(branch) = Branch::of(function, inst) {
+        return branch.reach(function, bits).map(|reach| (branch, Some(reach)));
+    }
+    let flags = function.desc(inst).flags;
+    let is_computed = flags.intersects(OpcodeFlags::BRANCH | OpcodeFlags::INDIRECT_BRANCH)
+        && !flags.contains(OpcodeFlags::RETURN);
+    match function.blocks[from].successors[..] {
+        [only] if is_computed => Some((Branch { inst, to: only.block, is_conditional: false }, None)),
+        _ => None,
+    }
+}
+
+/// The text of `print<block-offsets>`.
+pub fn print_offsets(function: &Function) -> Result<String, Failure> {
+    let offsets = Offsets::measure(function)?;
+    let mut text = format!("Block offsets for machine function: {}:\n", function.header.name);
+    for &block in &function.layout {
+        let (number, start, size) =
+            (function.blocks[block].number, offsets.starts[block], offsets.sizes[block]);
+        let _ = writeln!(text, "%bb.{number} offset={start:#x} size={size:#x}");
+    }
+    Ok(text)
+}

@@ -1,0 +1,91 @@
+//! Where each block starts, and how long it is, by LLVM's estimate.
+
+use cranelift_entity::SecondaryMap;
+
+use crate::mir::{Block, Function, Inst, print};
+use crate::pass::Failure;
+use crate::target::{LateHooks, inst_size, late_hooks};
+
+#[derive(Clone, Debug)]
+pub struct Offsets {
+    pub starts: SecondaryMap<Block, u64>,
+    pub sizes: SecondaryMap<Block, u64>,
+    /// False within a round, once a block has grown and those after it have not moved.
+    pub starts_are_exact: bool,
+    function_alignment: u64,
+}
+
+pub(super) fn hooks(function: &Function) -> Result<&'static dyn LateHooks, Failure> {
+    let hooks = late_hooks(&function.target).ok_or_else(|| {
+        let target = function.tables().name;
+        let which = if target == "generic" { "an unknown target" } else { target };
+        Failure::new(format!(
+            "instruction sizes and branches are modelled for AMDGPU, AArch64 and RISC-V, not for {which}"
+        ))
+    })?;
+    match hooks.unmodelled_feature(&function.target) {
+        Some(feature) => {
+            Err(Failure::new(format!("instruction sizes are not modelled with the feature `{feature}`")))
+        }
+        None => Ok(hooks),
+    }
+}
+
+impl Offsets {
+    pub fn measure(function: &Function) -> Result<Offsets, Failure> {
+        hooks(function)?;
+        let mut offsets = Offsets {
+            starts: SecondaryMap::new(),
+            sizes: SecondaryMap::new(),
+            starts_are_exact: false,
+            function_alignment: function.header.number("alignment").unwrap_or(1).max(1) as u64,
+        };
+        for &block in &function.layout {
+            for inst in function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle) {
+                offsets.sizes[block] +=
+                    inst_size(function, inst).ok_or_else(|| unknown_size(function, inst))?;
+            }
+        }
+        offsets.place_all(function);
+        Ok(offsets)
+    }
+
+    /// Puts `block` behind `previous`. If it is more aligned than the function, the padding cannot be
+    /// known, so the worst is assumed.
+    pub(super) fn place(&mut self, function: &Function, previous: Block, block: Block) {
+        let alignment = 1u64 << function.blocks[block].log2_align.min(32);
+        let end = self.starts[previous] + self.sizes[previous];
+        self.starts[block] =
+            end.next_multiple_of(alignment) + alignment.saturating_sub(self.function_alignment);
+    }
+
+    pub(super) fn place_all(&mut self, function: &Function) {
+        for pair in function.layout.windows(2) {
+            self.place(function, pair[0], pair[1]);
+        }
+        self.starts_are_exact = true;
+    }
+
+    /// Counts back from the end of the block, where branches are.
+    pub(super) fn start_of(&self, function: &Function, inst: Inst) -> u64 {
+        let Some(block) = function.block_of(inst) else { return 0 };
+        let rest = std::iter::successors(Some(inst), |&inst| function.next_inst(inst));
+        self.starts[block] + self.sizes[block] - rest.map(|inst| own_size(function, inst)).sum::<u64>()
+    }
+
+    pub(super) fn displacement(&self, function: &Function, branch: Inst, to: Block) -> i64 {
+        self.starts[to] as i64 - self.start_of(function, branch) as i64
+    }
+}
+
+/// What `inst` adds to its block, in a function that has been measured.
+pub(super) fn own_size(function: &Function, inst: Inst) -> u64 {
+    if function.insts[inst].inside_bundle { 0 } else { inst_size(function, inst).unwrap_or(0) }
+}
+
+fn unknown_size(function: &Function, head: Inst) -> Failure {
+    let inst =
+        function.bundle(head).skip(1).find(|&part| inst_size(function, part).is_none()).unwrap_or(head);
+    Failure::new(format!("the size of `{}` is not known on this processor", print::opcode(function, inst)))
+        .at(Some(inst))
+}

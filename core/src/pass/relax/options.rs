@@ -1,0 +1,44 @@
+//! The flags that shorten branches, so that a small function needs relaxing.
+
+use std::collections::BTreeMap;
+
+use crate::pass::{Failure, PassOption, Settings};
+use crate::target::BranchBits;
+
+pub const OPTIONS: &[PassOption] = &[
+    PassOption {
+        name: "amdgpu-s-branch-bits",
+        default: "16",
+        help: "Bits in the displacement of an AMDGPU branch",
+    },
+    PassOption {
+        name: "aarch64-tbz-offset-bits",
+        default: "14",
+        help: "Bits in the displacement of TBZ and TBNZ",
+    },
+    PassOption {
+        name: "aarch64-cbz-offset-bits",
+        default: "19",
+        help: "Bits in the displacement of CBZ and CBNZ",
+    },
+    PassOption { name: "aarch64-bcc-offset-bits", default: "19", help: "Bits in the displacement of Bcc" },
+    PassOption { name: "aarch64-cb-offset-bits", default: "9", help: "Bits in the displacement of CB" },
+    PassOption { name: "aarch64-b-offset-bits", default: "26", help: "Bits in the displacement of B" },
+];
+
+/// From `Settings::options`.
+pub fn branch_bits(options: &BTreeMap<String, String>) -> Result<BranchBits, Failure> {
+    let settings = Settings { options: options.clone(), ..Settings::default() };
+    let bits = |index: usize| match settings.number(&OPTIONS[index])? {
+        bits @ 1..=48 => Ok(bits),
+        bits => Err(Failure::new(format!("-{} takes 1 to 48 bits, not {bits}", OPTIONS[index].name))),
+    };
+    Ok(BranchBits {
+        amdgpu: bits(0)?,
+        aarch64_tbz: bits(1)?,
+        aarch64_cbz: bits(2)?,
+        aarch64_bcc: bits(3)?,
+        aarch64_cb: bits(4)?,
+        aarch64_b: bits(5)?,
+    })
+}

@@ -44,6 +44,9 @@ struct Needy {
 #[derive(Clone)]
 pub(super) struct Extender {
     pub dominators: Arc<Dominators>,
+    /// LLVM 22 takes a block that undefines the lanes anywhere to lack them on entry too, and so can
+    /// miss a read earlier in that block. False mends that.
+    pub shares_llvm_fault: bool,
     exits: PerBlock<Exit>,
     defined_on_entry: PerBlock<bool>,
     visited: PerBlock<()>,
@@ -90,6 +93,7 @@ impl Extender {
     pub fn new(function: &Function) -> Extender {
         Extender {
             dominators: Arc::new(Dominators::new(&Graph::of_blocks(function))),
+            shares_llvm_fault: true,
             exits: PerBlock::default(),
             defined_on_entry: PerBlock::default(),
             visited: PerBlock::default(),
@@ -212,7 +216,7 @@ impl Extender {
                 _ if matches!(self.exits.get(above), Some(Exit::Holds(_))) => true,
                 Some(last) => !terrain.undefines(last.end, end),
                 None if terrain.undefines(start, end) => {
-                    if self.defined_on_entry.get(above).is_none() {
+                    if self.shares_llvm_fault && self.defined_on_entry.get(above).is_none() {
                         self.defined_on_entry.set(above, false);
                     }
                     false

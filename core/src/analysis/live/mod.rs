@@ -50,6 +50,13 @@ impl LiveIntervals {
         build::all(function, &Mentions::new(function), &mut extend::Extender::new(function), bugs)
     }
 
+    /// For code that must be right rather than equal to LLVM, whose subranges can be too short.
+    pub fn compute_sound(function: &Function, bugs: Bugs) -> Result<LiveIntervals, Unreached> {
+        let mut extender = extend::Extender::new(function);
+        extender.shares_llvm_fault = false;
+        build::all(function, &Mentions::new(function), &mut extender, bugs)
+    }
+
     /// Intervals as a dump states them.
     pub fn given(slots: Slots, intervals: impl IntoIterator<Item = (VReg, Interval)>) -> LiveIntervals {
         let mut live = LiveIntervals { slots, intervals: SecondaryMap::new() };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use lanescope_core::pass;
-use lanescope_core::timeline::{Flags, Task};
+use lanescope_core::timeline::{Flags, Input, Task};
 
 use crate::source::Source;
 use crate::{Error, Result, output};
@@ -22,14 +22,8 @@ pub struct Args {
 }
 
 /// The MIR, and the flags for it. `None` if the passes work on IR themselves.
-/// `completed` is `given` with what the IR file adds.
-pub fn compile(
-    args: &Args,
-    ir: &Source,
-    completed: &Flags,
-    given: &Flags,
-) -> Result<Option<(Source, Flags)>> {
-    let mut flags = completed.clone();
+pub fn compile(args: &Args, ir: &Source, input: &Input, given: &Flags) -> Result<Option<(Source, Flags)>> {
+    let mut flags = Flags { target: input.document.target.clone(), ..input.flags.clone() };
     let on_ir = |name: &str| pass::front::PASSES.iter().any(|kind| kind.name == name);
     if flags.passes().next().is_some_and(|kind| on_ir(kind.name)) {
         let is_default = Some(flags.tasks()) == Task::named("pipeline").ok().as_deref();

@@ -66,7 +66,7 @@ fn link_to(path: &Path, args: &Args, flags: &Flags) -> Result<Link> {
     }
     let mut input = Input::read(&source.text, flags, &Embedded)?;
     if input.document.form == Form::Ir
-        && let Some((compiled, flags)) = llc::compile(&args.llc, &source, &input.flags, flags)?
+        && let Some((compiled, flags)) = llc::compile(&args.llc, &source, &input, flags)?
     {
         input = Input::read(&compiled.text, &flags, &Embedded)?;
         source = compiled;

@@ -3,14 +3,16 @@
 //! What the flags leave open comes from the `RUN:` line, then from the IR module, then from the code.
 //! Flags that name both target and passes are a whole command line, and the `RUN:` line is ignored.
 
+use std::sync::Arc;
+
 use super::flags::{COALESCER, RELAXATION};
 use super::{FlagError, Flags, Task, Timeline};
 use crate::ir;
 use crate::mir::{Diagnostic, EmbeddedIr, Function, Repair, print};
-use crate::pass::{self, Code};
+use crate::pass::{Code, front};
 use crate::paste::{self, Document, Form};
 use crate::tables::Opcode;
-use crate::target::{Family, TableSource};
+use crate::target::{Family, TableSource, Target, TargetError};
 
 pub struct Input {
     /// See its `diagnostics`, `repairs` and `tables_needed` before running anything.
@@ -34,6 +36,8 @@ impl Input {
             input.flags.tasks = Some(input.suitable_tasks());
         }
         input.trim_tasks()?;
+        input.prepare_selection(tables);
+        input.note_skipped();
         Ok(input)
     }
 
@@ -98,12 +102,51 @@ impl Input {
         if self.flags.tasks.is_some() {
             return;
         }
-        self.flags.tasks = line.tasks;
+        (self.flags.tasks, self.flags.honours_optnone) = (line.tasks, line.honours_optnone);
         for error in errors {
             if let FlagError::UnknownPass(name) = error {
-                let what = format!("Left out the RUN line's pass `{name}`, which lanescope does not have");
-                self.document.repairs.push(Repair { line: 1, count: 1, what });
+                self.note(format!("Left out the RUN line's pass `{name}`, which lanescope does not have"));
             }
+        }
+    }
+
+    fn note(&mut self, what: String) {
+        self.document.repairs.push(Repair { line: 1, count: 1, what });
+    }
+
+    fn note_skipped(&mut self) {
+        let functions = self.document.module.functions.iter();
+        let skipped = functions.filter(|function| self.flags.skips_coalescer_on(function));
+        let names: Vec<_> = skipped.map(|function| format!("`{}`", function.header.name)).collect();
+        if !names.is_empty() {
+            self.note(format!(
+                "Did not coalesce {}: `-passes` honours `optnone`, and `-run-pass` does not",
+                names.join(", ")
+            ));
+        }
+    }
+
+    /// Selection is written for one processor, whatever the module or the flags name.
+    fn prepare_selection(&mut self, tables: &dyn TableSource) {
+        if self.ir.functions.is_empty()
+            || self.flags.passes().all(|kind| kind.name != front::select::KIND.name)
+        {
+            return;
+        }
+        let spec = front::target_spec();
+        match Target::new(&spec, tables).map(Arc::new) {
+            Ok(target) => {
+                self.ir.functions.iter_mut().for_each(|function| function.target = Some(target.clone()))
+            }
+            Err(TargetError::TablesNeeded(name)) => self.document.tables_needed = Some(name),
+            Err(error) => self.document.diagnostics.push(Diagnostic::error(1, 1, error.to_string())),
+        }
+        if self.flags.target != spec {
+            self.note(format!(
+                "Selected instructions for {} {}, the one target that selection has",
+                spec.triple, spec.cpu
+            ));
+            self.flags.target = spec;
         }
     }
 
@@ -128,7 +171,7 @@ impl Input {
     fn trim_tasks(&mut self) -> Result<(), FlagError> {
         let Some(tasks) = &mut self.flags.tasks else { return Ok(()) };
         if self.document.form != Form::Ir && tasks.starts_with(&Task::named("pipeline")?) {
-            tasks.drain(..pass::front::PASSES.len());
+            tasks.drain(..front::PASSES.len());
         }
         if let Some(name) = self.flags.stop_after.take() {
             let last = tasks.iter().position(|task| task.name() == name);

@@ -86,9 +86,10 @@ impl Stage {
 impl Timeline {
     /// A timeline on step 0. Nothing runs before `advance` or `finish`.
     pub fn new(code: Code, flags: &Flags) -> Timeline {
+        let flags = flags.for_code(&code).into_owned();
         let input = Rc::new(State::still(code, flags.settings.bugs));
         Timeline {
-            flags: flags.clone(),
+            flags,
             stages: Vec::new(),
             log: Vec::new(),
             recorder: Some(record::Recorder::default()),

@@ -16,6 +16,7 @@ pub enum Report {
 
 /// Returns the last pass, which holds the result. What the pipeline prints is added to `printed`.
 pub fn run(code: Code, flags: &Flags, printed: &mut String) -> Result<Box<dyn Pass>, Failure> {
+    let flags = flags.for_code(&code);
     let mut pass: Box<dyn Pass> = Box::new(Still(code));
     for task in flags.tasks() {
         match task {

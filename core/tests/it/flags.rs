@@ -21,7 +21,7 @@ fn every_spelling_of_llc_means_the_same() {
     for line in [
         wanted,
         "--mtriple x86_64-pc-linux -mattr +a -mattr=-b -run-pass simple-register-coalescing -run-pass=branch-relaxation",
-        "-march=x86-64 -mtriple=i386-pc-linux -mattr=+a,-b -passes='none,register-coalescer, branch-relaxation'",
+        "-march=x86-64 -mtriple=i386-pc-linux -mattr=+a,-b -run-pass='none,register-coalescer, branch-relaxation'",
     ] {
         assert_eq!(normal(line), wanted);
     }
@@ -76,6 +76,20 @@ fn a_pass_that_is_left_out_is_mentioned() {
     let input = Input::read(&text, &Flags::default(), &Embedded).unwrap();
     assert_eq!(input.flags.to_string(), "-mtriple=amdgcn -run-pass=register-coalescer");
     assert!(input.document.repairs.iter().any(|repair| repair.what.contains("`greedy`")));
+}
+
+#[test]
+fn only_passes_honours_optnone() {
+    let text = "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { noinline optnone }\n...\n---\n\
+                name: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    %0:vgpr_32 = IMPLICIT_DEF\n...\n";
+    let run = |flag: &str| {
+        let flags = Flags::parse(&format!("-mtriple=amdgcn -{flag}=register-coalescer")).unwrap();
+        let input = Input::read(text, &flags, &Embedded).unwrap();
+        let mut timeline = input.timeline(0).unwrap();
+        timeline.finish();
+        (timeline.stages().len(), input.document.repairs.iter().any(|repair| repair.what.contains("optnone")))
+    };
+    assert_eq!((run("passes"), run("run-pass")), ((0, true), (1, false)));
 }
 
 #[test]

@@ -1,37 +1,23 @@
 //! The description of a run, in `llc`'s words. The command line, `RUN:` lines, the page and links
 //! all spell it this way, and this is the one place that reads it.
 
+mod error;
+mod task;
+
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Report;
+pub use error::FlagError;
+pub use task::Task;
+pub(super) use task::{COALESCER, RELAXATION};
+
 use crate::bug::Bug;
-use crate::pass::{self, PassKind, PassOption, Settings};
+use crate::mir::Function;
+use crate::pass::{self, Code, PassKind, PassOption, Settings};
 use crate::paste;
 use crate::target::TargetSpec;
-
-pub(super) const COALESCER: &str = "register-coalescer";
-pub(super) const RELAXATION: &str = "branch-relaxation";
-
-/// What `-passes=pipeline` runs after the passes on IR.
-const MACHINE_PIPELINE: [&str; 7] = [
-    "phi-node-elimination",
-    "si-lower-control-flow",
-    "twoaddressinstruction",
-    COALESCER,
-    "regalloc",
-    "postrapseudos",
-    RELAXATION,
-];
-
-/// Names in LLVM's new pass manager, and analyses, which every pass here computes for itself.
-const PASS_ALIASES: [(&str, &str); 4] = [
-    ("two-address-instruction", "twoaddressinstruction"),
-    ("post-ra-pseudos", "postrapseudos"),
-    ("liveintervals", "none"),
-    ("require<live-intervals>", "none"),
-];
 
 /// An empty field, or `None`, was not given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,51 +28,9 @@ pub struct Flags {
     pub tasks: Option<Vec<Task>>,
     /// Applied, and cleared, once the tasks are known.
     pub stop_after: Option<&'static str>,
+    /// Set by `-passes`, under which `llc` does not coalesce an `optnone` function. Under `-run-pass` it does.
+    pub honours_optnone: bool,
     pub settings: Settings,
-}
-
-#[derive(Clone, Copy)]
-pub enum Task {
-    Pass(&'static PassKind),
-    Print(Report),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FlagError {
-    UnknownFlag(String),
-    UnknownPass(String),
-    UnknownBug(String),
-    MissingValue(String),
-    NotInPipeline(&'static str),
-    OpenQuote,
-}
-
-impl Task {
-    pub fn name(self) -> &'static str {
-        match self {
-            Task::Pass(kind) => kind.name,
-            Task::Print(report) => report.name(),
-        }
-    }
-
-    pub fn all() -> impl Iterator<Item = Task> {
-        pass::all().map(Task::Pass).chain(Report::ALL.map(Task::Print))
-    }
-
-    /// The tasks that one name in `-passes=` stands for.
-    pub fn named(name: &str) -> Result<Vec<Task>, FlagError> {
-        let name = paste::pass_name(name);
-        let name = PASS_ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |&(_, name)| name);
-        let find = |name: &str| Task::all().find(|task| task.name() == name);
-        match name {
-            "none" => Ok(Vec::new()),
-            "pipeline" => {
-                let on_ir = pass::front::PASSES.iter().map(Task::Pass);
-                Ok(on_ir.chain(MACHINE_PIPELINE.into_iter().filter_map(find)).collect())
-            }
-            _ => Ok(vec![find(name).ok_or_else(|| FlagError::UnknownPass(name.to_owned()))?]),
-        }
-    }
 }
 
 impl Flags {
@@ -142,6 +86,7 @@ impl Flags {
             "mattr" if self.target.features.is_empty() => self.target.features = value,
             "mattr" => self.target.features = format!("{},{value}", self.target.features),
             "run-pass" | "passes" => {
+                self.honours_optnone |= name == "passes" && value != "pipeline";
                 for name in listed() {
                     let tasks = Task::named(name)?;
                     self.tasks.get_or_insert_default().extend(tasks);
@@ -170,13 +115,29 @@ impl Flags {
         })
     }
 
+    pub(super) fn skips_coalescer_on(&self, function: &Function) -> bool {
+        self.honours_optnone
+            && self.passes().any(|kind| kind.name == COALESCER)
+            && function.header.attribute("optnone").is_some()
+    }
+
+    /// These flags, without a pass that `llc` would skip on `code`.
+    pub(super) fn for_code(&self, code: &Code) -> Cow<'_, Flags> {
+        let mut flags = Cow::Borrowed(self);
+        if matches!(code, Code::Machine(function) if self.skips_coalescer_on(function)) {
+            flags.to_mut().tasks.get_or_insert_default().retain(|task| task.name() != COALESCER);
+        }
+        flags
+    }
+
     /// What `extract` reads back as the same flags.
     pub fn words(&self) -> Vec<String> {
         let TargetSpec { triple, cpu, features } = &self.target;
         let names: Vec<&str> = self.tasks().iter().map(|task| task.name()).collect();
         let tasks =
             if names.is_empty() && self.tasks.is_some() { "none".to_owned() } else { names.join(",") };
-        let tasks_flag = if self.passes().count() == names.len() { "run-pass" } else { "passes" };
+        let tasks_flag =
+            if self.honours_optnone || self.passes().count() < names.len() { "passes" } else { "run-pass" };
         let stop = self.stop_after.unwrap_or_default();
         [
             ("mtriple", &**triple),
@@ -226,37 +187,3 @@ impl TryFrom<String> for Flags {
         Flags::parse(&line)
     }
 }
-
-impl PartialEq for Task {
-    fn eq(&self, other: &Task) -> bool {
-        self.name() == other.name()
-    }
-}
-
-impl Eq for Task {}
-
-impl fmt::Debug for Task {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl fmt::Display for FlagError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            FlagError::UnknownFlag(word) => write!(f, "unknown flag `{word}`"),
-            FlagError::UnknownPass(name) => {
-                let known: Vec<_> = Task::all().map(Task::name).collect();
-                write!(f, "lanescope has no pass `{name}`; it has {}, pipeline and none", known.join(", "))
-            }
-            FlagError::UnknownBug(name) => {
-                write!(f, "there is no bug switch `{name}`; there are {}", Bug::ALL.map(Bug::name).join(", "))
-            }
-            FlagError::MissingValue(flag) => write!(f, "`{flag}` needs a value"),
-            FlagError::NotInPipeline(name) => write!(f, "cannot stop after `{name}`, which does not run"),
-            FlagError::OpenQuote => f.write_str("a quote in the flags is not closed"),
-        }
-    }
-}
-
-impl std::error::Error for FlagError {}

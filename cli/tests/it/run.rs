@@ -98,7 +98,11 @@ fn another_output_is_compared_without_its_numbering() {
     let same = against(&output_of("run", COPIES.replace("%2", "%7")));
     assert_eq!((same.status, &*same.out), (0, "first: same\nsecond: same\n"));
     let other = against(COPIES);
-    assert!(other.status == 1 && other.out.contains("+  %1:vgpr_32 = COPY %0"), "{}", other.out);
+    assert!(
+        other.status == 1 && other.out.starts_with("first: differs") && other.out.ends_with("second: same\n"),
+        "{}",
+        other.out
+    );
 }
 
 #[test]

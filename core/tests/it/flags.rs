@@ -57,7 +57,7 @@ fn the_code_chooses_the_pass() {
 #[test]
 fn the_run_line_fills_in_what_the_flags_leave_open() {
     let run =
-        "# RUN: llc -march=amdgcn -mcpu=gfx90a -amdgpu-s-branch-bits 5 -run-pass branch-relaxation -O1 %s";
+        "# RUN: llc -march=amdgcn -mcpu=gfx90a -amdgpu-s-branch-bits=5 -run-pass branch-relaxation -O1 %s";
     let text = format!("{run} --bug=subreg-def-reads\n{VIRTUAL}");
     let relax = "-run-pass=branch-relaxation";
     assert_eq!(completed(&text, ""), format!("-mtriple=amdgcn -mcpu=gfx90a {relax} -amdgpu-s-branch-bits=5"));

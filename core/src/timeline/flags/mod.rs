@@ -50,7 +50,7 @@ impl Flags {
     /// Takes what it can from `words`. Returns the words that are not about a run, and what was wrong.
     pub(super) fn take(&mut self, words: Vec<String>) -> (Vec<String>, Vec<FlagError>) {
         let (mut rest, mut errors, mut architecture) = (Vec::new(), Vec::new(), String::new());
-        let mut words = words.into_iter();
+        let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
             let flag = word.strip_prefix("--").or(word.strip_prefix('-')).unwrap_or("");
             let (name, attached) =
@@ -62,12 +62,17 @@ impl Flags {
                 continue;
             }
             let switched_on = option.is_some_and(is_switch).then_some("true");
-            let Some(value) = attached.or(switched_on).map(str::to_owned).or_else(|| words.next()) else {
+            let separate = || words.next_if(|next| name == "mattr" || !next.starts_with('-'));
+            let Some(value) = attached.or(switched_on).map(str::to_owned).or_else(separate) else {
                 errors.push(FlagError::MissingValue(word));
                 continue;
             };
             match name {
                 "march" => architecture = value,
+                "run-pass" | "passes" | "bug" => {
+                    let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
+                    errors.extend(items.filter_map(|item| self.set(name, item.to_owned()).err()));
+                }
                 _ => errors.extend(self.set(name, value).err()),
             }
         }
@@ -79,7 +84,6 @@ impl Flags {
     }
 
     fn set(&mut self, name: &str, value: String) -> Result<(), FlagError> {
-        let listed = || value.split(',').map(str::trim).filter(|item| !item.is_empty());
         match name {
             "mtriple" => self.target.triple = value,
             "mcpu" => self.target.cpu = value,
@@ -87,17 +91,13 @@ impl Flags {
             "mattr" => self.target.features = format!("{},{value}", self.target.features),
             "run-pass" | "passes" => {
                 self.honours_optnone |= name == "passes" && value != "pipeline";
-                for name in listed() {
-                    let tasks = Task::named(name)?;
-                    self.tasks.get_or_insert_default().extend(tasks);
-                }
+                let tasks = Task::named(&value)?;
+                self.tasks.get_or_insert_default().extend(tasks);
             }
             "stop-after" => self.stop_after = Task::named(&value)?.last().map(|task| task.name()),
             "bug" => {
-                for name in listed() {
-                    let bug = Bug::named(name).ok_or_else(|| FlagError::UnknownBug(name.to_owned()))?;
-                    self.settings.bugs = self.settings.bugs.iter().chain([bug]).collect();
-                }
+                let bug = Bug::named(&value).ok_or(FlagError::UnknownBug(value))?;
+                self.settings.bugs = self.settings.bugs.iter().chain([bug]).collect();
             }
             _ => drop(self.settings.options.insert(name.to_owned(), value)),
         }

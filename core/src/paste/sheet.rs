@@ -12,24 +12,30 @@ use crate::mir::lines::Lines;
 #[derive(Default)]
 pub struct Row<'a> {
     text: Cow<'a, str>,
+    indent: u32,
     /// How many columns to the right its text stands in the user's.
     shift: i32,
     /// Its words were changed, so only the column at which it starts is known.
     is_rewritten: bool,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn set(&mut self, text: Cow<'a, str>) {
+        self.indent = (text.len() - text.trim_ascii_start().len()) as u32;
+        self.text = text;
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
 
     /// Without indentation.
     pub fn code(&self) -> &str {
-        self.text.trim_ascii_start()
+        &self.text[self.indent()..]
     }
 
     pub fn indent(&self) -> usize {
-        self.text.len() - self.code().len()
+        self.indent as usize
     }
 
     pub fn is_blank(&self) -> bool {
@@ -37,21 +43,22 @@ impl Row<'_> {
     }
 
     pub fn clear(&mut self) {
-        self.text = Cow::Borrowed("");
+        self.set(Cow::Borrowed(""));
     }
 
     pub fn drop_start(&mut self, bytes: usize) {
         self.shift += self.text[..bytes].chars().count() as i32;
-        match &mut self.text {
-            Cow::Borrowed(text) => *text = &text[bytes..],
-            Cow::Owned(text) => drop(text.drain(..bytes)),
-        }
+        self.set(match self.text {
+            Cow::Borrowed(text) => text[bytes..].into(),
+            Cow::Owned(ref text) => text[bytes..].to_owned().into(),
+        });
     }
 
     /// For a change that leaves the row's words `moved` columns to the right of where they were.
     pub fn replace(&mut self, mut text: String, moved: i32) {
         text.truncate(text.trim_ascii_end().len());
-        (self.text, self.shift) = (Cow::Owned(text), self.shift - moved);
+        self.set(text.into());
+        self.shift -= moved;
     }
 
     pub fn rewrite(&mut self, code: String) {
@@ -118,8 +125,11 @@ pub fn line_of(row: usize) -> u32 {
 impl<'a> Sheet<'a> {
     /// Rows never end in white space.
     pub fn new(text: &'a str) -> Sheet<'a> {
-        let rows =
-            Lines::new(text).map(|line| Row { text: line.text.trim_ascii_end().into(), ..Row::default() });
+        let rows = Lines::new(text).map(|line| {
+            let mut row = Row::default();
+            row.set(line.text.trim_ascii_end().into());
+            row
+        });
         Sheet { rows: rows.collect(), joins: Vec::new() }
     }
 

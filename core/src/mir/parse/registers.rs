@@ -78,7 +78,7 @@ impl<'a> Reader<'a, '_> {
         }
         while let (here, Some(line)) = (lines, lines.next()) {
             match usual_row(Cursor::new(line)) {
-                Some((number, class)) => self.declare(number, class, line.number),
+                Some(row) => self.declare(row, line.number),
                 None => {
                     // One row runs to the next dash at its own indentation.
                     let (mut end, indent) = (line.end(), line.indent());
@@ -107,19 +107,9 @@ impl<'a> Reader<'a, '_> {
                 ));
                 continue;
             };
-            self.declare(number, row.get("class").or(row.get("bank")).unwrap_or("_"), lines.number());
-            let mut extra = Yaml::default();
-            if let Some(hint) = row.get("preferred-register").filter(|hint| !hint.is_empty()) {
-                let reg = self.numbered_hint(hint);
-                extra.set("preferred-register", Yaml::Scalar(reg));
-            }
-            if let Some(flags) = row.node("flags").filter(|flags| !flags.items().is_empty()) {
-                extra.set("flags", flags.clone());
-            }
-            if !extra.fields().is_empty() {
-                let reg = self.numbered_vreg(number);
-                self.function.header_mut().register_fields.insert(reg, extra);
-            }
+            let class = row.get("class").or(row.get("bank")).unwrap_or("_");
+            let hint = row.get("preferred-register").unwrap_or("");
+            self.declare(Row { number, class, hint, flags: row.node("flags") }, lines.number());
         }
     }
 
@@ -133,22 +123,45 @@ impl<'a> Reader<'a, '_> {
         hint.to_owned()
     }
 
-    fn declare(&mut self, number: u32, class: &str, line: u32) {
-        let reg = self.numbered_vreg(number);
-        if let Err(cause) = self.set_class(reg, class, line) {
+    fn declare(&mut self, row: Row<'_>, line: u32) {
+        let reg = self.numbered_vreg(row.number);
+        if let Err(cause) = self.set_class(reg, row.class, line) {
             self.notes.report(Diagnostic::error(line, 1, cause));
+        }
+        let mut extra = Vec::new();
+        if !row.hint.is_empty() {
+            extra.push(("preferred-register".to_owned(), Yaml::Scalar(self.numbered_hint(row.hint))));
+        }
+        if let Some(flags) = row.flags.filter(|flags| !flags.items().is_empty()) {
+            extra.push(("flags".to_owned(), flags.clone()));
+        }
+        if !extra.is_empty() {
+            self.function.header_mut().register_fields.insert(reg, Yaml::Map(extra));
         }
     }
 }
 
-/// A row as `llc` prints it for a register with no hint and no flags.
-fn usual_row(mut row: Cursor<'_>) -> Option<(u32, &str)> {
+struct Row<'a> {
+    number: u32,
+    class: &'a str,
+    hint: &'a str,
+    flags: Option<&'a Yaml>,
+}
+
+/// A row as `llc` prints it for a register with no flags.
+fn usual_row(mut row: Cursor<'_>) -> Option<Row<'_>> {
     row.skip_spaces();
     row.eat_str("- { id: ").then_some(())?;
     let number = row.number().ok()?;
     row.eat_str(", class: ").then_some(())?;
-    let class = row.register_name();
-    row.eat_str(", preferred-register: ''");
+    let (class, mut hint) = (row.register_name(), "");
+    if row.eat_str(", preferred-register: '") {
+        let start = row;
+        row.eat(b'%');
+        row.register_name();
+        hint = &start.rest()[..row.at - start.at];
+        row.eat(b'\'').then_some(())?;
+    }
     row.eat_str(", flags: [  ]");
-    (row.rest() == " }" && !class.is_empty()).then_some((number, class))
+    (row.rest() == " }" && !class.is_empty()).then_some(Row { number, class, hint, flags: None })
 }

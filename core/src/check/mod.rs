@@ -6,6 +6,7 @@ mod dataflow;
 mod finding;
 mod liveness;
 pub(crate) mod reads;
+mod relax;
 mod values;
 mod verifier;
 
@@ -15,6 +16,7 @@ pub use finding::{Finding, Severity};
 
 use self::liveness::Age;
 use crate::analysis::live::LiveIntervals;
+use crate::pass::relax::Offsets;
 use crate::pass::{CodeRef, Pass, PassKind};
 
 /// One fault tends to cause many findings, so each check stops after this many of a kind.
@@ -25,15 +27,16 @@ const MAX_FINDINGS: usize = 20;
 pub struct State<'a> {
     pub code: CodeRef<'a>,
     pub intervals: Option<&'a LiveIntervals>,
+    pub offsets: Option<&'a Offsets>,
 }
 
 impl<'a> State<'a> {
     pub fn of(pass: &'a dyn Pass) -> State<'a> {
-        State { intervals: pass.intervals(), ..State::bare(pass.code()) }
+        State { intervals: pass.intervals(), offsets: pass.offsets(), ..State::bare(pass.code()) }
     }
 
     pub fn bare(code: CodeRef<'a>) -> State<'a> {
-        State { code, intervals: None }
+        State { code, intervals: None, offsets: None }
     }
 }
 
@@ -80,6 +83,9 @@ pub fn change(change: &Change<'_>) -> Vec<Finding> {
     findings.extend(match (change.pass.name, change.before, change.after.code) {
         ("register-coalescer", CodeRef::Machine(before), CodeRef::Machine(after)) => {
             values::check(before, after)
+        }
+        ("branch-relaxation", CodeRef::Machine(before), CodeRef::Machine(after)) => {
+            relax::check(before, after, change)
         }
         _ => Vec::new(),
     });

@@ -1,5 +1,6 @@
 //! Seeded generators of valid inputs. One seed always gives the same text.
 
+pub mod branches;
 mod program;
 pub mod registers;
 

@@ -15,7 +15,8 @@ use self::compare::{Verdict, judge, read};
 
 type Generator = fn(u64) -> Case;
 
-const GENERATORS: &[(&str, Generator)] = &[("coalescer", generate::registers::sample)];
+const GENERATORS: &[(&str, Generator)] =
+    &[("coalescer", generate::registers::sample), ("relax", generate::branches::sample)];
 const BATCH: usize = 50;
 
 #[derive(clap::Args)]

@@ -1,0 +1,43 @@
+//! Checks of branch relaxation. They take sizes, reach and opposite conditions from the target, and
+//! work out all else from the two functions. A block or instruction is new if the input lacks its id.
+
+mod clobbers;
+mod distances;
+mod paths;
+
+use super::{Change, Finding, MAX_FINDINGS};
+use crate::mir::{Block, Function, print};
+
+#[derive(Clone, Copy)]
+struct Relaxed<'a> {
+    before: &'a Function,
+    after: &'a Function,
+}
+
+impl Relaxed<'_> {
+    fn is_new(self, block: Block) -> bool {
+        !self.before.blocks.is_valid(block)
+    }
+
+    fn name(self, block: Block) -> String {
+        format!("`{}`", print::block(self.after, block))
+    }
+}
+
+pub(super) fn check(before: &Function, after: &Function, change: &Change<'_>) -> Vec<Finding> {
+    let relaxed = Relaxed { before, after };
+    let walker = paths::Walker::new(after);
+    let mut kinds = distances::check(relaxed, change);
+    kinds.extend([
+        paths::dead_branches(relaxed),
+        paths::same_paths(relaxed, &walker),
+        clobbers::restore_entries(relaxed, &walker),
+        clobbers::live_registers(relaxed, &walker),
+        clobbers::new_slots(relaxed),
+    ]);
+    for findings in &mut kinds {
+        findings.sort_by_key(|finding| finding.severity);
+        findings.truncate(MAX_FINDINGS);
+    }
+    kinds.concat()
+}

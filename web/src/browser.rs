@@ -3,9 +3,11 @@
 use futures_channel::oneshot;
 use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
-use gloo::utils::document;
+use gloo::utils::{document, document_element, window};
+use js_sys::{Array, JsString};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{Element, HtmlAnchorElement};
+use web_sys::{Element, HtmlAnchorElement, HtmlElement};
+use yew::NodeRef;
 
 /// The element that holds the app, and whose `data-` attributes scripts may rely on.
 pub fn root() -> Element {
@@ -37,4 +39,48 @@ pub fn download(name: &str, content: &Blob) {
     anchor.click();
     // The download reads the URL after `click` has returned.
     Timeout::new(60_000, move || drop(url)).forget();
+}
+
+pub fn download_text(name: &str, text: &JsString) {
+    let blob = web_sys::Blob::new_with_str_sequence(&Array::of1(text)).expect_throw("a string makes a blob");
+    download(name, &blob.into());
+}
+
+/// A `style` attribute is what the content security policy forbids; this way of setting one is allowed.
+pub fn set_style(node: &NodeRef, property: &str, value: &str) {
+    if let Some(element) = node.cast::<HtmlElement>() {
+        element.style().set_property(property, value).expect_throw("the style is writable");
+    }
+}
+
+/// The page's address, without its fragment.
+pub fn address() -> String {
+    let href = window().location().href().unwrap_or_default();
+    href.split('#').next().unwrap_or_default().to_owned()
+}
+
+pub fn is_embedded() -> bool {
+    window().parent().is_ok_and(|parent| parent != Some(window()))
+}
+
+const THEME: &str = "lanescope theme";
+
+/// Without a choice, the page follows the system.
+pub fn restore_theme() {
+    let storage = window().local_storage().ok().flatten();
+    if let Some(theme) = storage.and_then(|storage| storage.get_item(THEME).ok()?) {
+        document_element().set_attribute("data-theme", &theme).ok();
+    }
+}
+
+pub fn switch_theme() {
+    let prefers_dark =
+        || window().match_media("(prefers-color-scheme: dark)").ok()?.map(|query| query.matches());
+    let is_dark =
+        document_element().get_attribute("data-theme").map(|theme| theme == "dark").or_else(prefers_dark);
+    let theme = if is_dark == Some(true) { "light" } else { "dark" };
+    document_element().set_attribute("data-theme", theme).ok();
+    if let Ok(Some(storage)) = window().local_storage() {
+        storage.set_item(THEME, theme).ok();
+    }
 }

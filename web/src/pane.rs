@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lanescope_core::explain::Mark;
 use lanescope_core::mir::Inst;
-use lanescope_core::view::{Request, Scene, ViewState as Saved};
+use lanescope_core::view::{Request, Scene, Selection, ViewState as Saved};
 use lanescope_web::{Draw, Frame};
 use yew::prelude::*;
 
@@ -18,8 +17,8 @@ pub struct PaneProps {
     /// The open part of the decision. Its marks point at the code before the step.
     pub part: Option<usize>,
     /// One for all panes.
-    pub selection: Mark,
-    pub on_select: Callback<Mark>,
+    pub selection: Selection,
+    pub on_select: Callback<Selection>,
     /// Goes to the last decision about an instruction.
     pub on_why: Callback<Inst>,
     pub saved: SavedHandle,

@@ -1,1 +1,115 @@
-fn main() {}
+//! The worker that owns the engine. It answers the page's questions one at a time, in order.
+
+mod choices;
+mod names;
+mod reading;
+mod session;
+mod sharing;
+mod steps;
+mod tables;
+
+use futures_channel::mpsc;
+use gloo::events::EventListener;
+use lanescope_web::{Check, Draw, Question, Reply, Request, Text, TryBug, to_message};
+use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Performance};
+
+use session::Sessions;
+
+/// The error is a sentence for the user.
+type Answer<T> = Result<T, String>;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| post(&Reply::Panic(panic.to_string()))));
+    wasm_bindgen_futures::spawn_local(serve());
+}
+
+async fn serve() {
+    let (sender, mut messages) = mpsc::unbounded();
+    let _listener = EventListener::new(&scope(), "message", move |event| {
+        sender.unbounded_send(event.unchecked_ref::<MessageEvent>().data()).ok();
+    });
+    post(&Reply::Started);
+    let mut sessions = Sessions::default();
+    while let Ok(message) = messages.recv().await {
+        let request = serde_wasm_bindgen::from_value(message).expect("the page sends only requests");
+        post(&answer(&mut sessions, request).await);
+    }
+}
+
+async fn answer(sessions: &mut Sessions, request: Request) -> Reply {
+    match request {
+        Request::Open(open) => {
+            let opened = sessions.open(&open).await;
+            reply(open, |_| opened?.advance(false))
+        }
+        Request::Advance(advance) => reply(advance, |advance| sessions.latest()?.advance(advance.stop)),
+        Request::Check(check) => reply(check, |Check { run }| sessions.of(run)?.check()),
+        Request::TryBug(trial) => reply(trial, |TryBug { run, bug }| sessions.of(run)?.try_bug(bug)),
+        Request::Reduce(asked) => reply(asked, |asked| sessions.of(asked.run)?.reduce(asked)),
+        Request::Draw(draw) => reply(draw, |Draw { frame, request }| sessions.draw(frame, &request)),
+        Request::Describe(asked) => reply(asked, |asked| Ok(steps::describe(sessions.at(asked.0)?))),
+        Request::Inspect(asked) => {
+            reply(asked, |asked| Ok(steps::inspect(sessions.at(asked.frame)?, &asked.selection)))
+        }
+        Request::Locate(asked) => {
+            reply(asked, |asked| Ok(steps::locate(sessions.at(asked.frame)?, asked.line)))
+        }
+        Request::Find(asked) => reply(asked, |asked| {
+            Ok(sessions.timeline(asked.frame)?.find(asked.frame.step, asked.direction, &asked.filter))
+        }),
+        Request::Why(asked) => {
+            reply(asked, |asked| Ok(sessions.timeline(asked.frame)?.last_decision_on(asked.inst)))
+        }
+        Request::Survey(asked) => {
+            reply(asked, |asked| Ok(steps::survey(sessions.of(asked.run)?.first()?, &asked)))
+        }
+        Request::ListSteps(asked) => {
+            reply(asked, |asked| Ok(steps::list(sessions.timeline(asked.frame)?, &asked)))
+        }
+        Request::ListChanges(asked) => reply(asked, |asked| sessions.changes(&asked)),
+        Request::Share(share) => reply(share, |share| sharing::share(sessions.of(share.frame.run)?, &share)),
+        Request::Export(asked) => {
+            reply(asked, |asked| sharing::export(sessions.of(asked.share.frame.run)?, &asked))
+        }
+        Request::ReadLink(link) => reply(link, |link| sharing::read(&string_of(&link.0))),
+    }
+}
+
+#[expect(clippy::boxed_local, reason = "requests hold their questions boxed")]
+fn reply<Q: Question>(question: Box<Q>, answer: impl FnOnce(Q) -> Answer<Q::Answer>) -> Reply {
+    match answer(*question) {
+        Ok(answer) => Reply::Answer(to_message(&answer).expect_throw("answers are plain data")),
+        Err(reason) => Reply::Refusal(reason),
+    }
+}
+
+fn post(reply: &Reply) {
+    scope().post_message(&to_message(reply).unwrap_throw()).expect_throw("replies can be cloned");
+}
+
+/// In milliseconds.
+fn now() -> f64 {
+    thread_local! {
+        static CLOCK: Performance = scope().performance().expect_throw("a worker has a clock");
+    }
+    CLOCK.with(Performance::now)
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+/// wasm-bindgen's own conversion copies one character at a time, which shows on a large text.
+fn string_of(text: &Text) -> String {
+    #[wasm_bindgen::prelude::wasm_bindgen]
+    extern "C" {
+        #[wasm_bindgen(js_name = TextEncoder)]
+        type Encoder;
+        #[wasm_bindgen(constructor, js_class = "TextEncoder")]
+        fn new() -> Encoder;
+        #[wasm_bindgen(method, js_class = "TextEncoder")]
+        fn encode(this: &Encoder, text: &js_sys::JsString) -> Vec<u8>;
+    }
+    String::from_utf8(Encoder::new().encode(&text.0)).expect("TextEncoder writes UTF-8")
+}

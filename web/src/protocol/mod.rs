@@ -3,10 +3,22 @@
 //! The page asks, and the worker answers each question once, in order. Only plain data crosses, so
 //! the engine stays out of the page's own download.
 
-use lanescope_core::view;
+mod look;
+mod run;
+mod sharing;
+mod steps;
+
+use js_sys::JsString;
+use lanescope_core::timeline::{BugEffect, Diff, StepFinding};
+use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
+
+pub use look::*;
+pub use run::*;
+pub use sharing::*;
+pub use steps::*;
 
 pub trait Question: Into<Request> {
     type Answer: Serialize + DeserializeOwned;
@@ -16,13 +28,13 @@ macro_rules! questions {
     ($($question:ident -> $answer:ty,)*) => {
         #[derive(Serialize, Deserialize)]
         pub enum Request {
-            $($question($question),)*
+            $($question(Box<$question>),)*
         }
 
         $(
             impl From<$question> for Request {
                 fn from(question: $question) -> Request {
-                    Request::$question(question)
+                    Request::$question(Box::new(question))
                 }
             }
 
@@ -34,7 +46,23 @@ macro_rules! questions {
 }
 
 questions! {
+    Open -> Progress,
+    Advance -> Progress,
+    Check -> Option<Vec<StepFinding>>,
+    TryBug -> BugEffect,
+    Reduce -> Reduced,
     Draw -> view::Scene,
+    Describe -> Step,
+    Inspect -> Selected,
+    Locate -> Selection,
+    Find -> Option<usize>,
+    Why -> Option<usize>,
+    Survey -> Vec<Bucket>,
+    ListSteps -> StepRows,
+    ListChanges -> Result<Diff, String>,
+    Share -> Shared,
+    Export -> Exported,
+    ReadLink -> Opening,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +78,22 @@ pub enum Reply {
 /// Lane masks need all of 64 bits.
 pub fn to_message(value: &impl Serialize) -> Result<JsValue, serde_wasm_bindgen::Error> {
     value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true))
+}
+
+/// Text that may be large. It stays a JavaScript string, so the page passes it on without copying it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Text(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsString);
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Text {
+        Text(text.into())
+    }
+}
+
+impl Default for Text {
+    fn default() -> Text {
+        "".into()
+    }
 }
 
 /// Which of two compared runs.

@@ -1,0 +1,165 @@
+// The source editor. Large texts go in and out in slices, so that no task blocks the page.
+
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
+import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
+import { Annotation, Text, Transaction } from "@codemirror/state";
+import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { StyleModule } from "style-mod";
+import { type Problem, annotations, position, showLines, showProblems } from "./annotations.ts";
+import { syntax } from "./syntax.ts";
+
+/** What the editor tells the page; `Heard` in web/src/panes/source.rs is the other side. */
+export type Heard =
+  /** The text has changed, and `Edited` will follow. */
+  | "Typing"
+  | { Edited: string }
+  /** A paste took the place of the whole text; the page decides what to `load`. */
+  | { Replaced: string }
+  /** The user put the cursor on this line. */
+  | { Pointed: number };
+
+const SLICE = 1 << 20;
+const loaded = Annotation.define<true>();
+
+// CodeMirror would add a <style> element, which the content security policy forbids. In a layer, its
+// rules also give way to the page's own.
+const sheet = new CSSStyleSheet();
+document.adoptedStyleSheets.push(sheet);
+StyleModule.mount = (_root, modules) => {
+  sheet.replaceSync(`@layer editor { ${[modules].flat().map((module) => module.getRules()).join("\n")} }`);
+};
+
+const pause = (milliseconds = 0): Promise<void> => new Promise((resume) => setTimeout(resume, milliseconds));
+
+async function toDocument(text: string): Promise<Text> {
+  let doc = Text.empty;
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start + SLICE) + 1 || text.length;
+    doc = doc.append(Text.of(text.slice(start, end).split(/\r\n?|\n/)));
+    start = end;
+    if (start < text.length) await pause();
+  }
+  return doc;
+}
+
+async function toText(doc: Text): Promise<string> {
+  let text = "";
+  for (let start = 0; start < doc.length; start += SLICE) {
+    if (start > 0) await pause();
+    text += doc.sliceString(start, start + SLICE);
+  }
+  return text;
+}
+
+export class Editor {
+  private readonly view: EditorView;
+  /** Counts edits and loads; work for an earlier one is dropped. */
+  private version = 0;
+  private loading: Promise<void> = Promise.resolve();
+  private shown: [step?: number, selected?: number] = [];
+
+  constructor(
+    parent: HTMLElement,
+    private readonly tell: (heard: Heard) => void,
+  ) {
+    const leave = (view: EditorView): boolean => (view.contentDOM.blur(), true);
+    this.view = new EditorView({
+      parent,
+      extensions: [
+        lineNumbers(),
+        history(),
+        search({ top: true }),
+        syntax,
+        annotations,
+        placeholder("Paste MIR, LLVM IR, a dump or a verifier report."),
+        keymap.of([...searchKeymap, { key: "Escape", run: leave }, ...historyKeymap, ...defaultKeymap]),
+        EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
+        EditorView.updateListener.of((update) => this.updated(update)),
+        EditorView.domEventHandlers({ paste: (event) => this.pasted(event) }),
+      ],
+    });
+  }
+
+  /** Undo brings the text before it back. */
+  load(text: string): Promise<void> {
+    const version = ++this.version;
+    this.loading = toDocument(text).then((doc) => {
+      if (version !== this.version) return;
+      const old = this.view.state.doc;
+      this.shown = [];
+      this.view.dispatch({
+        changes: { from: 0, to: old.length, insert: doc },
+        selection: { anchor: 0 },
+        effects: [showProblems(doc, []), showLines(doc, undefined, undefined), EditorView.scrollIntoView(0)],
+        annotations: [loaded.of(true), isolateHistory.of("full"), Transaction.addToHistory.of(version > 1)],
+      });
+    });
+    return this.loading;
+  }
+
+  async showProblems(problems: Problem[]): Promise<void> {
+    await this.loading;
+    this.view.dispatch({ effects: showProblems(this.view.state.doc, problems) });
+    const error = problems.find((problem) => problem.is_error);
+    if (error) this.reveal(error.line);
+  }
+
+  async showLines(step: number | undefined, selected: number | undefined): Promise<void> {
+    await this.loading;
+    const [oldStep, oldSelected] = this.shown;
+    this.shown = [step, selected];
+    this.view.dispatch({ effects: showLines(this.view.state.doc, step, selected) });
+    if (selected !== undefined && selected !== oldSelected) this.reveal(selected);
+    else if (step !== undefined && step !== oldStep) this.reveal(step);
+  }
+
+  goTo(line: number, column: number): void {
+    const anchor = position(this.view.state.doc, line, column);
+    this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.view.focus();
+  }
+
+  selectAll(): void {
+    this.view.dispatch({ selection: { anchor: 0, head: this.view.state.doc.length } });
+    this.view.focus();
+  }
+
+  find(): void {
+    openSearchPanel(this.view);
+  }
+
+  /** Never scrolls the text away from someone who is typing. */
+  private reveal(line: number): void {
+    if (this.view.hasFocus) return;
+    const start = position(this.view.state.doc, line);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 }) });
+  }
+
+  private pasted(event: ClipboardEvent): boolean {
+    const { doc, selection } = this.view.state;
+    const text = event.clipboardData?.getData("text/plain");
+    if (!text || selection.main.to - selection.main.from < doc.length) return false;
+    this.view.contentDOM.blur();
+    this.tell({ Replaced: text });
+    return true;
+  }
+
+  private updated(update: ViewUpdate): void {
+    const { doc, selection } = update.state;
+    if (update.transactions.some((change) => change.annotation(loaded))) return;
+    if (update.docChanged) {
+      this.tell("Typing");
+      void this.report(doc);
+    } else if (selection.main.empty && update.transactions.some((change) => change.isUserEvent("select"))) {
+      this.tell({ Pointed: doc.lineAt(selection.main.head).number });
+    }
+  }
+
+  private async report(doc: Text): Promise<void> {
+    const version = ++this.version;
+    await pause(doc.length > SLICE ? 400 : 120);
+    if (version !== this.version) return;
+    const text = await toText(doc);
+    if (version === this.version) this.tell({ Edited: text });
+  }
+}

@@ -1,0 +1,99 @@
+//! Lines across the page: a comparison, a link's note, and whatever went wrong.
+
+use lanescope_web::{Keep, Side};
+use yew::prelude::*;
+
+use crate::app::App;
+use crate::model::{Action, Dialog, Notice, Status};
+use crate::widgets::{Field, Icon, button, element, icon_button, number, prose, text};
+use crate::{browser, commands};
+
+pub fn draw(app: &App) -> Html {
+    let model = &app.model;
+    let dismiss = |label: &str, action| icon_button(Icon::CLOSE, label.to_owned(), true, app.on(action));
+    let note = (!model.note.is_empty() && model.dialog != Some(Dialog::Share)).then(|| {
+        let close = dismiss("Remove the note", Action::SetNote(String::new()));
+        element("div", "banner note", [text("strong", "", "Note"), text("p", "", &model.note), close])
+    });
+    let notice = match &model.notice {
+        Some(Notice::Warning(words)) => Some(("banner warn", words)),
+        Some(Notice::Error(words)) => Some(("banner bad", words)),
+        _ => None,
+    };
+    let notice =
+        notice.map(|(class, words)| banner(class, words, [dismiss("Dismiss", Action::Notify(None))]));
+    let alerts = [notice, trouble(app)].map(Option::unwrap_or_default);
+    html! {
+        <>
+            { model.setup.compare.as_ref().map(|flags| comparison(app, flags)) }
+            { note }
+            <div role="alert">{ for alerts }</div>
+        </>
+    }
+}
+
+fn banner(class: &'static str, words: &str, buttons: impl IntoIterator<Item = Html>) -> Html {
+    element("div", class, [element("p", "", [prose(words)])].into_iter().chain(buttons))
+}
+
+fn trouble(app: &App) -> Option<Html> {
+    let again = commands::RUN_AGAIN.button(app, "", "Run again");
+    Some(match &app.model.status {
+        Status::Crashed(cause) => {
+            let save = app.call(|app, _| browser::download_text("input.txt", &app.model.setup.text.0));
+            let words =
+                format!("The engine crashed, which is a bug in lanescope. Your input is safe. {cause}");
+            banner("banner bad", &words, [again, button("", "Download the input".into(), save)])
+        }
+        Status::Refused(reason) => {
+            let reset = button("", "Clear the flags".into(), app.on(Action::SetFlags(String::new())));
+            banner(
+                "banner bad",
+                reason,
+                [again].into_iter().chain((!app.model.setup.flags.is_empty()).then_some(reset)),
+            )
+        }
+        Status::Cancelled => banner("banner warn", "The run was cancelled.", [again]),
+        Status::Ended if !app.model.run.as_ref()?.is_complete => {
+            banner("banner warn", "The run was cancelled. These are its steps so far.", [again])
+        }
+        _ => return None,
+    })
+}
+
+fn comparison(app: &App, second: &str) -> Html {
+    let model = &app.model;
+    let field = |label: &'static str, side, value: &str, on_change: Callback<String>| {
+        let placeholder = model.track(side).map(|track| track.flags.clone()).unwrap_or_default();
+        html! { <Field {label} value={value.to_owned()} {placeholder} {on_change} /> }
+    };
+    let verdict = match model.run.as_ref().filter(|run| run.is_complete && run.tracks.len() == 2) {
+        Some(run) => match run.first_difference {
+            Some(step) => commands::FIRST_DIFFERENCE.button(
+                app,
+                "",
+                &format!("First difference: step {}", number(step)),
+            ),
+            None => text("span", "muted", "No step differs"),
+        },
+        None => Html::default(),
+    };
+    let differs = model.run.as_ref().is_some_and(|run| run.first_difference.is_some());
+    let bugs = |side| model.track(side).map(|track| &track.bugs);
+    let reduce = (differs && bugs(Side::First) != bugs(Side::Second)).then(|| {
+        button("", "Reduce".into(), app.on(Action::SetDialog(Some(Dialog::Reduce(Keep::Difference)))))
+    });
+    element(
+        "div",
+        "banner comparison",
+        [
+            text("span", "side", "A"),
+            field("Flags of run A", Side::First, &model.setup.flags, app.with(Action::SetFlags)),
+            text("span", "side", "B"),
+            field("Flags of run B", Side::Second, second, app.with(|flags| Action::SetCompare(Some(flags)))),
+            verdict,
+            reduce.unwrap_or_default(),
+            icon_button(Icon::CLOSE, "Stop comparing".to_owned(), true, app.on(Action::SetCompare(None))),
+        ],
+    )
+}

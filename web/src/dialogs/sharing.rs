@@ -1,0 +1,125 @@
+//! A link to the current step, and the step as a file.
+
+use lanescope_core::link::MAX_COMMENT_LINK_CHARS;
+use lanescope_web::{Export, Frame, Product, Share, Side};
+use web_sys::{HtmlInputElement, HtmlTextAreaElement};
+use yew::prelude::*;
+
+use super::{copy, said};
+use crate::app::{App, AppProps};
+use crate::browser;
+use crate::engine::{Fault, use_answer};
+use crate::model::{Action, Notice};
+use crate::widgets::{button, checkbox, count, element, text};
+
+/// Chromium opens no longer address.
+const MOST_URL_CHARS: usize = 2 << 20;
+/// Laying out a longer line of text would block the page.
+const MOST_SHOWN_CHARS: usize = 200_000;
+
+fn share(app: &App, only_function: bool) -> Option<Share> {
+    let model = &app.model;
+    let frame = Frame { run: model.run.as_ref()?.id, side: Side::First, step: model.step };
+    let (note, llc_output) = (model.note.clone(), model.llc_output.clone());
+    Some(Share { frame, look: app.look(), note, llc_output, only_function, base: browser::address() })
+}
+
+#[component]
+pub fn ShareLink(AppProps { app }: &AppProps) -> Html {
+    let only_function = use_state(|| false);
+    let only = *only_function;
+    let question = share(app, only);
+    let answer = use_answer(&app.runner.engine(), question.clone());
+    let shared = answer.as_deref().filter(|_| question.is_some()).map(|(_, shared)| shared);
+    let is_current = answer.as_ref().is_some_and(|answer| Some(&answer.0) == question.as_ref());
+    let url = shared.and_then(|shared| shared.url.clone().ok());
+    let length = url.as_ref().map_or(0, |url| url.0.length() as usize);
+    let shown = url.as_ref().filter(|_| length <= MOST_SHOWN_CHARS).map(|url| String::from(&url.0));
+    let advice = match length {
+        0 if let Some(Err(reason)) = shared.map(|shared| &shared.url) => text("p", "warn", reason),
+        0 if app.model.run.is_none() && !app.model.is_running() => {
+            text("p", "bad", "There is no run to share.")
+        }
+        0 => text("p", "muted", "Packing…"),
+        1..=MAX_COMMENT_LINK_CHARS => text(
+            "p",
+            "muted",
+            format!("{}. The link itself holds your input; nothing is uploaded.", count(length, "character")),
+        ),
+        _ => {
+            let place = if length > MOST_URL_CHARS { "a browser" } else { "a GitHub comment" };
+            text(
+                "p",
+                "warn",
+                format!(
+                    "At {}, the link is too long for {place}. Attach the file instead: it opens the same way.",
+                    count(length, "character")
+                ),
+            )
+        }
+    };
+    let oninput = app.with(|event: InputEvent| {
+        Action::SetNote(event.target_unchecked_into::<HtmlTextAreaElement>().value())
+    });
+    let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    let url = url.filter(|_| is_current && length <= MOST_URL_CHARS);
+    let can_copy = url.is_some();
+    let onclick = app.call(move |app, _| url.iter().for_each(|url| copy(app, url.clone())));
+    let shorten = shared.is_none_or(|shared| shared.can_shorten).then(|| {
+        checkbox(
+            "Only this function, without comments and default fields".into(),
+            only,
+            Callback::from(move |is_on| only_function.set(is_on)),
+        )
+    });
+    html! {
+        <>
+            <textarea aria-label="Note" rows="2" placeholder="A note for whoever opens the link (optional)" value={app.model.note.clone()} {oninput} />
+            { shorten }
+            <input type="text" class="code" readonly=true aria-label="Link" value={shown.unwrap_or_default()} {onfocus} />
+            { advice }
+            <div class="actions">
+                { said(app) }
+                { button("", "Download as a file".into(), app.call(move |app, _| export(app, Product::LinkFile, only, false))) }
+                <button type="button" class="primary" autofocus=true aria-disabled={(!can_copy).then_some("true")} {onclick}>{ "Copy link" }</button>
+            </div>
+        </>
+    }
+}
+
+pub fn exports(app: &App) -> Html {
+    let products = [
+        (Product::Test, "Test", "The code before this step, with a RUN line for its pass."),
+        (Product::Output, "Code", "The code after this step."),
+        (
+            Product::Report,
+            "Bug report",
+            "Markdown with the reason, the diff, and a link that holds this function.",
+        ),
+    ];
+    let rows = products.map(|(product, title, words)| {
+        let action = |verb: &str, copies| {
+            let onclick = app.call(move |app, _| export(app, product, true, copies));
+            html! { <button type="button" aria-label={format!("{verb}: {title}")} {onclick}>{ verb }</button> }
+        };
+        let about = element("div", "spring", [text("strong", "", title), text("p", "muted", words)]);
+        element("div", "actions product", [about, action("Copy", true), action("Download", false)])
+    });
+    let hint = text("p", "muted", "For a picture, use SVG or PNG in the title bar of its pane.");
+    rows.into_iter().chain([hint, said(app)]).collect()
+}
+
+fn export(app: &App, product: Product, only_function: bool, copies: bool) {
+    let Some(share) = share(app, only_function) else {
+        return app.tell(Notice::Passing("There is no run to export.".to_owned()));
+    };
+    app.spawn(async move |app| match app.runner.engine().ask(Export { share, product }).await {
+        Ok(exported) if copies => copy(&app, exported.text),
+        Ok(exported) => browser::download_text(
+            &format!("{}.{}", app.model.file_stem(), exported.extension),
+            &exported.text.0,
+        ),
+        Err(Fault::Refused(reason)) => app.tell(Notice::Passing(reason)),
+        Err(Fault::Stopped) => {}
+    });
+}

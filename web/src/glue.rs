@@ -1,0 +1,46 @@
+//! What the page calls in TypeScript; `web/script/glue.ts` is the other side.
+
+use js_sys::{Error, JsString};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "lanescope-glue")]
+extern "C" {
+    #[wasm_bindgen(js_name = assetUrl)]
+    pub fn asset_url(path: &str) -> String;
+    #[wasm_bindgen(catch, js_name = readFile)]
+    pub async fn read_file(file: &web_sys::Blob) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(js_name = fetchText)]
+    pub fn fetch_text(url: &str) -> js_sys::Promise;
+    #[wasm_bindgen(catch, js_name = copyText)]
+    pub async fn copy_text(text: &JsString) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = keepOffline)]
+    pub async fn keep_offline(path: &str) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(catch, js_name = saveWork)]
+    pub async fn save_work(id: &str, title: &str, text: &JsString, session: JsValue) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = loadWork)]
+    pub async fn load_work(id: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = recentWork)]
+    pub async fn recent_work() -> Result<JsValue, JsValue>;
+
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &web_sys::Element, listener: &JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn load(this: &Editor, text: &JsString) -> js_sys::Promise;
+    #[wasm_bindgen(method, js_name = showProblems)]
+    pub fn show_problems(this: &Editor, problems: JsValue);
+    #[wasm_bindgen(method, js_name = showLines)]
+    pub fn show_lines(this: &Editor, step: Option<u32>, selected: Option<u32>);
+    #[wasm_bindgen(method, js_name = goTo)]
+    pub fn go_to(this: &Editor, line: u32, column: u32);
+    #[wasm_bindgen(method, js_name = selectAll)]
+    pub fn select_all(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn find(this: &Editor);
+}
+
+/// What a rejected promise says.
+pub fn cause(error: JsValue) -> String {
+    error.dyn_ref::<Error>().map_or_else(|| "no reason given".to_owned(), |error| error.message().into())
+}

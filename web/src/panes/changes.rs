@@ -1,0 +1,102 @@
+//! A diff of the step, of its pass, or of our result against what `llc` printed.
+
+use lanescope_core::timeline::{Diff, DiffLine, LineKind};
+use lanescope_web::{ListChanges, Scope, Side, Text};
+use yew::prelude::*;
+
+use crate::app::{App, AppProps};
+use crate::engine::use_answer;
+use crate::model::Action;
+use crate::widgets::{Rows, button, count, element, prose, rows_on_screen, text, toggle};
+
+/// More would take the page too long to receive. Export has the whole code.
+const MOST_LINES: usize = 10_000;
+
+pub fn scopes(app: &App) -> Html {
+    let scopes = [(Scope::Step, "This step"), (Scope::Pass, "Whole pass"), (Scope::Llc, "Against llc")];
+    let choice = |(scope, label): (Scope, &str)| {
+        toggle("chip", label.into(), app.model.look.changes == scope, app.on(Action::SetScope(scope)))
+    };
+    element("div", "segments", scopes.map(choice))
+}
+
+#[component]
+pub fn Changes(AppProps { app }: &AppProps) -> Html {
+    let model = &app.model;
+    let first = use_state_eq(|| 0);
+    let (scope, llc_output) = (model.look.changes, model.llc_output.clone());
+    let is_waiting = scope == Scope::Llc && llc_output.0.length() == 0;
+    let question = model.frame(Side::First).filter(|_| !is_waiting).map(|mut frame| {
+        // Only a step's own diff is made anew for each step.
+        let stage = model.track(Side::First).and_then(|track| track.stage_at(frame.step));
+        frame.step = match scope {
+            Scope::Step => frame.step,
+            Scope::Pass => stage.map_or(0, |stage| stage.first_step),
+            Scope::Llc => 0,
+        };
+        ListChanges { frame, scope, llc_output, limit: MOST_LINES }
+    });
+    let answer = use_answer(&app.runner.engine(), question);
+    if is_waiting {
+        return paste_box(app);
+    }
+    let Some((asked, diff)) = answer.as_deref().filter(|_| model.track(Side::First).is_some()) else {
+        return Html::default();
+    };
+    let words = diff.as_ref().map_or_else(String::clone, |diff| summary(asked, diff));
+    let clear = (scope == Scope::Llc)
+        .then(|| button("link", "Paste another".into(), app.on(Action::SetLlcOutput(Text::default()))));
+    let lines = diff.as_ref().map_or(&[][..], |diff| &diff.lines);
+    let shown = lines.iter().skip(*first).take(rows_on_screen()).map(line).collect::<Html>();
+    let first_change = lines.iter().position(|line| matches!(line.kind, LineKind::Added | LineKind::Removed));
+    let (top, on_scroll) = (*first, Callback::from(move |row| first.set(row)));
+    html! {
+        <>
+            { element("p", "diff-summary", [element("span", "", [prose(&words)])].into_iter().chain(clear)) }
+            <Rows label="Diff" total={lines.len()} first={top} reveal={(first_change.map_or(0, |row| row + 1), asked.frame.step)} {on_scroll}>
+                { shown }
+            </Rows>
+        </>
+    }
+}
+
+fn summary(asked: &ListChanges, diff: &Diff) -> String {
+    let (removed, added) = (count(diff.removed, "line"), count(diff.added, "line"));
+    let cut = if diff.is_cut {
+        format!(" Only the first {} are shown.", count(MOST_LINES, "line"))
+    } else {
+        String::new()
+    };
+    match (asked.scope, diff.is_empty()) {
+        (Scope::Step, true) if asked.frame.step == 0 => {
+            "This is the input, so nothing has changed yet.".to_owned()
+        }
+        (Scope::Step, true) => "This step leaves the code as it was.".to_owned(),
+        (Scope::Pass, true) => "This pass leaves the code as it was.".to_owned(),
+        (Scope::Llc, true) => {
+            "Our result is the same as llc's, apart from names, kill flags and annotations.".to_owned()
+        }
+        (Scope::Llc, false) => format!("{removed} only in ours (−), {added} only in llc's (+).{cut}"),
+        (_, false) => format!("{removed} removed, {added} added.{cut}"),
+    }
+}
+
+fn line(line: &DiffLine) -> Html {
+    let (class, sign) = match line.kind {
+        LineKind::Same => ("row diff", " "),
+        LineKind::Removed => ("row diff removed", "−"),
+        LineKind::Added => ("row diff added", "+"),
+        LineKind::Gap => ("row diff gap", "⋯"),
+    };
+    text("div", class, format!("{sign} {}", line.text))
+}
+
+fn paste_box(app: &App) -> Html {
+    let oninput = app.with(|event: InputEvent| {
+        let value = event.target().and_then(|area| js_sys::Reflect::get(&area, &"value".into()).ok());
+        Action::SetLlcOutput(value.map_or_else(Text::default, |value| Text(value.into())))
+    });
+    let flags = app.model.track(Side::First).map_or("", |track| &track.flags);
+    let placeholder = format!("Paste here what this prints:\nllc {flags} input.mir -o -");
+    html! { <textarea class="code paste-box" aria-label="Output of llc" spellcheck="false" {placeholder} {oninput} /> }
+}

@@ -1,0 +1,87 @@
+//! Step 0: what the text was read as, what was repaired, and what will run on it.
+
+use lanescope_web::{Remark, Run, Stage, Text};
+use yew::prelude::*;
+
+use super::step::fidelity;
+use crate::app::App;
+use crate::model::Action;
+use crate::widgets::{Icon, button, element, icon_button, prose, text};
+use crate::{commands, dialogs};
+
+pub fn draw(app: &App, run: &Run) -> Html {
+    let reading = &run.reading;
+    let headline = match (run.tracks.is_empty(), run.last_step()) {
+        (true, _) if reading.problems.is_empty() => {
+            "Paste MIR, LLVM IR, a dump or a verifier report, or drop a file.".into()
+        }
+        (true, _) => "No function could be read.".into(),
+        (false, 0) => format!("{}, as given. There are no steps to take.", reading.form).into(),
+        (false, _) => {
+            html! { <>{ format!("{}, before any pass. Press ", reading.form) }<kbd>{ "→" }</kbd>{ " to step." }</> }
+        }
+    };
+    let errors = reading.problems.iter().map(|problem| {
+        let class = if problem.is_error { "bad" } else { "" };
+        at_line(app, class, problem.line, problem.column, &problem.cause)
+    });
+    let stages = run.tracks.iter().take(1).flat_map(|track| &track.stages);
+    element(
+        "div",
+        "decision",
+        [
+            element("p", "headline", [headline]),
+            super::checks::on_step(app),
+            section("Problems", errors),
+            section("The verifier reported", reading.complaints.iter().map(|remark| complaint(app, remark))),
+            section("Passes", stages.map(|content| stage(app, content))),
+            section(
+                "Repairs",
+                reading.repairs.iter().map(|repair| at_line(app, "", repair.line, 1, &repair.text)),
+            ),
+            section(
+                "For LLVM's own machine code, run one of these and paste its output over the source",
+                reading.llc_commands.iter().map(|line| command(app, line)),
+            ),
+        ],
+    )
+}
+
+fn section(title: &str, items: impl Iterator<Item = Html>) -> Html {
+    let items: Vec<Html> = items.collect();
+    if items.is_empty() {
+        return Html::default();
+    }
+    element("div", "", [text("h3", "", title), element("ul", "lines", items)])
+}
+
+fn at_line(app: &App, class: &'static str, line: u32, column: u32, words: &str) -> Html {
+    let go = app.call(move |app, _| commands::in_editor(app, move |editor| editor.go_to(line, column)));
+    let place = (line > 0).then(|| text("span", "muted", format!("Line {line}: ")));
+    element("li", class, [button("plain", place.into_iter().chain([prose(words)]).collect(), go)])
+}
+
+fn complaint(app: &App, remark: &Remark) -> Html {
+    element("li", "bad", [button("plain", prose(&remark.text), app.on(Action::Select(remark.selection)))])
+}
+
+fn stage(app: &App, stage: &Stage) -> Html {
+    let title = element("span", "facts", [text("strong", "", &stage.title), fidelity(stage)]);
+    let result = element("span", "muted", [prose(stage.failure.as_ref().unwrap_or(&stage.summary))]);
+    let go = app.on(Action::GoTo(stage.first_step - usize::from(stage.steps == 0)));
+    element(
+        "li",
+        if stage.failure.is_some() { "bad" } else { "" },
+        [button("plain", [title, result].into_iter().collect(), go)],
+    )
+}
+
+fn command(app: &App, line: &str) -> Html {
+    let copied = Text::from(line);
+    let copy = app.call(move |app, _| dialogs::copy(app, copied.clone()));
+    element(
+        "li",
+        "command",
+        [text("code", "", line), icon_button(Icon::COPY, "Copy the command".to_owned(), true, copy)],
+    )
+}

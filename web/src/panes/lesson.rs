@@ -1,0 +1,69 @@
+//! One page of a lesson. A question is answered by the page after it, whose scene shows what happens.
+
+use lanescope_core::lesson::Question;
+use yew::prelude::*;
+
+use crate::app::App;
+use crate::model::{Action, Course};
+use crate::widgets::{button, element, prose, text};
+
+pub fn draw(app: &App, course: &Course) -> Html {
+    let (page, pages) = (course.current(), course.lesson.pages.len());
+    let turn = |class, label: &str, to| {
+        button(class, label.into(), app.on(Action::SetCourse(Some(course.turned_to(to, None)))))
+    };
+    let leave = |class, label: &str| button(class, label.into(), app.on(Action::SetCourse(None)));
+    let onward = match &page.question {
+        _ if course.page + 1 == pages => leave("primary", "Done"),
+        Some(_) => turn("", "Show me", course.page + 1),
+        None => turn("primary", "Next", course.page + 1),
+    };
+    let buttons = [
+        leave("link", "All lessons"),
+        text("span", "muted spring", format!("{} of {pages}", course.page + 1)),
+        course.page.checked_sub(1).map(|back| turn("", "Back", back)).unwrap_or_default(),
+        onward,
+    ];
+    let content = [
+        element("p", "muted", [prose(&course.lesson.title)]),
+        element("h3", "page-title", [prose(&page.title)]),
+        verdict(course).unwrap_or_default(),
+        page.paragraphs.iter().map(|paragraph| element("p", "", [prose(paragraph)])).collect(),
+        page.question.as_ref().map(|content| question(app, course, content)).unwrap_or_default(),
+    ];
+    // The key starts each page at its top.
+    html! {
+        <>
+            <div key={course.page} class="scroller" tabindex="0" role="group" aria-label="Lesson">
+                { element("div", "padded lesson", content) }
+            </div>
+            <div key="buttons" class="lesson-buttons">{ for buttons }</div>
+        </>
+    }
+}
+
+fn question(app: &App, course: &Course, question: &Question) -> Html {
+    let choices = question.choices.iter().enumerate().map(|(index, choice)| {
+        button(
+            "answer",
+            prose(&choice.text),
+            app.on(Action::SetCourse(Some(course.turned_to(course.page + 1, Some(index))))),
+        )
+    });
+    element(
+        "div",
+        "question",
+        [element("p", "headline", [prose(&question.prompt)])].into_iter().chain(choices),
+    )
+}
+
+fn verdict(course: &Course) -> Option<Html> {
+    let choices = &course.lesson.pages[course.page.checked_sub(1)?].question.as_ref()?.choices;
+    let right = choices.iter().find(|choice| choice.right)?;
+    let (class, words) = match course.answer.and_then(|index| choices.get(index)) {
+        Some(choice) if choice.right => ("result good", "✓ Right: "),
+        Some(_) => ("result bad", "✕ Not quite. The answer: "),
+        None => ("result", "The answer: "),
+    };
+    Some(html! { <p {class} role="status">{ text("strong", "", words) }{ prose(&right.text) }</p> })
+}

@@ -1,0 +1,61 @@
+//! Every step in one list, with a filter by outcome.
+
+use lanescope_core::timeline::Filter;
+use lanescope_web::{ListSteps, Outcome, Side};
+use yew::prelude::*;
+
+use crate::app::{App, AppProps};
+use crate::engine::use_answer;
+use crate::model::Action;
+use crate::widgets::{Rows, element, number, outcome, rows_on_screen, text, toggle};
+
+#[component]
+pub fn Log(AppProps { app }: &AppProps) -> Html {
+    let model = &app.model;
+    let first = use_state_eq(|| 0);
+    let filter = model.look.filter.clone();
+    let question = model.frame(Side::First).map(|frame| ListSteps {
+        frame,
+        filter,
+        first: *first,
+        count: rows_on_screen(),
+    });
+    let answer = use_answer(&app.runner.engine(), question);
+    let (Some(track), Some((asked, listed))) = (model.track(Side::First), answer.as_deref()) else {
+        return Html::default();
+    };
+    let chips = track.outcomes.iter().map(|(name, count)| chip(app, name, *count));
+    let on_scroll = Callback::from(move |row| first.set(row));
+    html! {
+        <>
+            { element("div", "chips", chips) }
+            <Rows label="Steps" total={listed.total} first={asked.first} reveal={(listed.current, asked.frame.step)} {on_scroll}>
+                { for listed.rows.iter().map(|(step, outcome, subject)| row(app, *step, outcome, subject)) }
+            </Rows>
+        </>
+    }
+}
+
+fn chip(app: &App, name: &String, count: usize) -> Html {
+    let filter = &app.model.look.filter;
+    let is_on = filter.outcomes.contains(name);
+    let outcomes = filter
+        .outcomes
+        .iter()
+        .filter(|other| *other != name)
+        .chain((!is_on).then_some(name))
+        .cloned()
+        .collect();
+    let label = [name.as_str().into(), text("span", "muted", number(count))].into_iter().collect();
+    toggle("chip", label, is_on, app.on(Action::SetFilter(Filter { outcomes, ..filter.clone() })))
+}
+
+/// The step keys reach every row, so none is a tab stop.
+fn row(app: &App, step: usize, how: &Outcome, subject: &str) -> Html {
+    let current = (step == app.model.step).then_some("step");
+    html! {
+        <div key={step} class="row step-row" aria-current={current} onclick={app.on(Action::GoTo(step))}>
+            { text("span", "number", step) }{ outcome(how) }{ text("code", "", subject) }
+        </div>
+    }
+}

@@ -1,0 +1,121 @@
+//! The three columns of panes. Each pane can be folded to its title, resized and maximised.
+
+mod changes;
+mod checks;
+mod guide;
+mod input;
+mod lesson;
+mod log;
+mod options;
+mod pictures;
+mod source;
+mod step;
+
+use lanescope_web::{Layout, Pane};
+use yew::prelude::*;
+
+pub use checks::show_finding;
+
+use crate::app::App;
+use crate::commands;
+use crate::model::Action;
+use crate::model::layout::{self, Placed};
+use crate::widgets::{Icon, Share, Splitter, element, icon_button, truth};
+
+pub fn columns(app: &App) -> Html {
+    let layout = &app.model.look.layout;
+    let (widths, id) = (layout::widths(layout), |index| format!("column-{index}"));
+    let (mut children, mut earlier) = (Vec::new(), None);
+    for (index, panes) in layout::arrange(&app.model, app.pictures()).iter().enumerate() {
+        let is_open = panes.iter().any(|placed| placed.is_open);
+        let splitter = earlier.filter(|_| is_open).map(|earlier: usize| {
+            let (between, layout) = ([earlier, index].map(|column| (id(column), widths[column])), layout.clone());
+            let on_move = app.with(move |share| Action::SetLayout(layout::with_widths(&layout, [earlier, index], share)));
+            html! { <Splitter label={format!("Width of column {}", earlier + 1)} {between} is_upright=true {on_move} /> }
+        });
+        let (class, weight) = if is_open { ("column", widths[index]) } else { ("column folded", 0) };
+        children.extend([splitter.unwrap_or_default(), share(id(index), class, weight, column(app, panes))]);
+        earlier = if is_open { Some(index) } else { earlier };
+    }
+    // A list without keys is matched from its end; this one always has the same six places.
+    element("main", if layout.maximised.is_some() { "columns maximised" } else { "columns" }, children)
+}
+
+fn share(id: String, class: &'static str, weight: u16, content: Html) -> Html {
+    html! { <Share key={id.clone()} id={id.clone()} {class} {weight}>{ content }</Share> }
+}
+
+fn column(app: &App, panes: &[Placed]) -> Html {
+    let id = |placed: Placed| format!("pane-{}", placed.kind.name);
+    let (mut children, mut earlier) = (Vec::new(), None);
+    for &placed in panes {
+        if let Some(earlier) = earlier.filter(|_| placed.is_open) {
+            let (between, layout) =
+                ([earlier, placed].map(|pane| (id(pane), pane.height)), app.model.look.layout.clone());
+            let on_move = app.with(move |share| {
+                Action::SetLayout(layout::with_heights(&layout, [earlier, placed], share))
+            });
+            let label = format!("Height of {}", earlier.kind.title);
+            children.push(html! { <Splitter key={label.clone()} label={label.clone()} {between} is_upright=false {on_move} /> });
+        }
+        let (class, weight) = if placed.is_open { ("slot", placed.height) } else { ("slot folded", 0) };
+        children.push(share(id(placed), class, weight, pane(app, placed)));
+        earlier = if placed.is_open { Some(placed) } else { earlier };
+    }
+    children.into_iter().collect()
+}
+
+fn pane(app: &App, Placed { kind, is_open, .. }: Placed) -> Html {
+    let fold = app.on(Action::SetLayout(layout::with_open(&app.model.look.layout, kind.pane, !is_open)));
+    // The editor holds the undo history, so it lives on while it is folded.
+    let body = (is_open || kind.pane == Pane::Source).then(|| body(app, kind.pane));
+    html! {
+        <section class="pane" data-view={kind.name} aria-label={kind.title}>
+            <div class="pane-head">
+                <h2>
+                    <button type="button" aria-expanded={truth(is_open)} onclick={fold}>
+                        { Icon::FOLD.draw() }{ kind.title }
+                    </button>
+                </h2>
+                { is_open.then(|| element("div", "tools", tools(app, kind.pane))) }
+            </div>
+            <div class="pane-body">{ body }</div>
+        </section>
+    }
+}
+
+fn tools(app: &App, pane: Pane) -> [Html; 3] {
+    let layout = &app.model.look.layout;
+    let maximised = Some(pane).filter(|_| layout.maximised.is_none());
+    let (icon, verb) =
+        if maximised.is_some() { (Icon::MAXIMISE, "Maximise") } else { (Icon::RESTORE, "Restore") };
+    let label = format!("{verb} {}", layout::PANES[pane as usize].title);
+    let own = match pane {
+        Pane::Source => commands::SEARCH.icon(app, Icon::SEARCH, true),
+        Pane::Offsets => options::branch_bits(app),
+        Pane::Changes => changes::scopes(app),
+        _ => Html::default(),
+    };
+    let maximise =
+        icon_button(icon, label, true, app.on(Action::SetLayout(Layout { maximised, ..layout.clone() })));
+    [own, pictures::export_buttons(app, pane), maximise]
+}
+
+fn body(app: &App, pane: Pane) -> Html {
+    let app = app.clone();
+    match pane {
+        Pane::Source => html! { <source::Source {app} /> },
+        Pane::Changes => html! { <changes::Changes {app} /> },
+        Pane::Options => html! { <options::Options {app} /> },
+        Pane::Log => html! { <log::Log {app} /> },
+        Pane::Guide => match &app.model.course {
+            Some(course) => lesson::draw(&app, course),
+            None => html! { <guide::Guide {app} /> },
+        },
+        Pane::Step => step::draw(&app),
+        Pane::Checks => checks::draw(&app),
+        Pane::Blocks | Pane::Lanes | Pane::Offsets | Pane::Dag | Pane::Wavefront => {
+            pictures::draw(&app, pane)
+        }
+    }
+}

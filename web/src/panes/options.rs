@@ -1,0 +1,134 @@
+//! The passes' options, the bug switches, and which of those switches this input tells from the fix.
+
+use std::rc::Rc;
+
+use lanescope_core::bug::Bug;
+use lanescope_core::timeline::BugEffect;
+use lanescope_web::{PassOption, Side, TryBug};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::app::{App, AppProps};
+use crate::model::{Action, flags};
+use crate::widgets::{Field, button, checkbox, element, prose, scroller, text};
+
+#[component]
+pub fn Options(AppProps { app }: &AppProps) -> Html {
+    let model = &app.model;
+    let effects = use_effects(app);
+    let placeholder = model.track(Side::First).map(|track| track.flags.clone()).unwrap_or_default();
+    let all = html! { <Field label="Flags" value={model.setup.flags.clone()} {placeholder} on_change={app.with(Action::SetFlags)} /> };
+    let options = model.run.iter().flat_map(|run| &run.choices.options).map(|content| option(app, content));
+    let switches = Bug::ALL.map(|bug| switch(app, bug, effects.iter().find(|effect| effect.bug == bug)));
+    let head = element("tr", "", [text("th", "", "Switch"), text("th", "", "On this input")]);
+    scroller(
+        "Options",
+        [
+            text("h3", "", "Flags, as for llc"),
+            all,
+            element("div", "options", options),
+            text("h3", "", "Historic bugs"),
+            text(
+                "p",
+                "muted",
+                "A switch brings a bug back. If the input tells it from the fix, the input is a test for that fix.",
+            ),
+            element("table", "switches", [element("thead", "", [head]), element("tbody", "", switches)]),
+        ],
+    )
+}
+
+/// Each switch is tried on its own, so the table does not depend on which are on.
+#[hook]
+fn use_effects(app: &App) -> Rc<Vec<BugEffect>> {
+    let effects = use_state(Rc::<Vec<BugEffect>>::default);
+    let (App { model, runner, .. }, show) = (app.clone(), effects.setter());
+    use_effect_with((model.counts.runs, model.can_check()), move |&(run, can_check)| {
+        show.set(Rc::default());
+        let job = model.run.as_ref().filter(|_| can_check).map(|whole| {
+            runner.in_background(whole, &model.setup, move |engine| {
+                Box::pin(async move {
+                    let mut known = Vec::new();
+                    for bug in Bug::ALL {
+                        let Ok(effect) = engine.ask(TryBug { run, bug }).await else { return };
+                        known.push(effect);
+                        show.set(Rc::new(known.clone()));
+                    }
+                })
+            })
+        });
+        move || drop(job)
+    });
+    (*effects).clone()
+}
+
+fn setter(app: &App, option: &PassOption) -> Callback<String> {
+    let (given, name) = (app.model.setup.flags.clone(), option.name.clone());
+    app.with(move |value: String| Action::SetFlags(flags::with(&given, &name, value.trim())))
+}
+
+/// What the user has just chosen counts, though its run may not have ended.
+fn value(app: &App, option: &PassOption) -> String {
+    flags::value(&app.model.setup.flags, &option.name).unwrap_or_else(|| option.value.clone())
+}
+
+fn option(app: &App, option: &PassOption) -> Html {
+    let (name, value, on_change) =
+        (text("code", "", format!("-{}", option.name)), value(app, option), setter(app, option));
+    let control = match &*option.default {
+        "true" | "false" => checkbox(
+            name,
+            !matches!(&*value, "false" | "0"),
+            on_change.reform(|is_on: bool| is_on.to_string()),
+        ),
+        default => {
+            let field = html! { <Field label={option.name.clone()} {value} placeholder={default.to_owned()} {on_change} /> };
+            element("label", "check", [name, field])
+        }
+    };
+    element("div", "option", [control, element("p", "muted", [prose(&option.help)])])
+}
+
+/// A slider for each kind of branch would crowd the pane; the others are among the options.
+pub fn branch_bits(app: &App) -> Html {
+    let mut options = app.model.run.iter().flat_map(|run| &run.choices.options);
+    let Some(option) = options.find(|option| option.name.ends_with("-bits")) else { return Html::default() };
+    let value = value(app, option);
+    let oninput = setter(app, option)
+        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    html! {
+        <label class="slider" title={format!("-{}: {}", option.name, option.help)}>
+            { "Branch bits" }
+            <input type="range" aria-label="Branch bits" min="3" max={option.default.clone()} value={value.clone()} {oninput} />
+            { text("span", "number", value) }
+        </label>
+    }
+}
+
+fn switch(app: &App, bug: Bug, effect: Option<&BugEffect>) -> Html {
+    let given = app.model.setup.flags.clone();
+    let fix = flags::without_bugs(&given);
+    let is_on = flags::has_bug(&given, bug);
+    let on_change = app.with(move |is_on| Action::SetFlags(flags::with_bug(&given, bug, is_on)));
+    let name =
+        [checkbox(text("code", "", bug.name()), is_on, on_change), text("p", "muted", bug.description())];
+    let verdict = match effect {
+        None => vec![text("span", "muted", if app.model.can_check() { "…" } else { "" })],
+        Some(BugEffect { step: None, changes_output: false, fault: None, .. }) => {
+            vec![text("span", "muted", "No effect")]
+        }
+        Some(effect) => {
+            let (class, words) = match effect {
+                BugEffect { fault: Some(_), .. } => ("bad", "Fails"),
+                BugEffect { changes_output: true, .. } => ("warn", "Other output"),
+                _ => ("muted", "Same output"),
+            };
+            let compare = app.on(Action::Contrast(flags::with_bug(&fix, bug, true), fix));
+            vec![
+                html! { <strong {class} title={effect.to_string()}>{ words }</strong> },
+                button("link", "Compare".into(), compare),
+            ]
+        }
+    };
+    element("tr", "", [element("td", "", name), element("td", "verdict", verdict)])
+}

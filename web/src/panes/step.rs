@@ -1,0 +1,129 @@
+//! The current step: what was decided, why, and what can be done about the selection.
+
+use lanescope_core::explain::{Line, Mark, Part, Tone};
+use lanescope_core::view::Selection;
+use lanescope_web::{Keep, Offer, Selected, Side, Stage, Step};
+use yew::prelude::*;
+
+use super::input;
+use crate::app::App;
+use crate::commands;
+use crate::model::{Action, Dialog, flags};
+use crate::widgets::{
+    Icon, button, count, element, icon_button, number, outcome, prose, scroller, text, toggle,
+};
+
+/// A verdict on each of a thousand values is for whoever opens that part.
+const LINES_WHEN_CLOSED: usize = 12;
+const LINES_WHEN_OPEN: usize = 400;
+
+pub fn draw(app: &App) -> Html {
+    let content = match &app.model.run {
+        Some(run) if app.model.step == 0 => input::draw(app, run),
+        _ => app.model.sides().iter().filter_map(|&side| decision(app, side)).collect(),
+    };
+    let spoken =
+        app.step(Side::First).map(|step| format!("Step {}. {}", app.model.step, step.explanation.headline));
+    html! {
+        <>
+            { scroller("Explanation", [content]) }
+            { app.selected().map(|selected| selection(app, selected)) }
+            <p class="unseen" aria-live="polite">{ spoken.map(|words| words.replace('`', "")) }</p>
+        </>
+    }
+}
+
+fn decision(app: &App, side: Side) -> Option<Html> {
+    let model = &app.model;
+    let (track, step) = (model.track(side)?, app.step(side)?);
+    let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));
+    let Some(stage) = track.stage_at(model.step) else {
+        let ended = text("span", "muted", format!("This run ended at step {}.", number(track.last_step)));
+        return Some(element("div", "decision", [element("p", "facts", letter.into_iter().chain([ended]))]));
+    };
+    let facts = [
+        letter,
+        step.outcome.as_ref().map(outcome),
+        Some(text("span", "", &stage.title)),
+        Some(fidelity(stage)),
+    ];
+    let parts =
+        step.explanation.parts.iter().enumerate().map(|(index, content)| part(app, side, index, content));
+    Some(element(
+        "div",
+        "decision",
+        [
+            element("p", "facts", facts.into_iter().flatten()),
+            element("p", "headline", [prose(&step.explanation.headline)]),
+            if side == Side::First { super::checks::on_step(app) } else { Html::default() },
+            element("ol", "parts", parts),
+            if side == Side::First { actions(app, step) } else { Html::default() },
+            element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
+        ],
+    ))
+}
+
+pub fn fidelity(stage: &Stage) -> Html {
+    match stage.matches_llvm {
+        Some(true) => text("span", "tag", "Follows LLVM 22"),
+        Some(false) => text("span", "tag warn", "Our own design, not LLVM's"),
+        None => text("span", "tag", "From the log"),
+    }
+}
+
+fn part(app: &App, side: Side, index: usize, part: &Part) -> Html {
+    let is_open = app.model.look.part == Some(index);
+    let open = app.on(Action::OpenPart((!is_open).then_some(index)));
+    let shown = if is_open { LINES_WHEN_OPEN } else { LINES_WHEN_CLOSED };
+    let more = part.lines.len().checked_sub(shown).filter(|&more| more > 0);
+    let more = more.map(|more| text("li", "muted", format!("and {}", count(more, "more line"))));
+    let lines = part.lines.iter().take(shown).map(|content| line(app, side, content)).chain(more);
+    let title = toggle("part-title", prose(&part.title), is_open, open);
+    element("li", if is_open { "part open" } else { "part" }, [title, element("ul", "lines", lines)])
+}
+
+fn line(app: &App, side: Side, line: &Line) -> Html {
+    let class = match line.tone {
+        Tone::Plain => "",
+        Tone::Good => "good",
+        Tone::Bad => "bad",
+    };
+    let words = prose(&line.text);
+    let points = line.mark != Mark::default() && side == Side::First;
+    let content =
+        if points { button("plain", words, app.on(Action::Select((&line.mark).into()))) } else { words };
+    element("li", class, [content])
+}
+
+fn actions(app: &App, step: &Step) -> Html {
+    let reduce = step.refused_copy.map(|copy| {
+        let dialog = Dialog::Reduce(Keep::Refusal(copy));
+        button("", "Reduce to this refusal".into(), app.on(Action::SetDialog(Some(dialog))))
+    });
+    element("div", "actions", step.offers.iter().map(|choice| offer(app, choice)).chain(reduce))
+}
+
+fn offer(app: &App, offer: &Offer) -> Html {
+    let flags = flags::with(&app.model.setup.flags, &offer.option, &offer.value);
+    button("", prose(&offer.label), app.on(Action::SetFlags(flags)))
+}
+
+fn selection(app: &App, selected: &Selected) -> Html {
+    let clear = icon_button(
+        Icon::CLOSE,
+        "Clear the selection".to_owned(),
+        true,
+        app.on(Action::Select(Selection::default())),
+    );
+    let why = selected.why.as_ref().filter(|(step, _)| *step != app.model.step).map(|(step, outcome)| {
+        commands::WHY.button(app, "primary", &format!("Why? Step {}: {}", number(*step), outcome.name))
+    });
+    let touching = [
+        commands::PREVIOUS_TOUCHING.button(app, "", "Earlier step"),
+        commands::NEXT_TOUCHING.button(app, "", "Later step"),
+    ];
+    let buttons =
+        why.into_iter().chain(touching).chain(selected.offers.iter().map(|choice| offer(app, choice)));
+    let name = element("div", "name", [text("code", "", &selected.label), clear]);
+    element("div", "selection", [name, element("div", "actions", buttons)])
+}

@@ -1,0 +1,55 @@
+//! How a run is looked at. This is the `view` of a link, so old spellings must stay readable.
+
+use lanescope_core::timeline::Filter;
+use lanescope_core::view::{Selection, ViewState};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Look {
+    pub selection: Selection,
+    /// The open part of the decision.
+    pub part: Option<usize>,
+    pub filter: Filter,
+    pub changes: Scope,
+    pub layout: Layout,
+    pub pictures: ViewState,
+}
+
+/// What the changes pane compares.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    #[default]
+    Step,
+    Pass,
+    Llc,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pane {
+    Source,
+    Blocks,
+    Lanes,
+    Offsets,
+    Dag,
+    Wavefront,
+    Changes,
+    Guide,
+    Step,
+    Checks,
+    Options,
+    Log,
+}
+
+/// Only what the user set. Other panes open and fold to suit the step.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Layout {
+    pub open: Vec<(Pane, bool)>,
+    /// Heights and widths are shares of the space, in any unit.
+    pub heights: Vec<(Pane, u16)>,
+    pub widths: Option<[u16; 3]>,
+    pub maximised: Option<Pane>,
+}

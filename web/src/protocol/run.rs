@@ -1,0 +1,206 @@
+//! Starting a run, and what is known of it once it has ended.
+
+use lanescope_core::bug::Bug;
+use lanescope_core::mir::Inst;
+use lanescope_core::reduce;
+use lanescope_core::timeline::StepName;
+use lanescope_core::view::Selection;
+use serde::{Deserialize, Serialize};
+
+use crate::Text;
+
+/// Everything that decides what a run does.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub text: Text,
+    /// In `llc`'s words. What they leave open comes from the text.
+    pub flags: String,
+    /// The flags of a second run.
+    pub compare: Option<String>,
+    /// `None` for the first.
+    pub function: Option<String>,
+}
+
+/// The step to open on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Goal {
+    /// Or the last, if there are fewer.
+    Step(usize),
+    Named(StepName),
+    FirstDifference,
+}
+
+impl Goal {
+    pub const START: Goal = Goal::Step(0);
+    pub const END: Goal = Goal::Step(u32::MAX as usize);
+}
+
+/// Reads the text and runs a first slice.
+#[derive(Serialize, Deserialize)]
+pub struct Open {
+    pub run: u32,
+    pub setup: Setup,
+    pub goal: Goal,
+    /// A register or block to select, as the text spells it.
+    pub select: Option<String>,
+}
+
+/// Runs another slice, or with `stop` makes do with the steps so far.
+#[derive(Serialize, Deserialize)]
+pub struct Advance {
+    pub stop: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Progress {
+    Running { pass: String, steps: usize },
+    Ended(Box<Run>),
+}
+
+/// Runs one slice of the checks. The answer is `None` until all are done.
+#[derive(Serialize, Deserialize)]
+pub struct Check {
+    pub run: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TryBug {
+    pub run: u32,
+    pub bug: Bug,
+}
+
+/// What the reducer must keep.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Keep {
+    Fault,
+    Difference,
+    Refusal(Inst),
+}
+
+/// Starts to reduce, or goes on for another slice if the last question was the same.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reduce {
+    pub run: u32,
+    pub keep: Keep,
+    /// The switches of the run to differ from.
+    pub other_bugs: Vec<Bug>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reduced {
+    pub progress: reduce::Progress,
+    pub text: Text,
+    pub flags: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Run {
+    pub id: u32,
+    pub reading: Reading,
+    pub choices: Choices,
+    /// One for each side; none if the text holds no function.
+    pub tracks: Vec<Track>,
+    pub first_difference: Option<usize>,
+    pub is_complete: bool,
+    /// Where the goal led.
+    pub step: usize,
+    /// False if a named step is gone, and `step` is the nearest.
+    pub is_exact: bool,
+    pub selection: Option<Selection>,
+}
+
+/// What the text turned out to be.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reading {
+    pub form: String,
+    /// Instructions or intervals, in all functions.
+    pub items: usize,
+    /// Which of the two.
+    pub item: String,
+    pub functions: Vec<String>,
+    pub function: usize,
+    pub problems: Vec<Problem>,
+    pub repairs: Vec<Remark>,
+    /// What a pasted verifier report says of this function.
+    pub complaints: Vec<Remark>,
+    /// For IR: the commands that make LLVM's own MIR of it.
+    pub llc_commands: Vec<String>,
+    /// The target's tables, as a path in the site.
+    pub tables: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub line: u32,
+    pub column: u32,
+    pub is_error: bool,
+    pub cause: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Remark {
+    pub line: u32,
+    pub text: String,
+    pub selection: Selection,
+}
+
+/// The completed flags of the first side, and what else they could be.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Choices {
+    pub triple: Choice,
+    pub cpu: Choice,
+    pub passes: Choice,
+    pub options: Vec<PassOption>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Choice {
+    pub chosen: String,
+    pub offered: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassOption {
+    pub name: String,
+    pub help: String,
+    pub default: String,
+    pub value: String,
+}
+
+/// The steps of one side.
+#[derive(Serialize, Deserialize)]
+pub struct Track {
+    pub flags: String,
+    pub bugs: Vec<Bug>,
+    pub last_step: usize,
+    pub stages: Vec<Stage>,
+    /// Each outcome with its number of steps.
+    pub outcomes: Vec<(String, usize)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stage {
+    pub title: String,
+    /// `None` for a pass that is known only from a pasted log.
+    pub matches_llvm: Option<bool>,
+    pub first_step: usize,
+    pub steps: usize,
+    pub summary: String,
+    pub failure: Option<String>,
+}
+
+impl Run {
+    pub fn last_step(&self) -> usize {
+        self.tracks.iter().map(|track| track.last_step).max().unwrap_or(0)
+    }
+
+    pub fn first_error(&self) -> Option<&Problem> {
+        self.reading.problems.iter().find(|problem| problem.is_error)
+    }
+}
+
+impl Track {
+    pub fn stage_at(&self, step: usize) -> Option<&Stage> {
+        self.stages.iter().find(|stage| (stage.first_step..stage.first_step + stage.steps).contains(&step))
+    }
+}

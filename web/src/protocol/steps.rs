@@ -1,0 +1,110 @@
+//! Questions about the steps of a run.
+
+use lanescope_core::explain::Explanation;
+use lanescope_core::mir::Inst;
+use lanescope_core::timeline::{Direction, Filter};
+use lanescope_core::view::Selection;
+use serde::{Deserialize, Serialize};
+
+use crate::{Frame, Pane, Scope, Text};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Describe(pub Frame);
+
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    pub outcome: Option<Outcome>,
+    pub explanation: Explanation,
+    /// The line of the source that the step is about.
+    pub line: Option<u32>,
+    /// The pictures that show something at this step, the most telling first.
+    pub pictures: Vec<Pane>,
+    /// A copy of the input that this step left in place.
+    pub refused_copy: Option<Inst>,
+    pub offers: Vec<Offer>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub name: String,
+    pub changes_code: bool,
+}
+
+/// A decision that the user may make instead of the pass, and the option that makes it.
+#[derive(Serialize, Deserialize)]
+pub struct Offer {
+    pub label: String,
+    pub option: String,
+    pub value: String,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Inspect {
+    pub frame: Frame,
+    pub selection: Selection,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Selected {
+    pub label: String,
+    pub line: Option<u32>,
+    /// The step that decided what became of the instruction, and how it ended.
+    pub why: Option<(usize, Outcome)>,
+    pub offers: Vec<Offer>,
+}
+
+/// The instruction that was read from a line of the source.
+#[derive(Serialize, Deserialize)]
+pub struct Locate {
+    pub frame: Frame,
+    pub line: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Find {
+    pub frame: Frame,
+    pub direction: Direction,
+    pub filter: Filter,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Why {
+    pub frame: Frame,
+    pub inst: Inst,
+}
+
+/// Sums up the steps that pass `filter`, in at most `buckets` equal runs of steps.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    pub run: u32,
+    pub filter: Filter,
+    pub buckets: usize,
+}
+
+/// How many steps changed the code, and how many did not.
+pub type Bucket = (usize, usize);
+
+/// A window on the steps that pass `filter`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ListSteps {
+    pub frame: Frame,
+    pub filter: Filter,
+    pub first: usize,
+    pub count: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StepRows {
+    pub total: usize,
+    /// The row of the frame's step, or of the next that is listed.
+    pub current: usize,
+    pub rows: Vec<(usize, Outcome, String)>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ListChanges {
+    pub frame: Frame,
+    pub scope: Scope,
+    pub llc_output: Text,
+    pub limit: usize,
+}

@@ -1,0 +1,84 @@
+//! What a text turned out to be, as plain data.
+
+use lanescope_core::mir::{Repair, Severity};
+use lanescope_core::paste::{Complaint, Form};
+use lanescope_core::timeline::{Flags, Input};
+use lanescope_core::view::Selection;
+use lanescope_web::{Problem, Reading, Remark};
+
+/// More than anyone reads, and few enough to draw at once.
+const MOST_REMARKS: usize = 100;
+
+pub fn describe(input: &Input, function: usize, tables: Option<String>) -> Reading {
+    let document = &input.document;
+    let complaints = document.complaints.iter().filter(|complaint| complaint.function == function);
+    let (items, item) = items(input);
+    Reading {
+        form: form_name(document.form).to_owned(),
+        items,
+        item: item.to_owned(),
+        functions: input.names().into_iter().map(str::to_owned).collect(),
+        function,
+        problems: problems(input),
+        repairs: document.repairs.iter().take(MOST_REMARKS).map(repair).collect(),
+        complaints: complaints.take(MOST_REMARKS).map(complaint).collect(),
+        llc_commands: if document.form == Form::Ir { llc_commands(input) } else { Vec::new() },
+        tables,
+    }
+}
+
+fn items(Input { document, ir, .. }: &Input) -> (usize, &'static str) {
+    if document.form == Form::Intervals {
+        let listed = document.given.iter().flat_map(|given| given.intervals.iter());
+        return (listed.filter(|(_, interval)| !interval.main.segments.is_empty()).count(), "interval");
+    }
+    let machine = document.module.functions.iter().map(|function| function.insts.len());
+    (machine.chain(ir.functions.iter().map(|function| function.all_insts().count())).sum(), "instruction")
+}
+
+/// Errors first, so that none is lost among warnings.
+pub fn problems(input: &Input) -> Vec<Problem> {
+    let of = |severity| input.document.diagnostics.iter().filter(move |found| found.severity == severity);
+    of(Severity::Error)
+        .chain(of(Severity::Warning))
+        .take(MOST_REMARKS)
+        .map(|found| Problem {
+            line: found.line,
+            column: found.column,
+            is_error: found.severity == Severity::Error,
+            cause: found.cause.clone(),
+        })
+        .collect()
+}
+
+fn form_name(form: Form) -> &'static str {
+    match form {
+        Form::Empty => "Nothing",
+        Form::Mir => "MIR",
+        Form::Body => "A bare MIR body",
+        Form::Dump => "A machine code dump",
+        Form::Intervals => "A live interval dump",
+        Form::Ir => "LLVM IR",
+        Form::Dag => "A SelectionDAG dump",
+    }
+}
+
+fn repair(repair: &Repair) -> Remark {
+    let text = match repair.count {
+        0 | 1 => repair.what.clone(),
+        count => format!("{} ({count} times)", repair.what),
+    };
+    Remark { line: repair.line, text, selection: Selection::default() }
+}
+
+fn complaint(complaint: &Complaint) -> Remark {
+    let &Complaint { line, block, inst, reg, lanes, .. } = complaint;
+    let selection = Selection { block, inst, reg, lanes, ..Selection::default() };
+    Remark { line, text: complaint.message.clone(), selection }
+}
+
+fn llc_commands(input: &Input) -> Vec<String> {
+    let target = Flags { target: input.document.target.clone(), ..Flags::default() };
+    let command = |pass| format!("llc {target} -stop-before={pass} input.ll -o -");
+    ["register-coalescer", "branch-relaxation"].map(command).into()
+}

@@ -1,0 +1,262 @@
+//! The latest run: its input, and a timeline for each side.
+
+use std::rc::Rc;
+
+use lanescope_core::bug::Bug;
+use lanescope_core::mir::Severity;
+use lanescope_core::paste;
+use lanescope_core::reduce::{self, Reducer};
+use lanescope_core::timeline::{
+    BugEffect, BugTrial, Checking, Diff, Flags, Found, Input, StepFinding, Timeline,
+};
+use lanescope_core::view;
+use lanescope_web::{
+    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Stage, Track,
+};
+
+use crate::tables::Fetched;
+use crate::{Answer, choices, names, now, reading, string_of};
+
+/// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
+const SLICE_MS: f64 = 200.0;
+
+#[derive(Default)]
+pub struct Sessions {
+    tables: Fetched,
+    latest: Option<Session>,
+}
+
+pub struct Session {
+    id: u32,
+    pub setup: Setup,
+    goal: Goal,
+    select: Option<String>,
+    pub input: Rc<Input>,
+    pub function: usize,
+    tables_path: Option<String>,
+    /// One for each side; none if the text holds no function.
+    pub timelines: Vec<Timeline>,
+    trial: Option<BugTrial>,
+    reducer: Option<(Reduce, Reducer<'static>)>,
+}
+
+impl Sessions {
+    pub async fn open(&mut self, open: &Open) -> Answer<&mut Session> {
+        let setup = open.setup.clone();
+        // The old run goes first, so that its memory serves the new one. Another function of the
+        // same text needs no second reading.
+        let same = |old: &Session| old.setup.text == setup.text && old.setup.flags == setup.flags;
+        let input = match self.latest.take().filter(same).map(|old| old.input) {
+            Some(input) => input,
+            None => Rc::new(self.read(&setup, &setup.flags).await?),
+        };
+        let function = setup.function.as_ref().and_then(|name| input.position(name)).unwrap_or(0);
+        let mut timelines = Vec::from_iter(input.timeline(function));
+        if let Some(flags) = setup.compare.as_ref().filter(|_| !timelines.is_empty()) {
+            let second = self.read(&setup, flags).await.map_err(|error| format!("In run B: {error}"))?;
+            if let Some(error) = reading::problems(&second).into_iter().find(|problem| problem.is_error)
+                && !input.document.has_errors()
+            {
+                return Err(format!("In run B, line {}: {}", error.line, error.cause));
+            }
+            timelines.extend(second.timeline(function));
+        }
+        Ok(self.latest.insert(Session {
+            id: open.run,
+            setup,
+            goal: open.goal.clone(),
+            select: open.select.clone(),
+            input,
+            function,
+            tables_path: self.tables.latest_path(),
+            timelines,
+            trial: None,
+            reducer: None,
+        }))
+    }
+
+    async fn read(&mut self, setup: &Setup, flags: &str) -> Answer<Input> {
+        let flags = Flags::parse(flags).map_err(|error| error.to_string())?;
+        let text = string_of(&setup.text);
+        loop {
+            let input = Input::read(&text, &flags, &self.tables).map_err(|error| error.to_string())?;
+            match input.document.tables_needed {
+                Some(name) => self.tables.fetch(name).await?,
+                None => return Ok(input),
+            }
+        }
+    }
+
+    pub fn latest(&mut self) -> Answer<&mut Session> {
+        self.latest.as_mut().ok_or_else(|| "Nothing has run.".to_owned())
+    }
+
+    pub fn of(&mut self, run: u32) -> Answer<&mut Session> {
+        Some(self.latest()?)
+            .filter(|session| session.id == run)
+            .ok_or_else(|| "The input has changed.".to_owned())
+    }
+
+    /// The frame's timeline, on whatever step it was.
+    pub fn timeline(&mut self, frame: Frame) -> Answer<&mut Timeline> {
+        self.of(frame.run)?.timelines.get_mut(frame.side as usize).ok_or_else(no_function)
+    }
+
+    /// The frame's timeline, on the frame's step.
+    pub fn at(&mut self, frame: Frame) -> Answer<&Timeline> {
+        let timeline = self.timeline(frame)?;
+        timeline.seek(frame.step);
+        Ok(timeline)
+    }
+
+    pub fn draw(&mut self, frame: Frame, request: &view::Request) -> Answer<view::Scene> {
+        let _ = (self.at(frame)?, request);
+        Ok(view::Scene::default())
+    }
+
+    pub fn changes(&mut self, asked: &ListChanges) -> Answer<Result<Diff, String>> {
+        self.at(asked.frame)?;
+        let timeline =
+            self.latest.as_ref().and_then(|session| session.timelines.get(asked.frame.side as usize));
+        let timeline = timeline.ok_or_else(no_function)?;
+        Ok(match asked.scope {
+            Scope::Step => Ok(timeline.diff_step(asked.limit)),
+            Scope::Pass => {
+                Ok(timeline.diff_stage(timeline.stage_of(timeline.step()).unwrap_or(0), asked.limit))
+            }
+            Scope::Llc => against_llc(timeline, &string_of(&asked.llc_output), &self.tables, asked.limit),
+        })
+    }
+}
+
+fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) -> Answer<Diff> {
+    let ours = timeline.output().machine().filter(|_| timeline.is_finished() && timeline.failure().is_none());
+    let ours = ours.ok_or("Only a whole run that ends in machine code can be compared.")?;
+    let document = paste::read(text, &paste::Options { target: ours.target.spec.clone() }, tables);
+    if let Some(error) = document.diagnostics.iter().find(|found| found.severity == Severity::Error) {
+        return Err(format!("Line {} of the pasted output: {}", error.line, error.cause));
+    }
+    let name = &ours.header.name;
+    let theirs = match &document.module.functions[..] {
+        [only] => Some(only),
+        several => several.iter().find(|function| function.header.name == *name),
+    };
+    Ok(Diff::ignoring_spelling(
+        ours,
+        theirs.ok_or(format!("The pasted output has no function `{name}`."))?,
+        limit,
+    ))
+}
+
+fn no_function() -> String {
+    "The input holds no function.".to_owned()
+}
+
+impl Session {
+    pub fn first(&mut self) -> Answer<&mut Timeline> {
+        self.timelines.first_mut().ok_or_else(no_function)
+    }
+
+    pub fn advance(&mut self, stop: bool) -> Answer<Progress> {
+        for timeline in self.timelines.iter_mut().filter(|timeline| !stop && !timeline.is_finished()) {
+            if !timeline.advance(&now, SLICE_MS) {
+                let pass = timeline.stages().last().map_or("", |stage| stage.title()).to_owned();
+                return Ok(Progress::Running { pass, steps: timeline.last_step() });
+            }
+        }
+        Ok(Progress::Ended(Box::new(self.outline())))
+    }
+
+    fn outline(&mut self) -> Run {
+        let is_complete = self.timelines.iter().all(Timeline::is_finished);
+        let first_difference = match &mut self.timelines[..] {
+            [first, second] if is_complete => first.first_difference(second),
+            _ => None,
+        };
+        let first = self.timelines.first();
+        let found = match (&self.goal, first) {
+            (Goal::Named(name), Some(timeline)) => timeline.find_step(name),
+            (Goal::Step(step), _) => Found { step: *step, exact: true },
+            _ => Found { step: first_difference.unwrap_or(0), exact: true },
+        };
+        Run {
+            id: self.id,
+            reading: reading::describe(&self.input, self.function, self.tables_path.clone()),
+            choices: choices::of(&self.input, first),
+            tracks: self.timelines.iter().map(track).collect(),
+            first_difference,
+            is_complete,
+            step: found.step,
+            is_exact: found.exact,
+            selection: self
+                .select
+                .as_ref()
+                .zip(first)
+                .and_then(|(name, first)| names::find(first.input().code(), name)),
+        }
+    }
+
+    pub fn check(&mut self) -> Answer<Option<Vec<StepFinding>>> {
+        let timeline = self.first()?;
+        Ok(timeline.check_next(Checking::All).then(|| timeline.findings().to_vec()))
+    }
+
+    pub fn try_bug(&mut self, bug: Bug) -> Answer<BugEffect> {
+        let timeline = self.timelines.first().ok_or_else(no_function)?;
+        let trial =
+            self.trial.get_or_insert_with(|| BugTrial::new(timeline.input().to_code(), timeline.flags()));
+        Ok(trial.effect(bug))
+    }
+
+    pub fn reduce(&mut self, asked: Reduce) -> Answer<Reduced> {
+        let mut reducer = match self.reducer.take().filter(|(earlier, _)| *earlier == asked) {
+            Some((_, reducer)) => reducer,
+            None => start_reducer(self.first()?, &asked)?,
+        };
+        let end = now() + SLICE_MS;
+        while !reducer.step() && now() < end {}
+        let (text, flags) = (reducer.best().as_str().into(), reducer.flags().to_string());
+        let progress = reducer.progress();
+        self.reducer = Some((asked, reducer));
+        Ok(Reduced { progress, text, flags })
+    }
+}
+
+fn start_reducer(timeline: &Timeline, asked: &Reduce) -> Answer<Reducer<'static>> {
+    let function = timeline.input().machine().ok_or("Only machine code can be reduced, not IR.")?;
+    let goal = match asked.keep {
+        Keep::Fault => reduce::Goal::Fault,
+        Keep::Difference => reduce::Goal::Difference(asked.other_bugs.clone()),
+        Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
+    };
+    Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal)
+        .map_err(|error| format!("Sorry, {error}."))
+}
+
+fn track(timeline: &Timeline) -> Track {
+    let mut track = Track {
+        flags: timeline.flags().to_string(),
+        bugs: timeline.flags().settings.bugs.iter().collect(),
+        last_step: timeline.last_step(),
+        stages: Vec::new(),
+        outcomes: Vec::new(),
+    };
+    for (index, stage) in timeline.stages().iter().enumerate() {
+        let totals = timeline.totals(index);
+        track.stages.push(Stage {
+            title: stage.title().to_owned(),
+            matches_llvm: stage.kind.map(|kind| kind.matches_llvm),
+            first_step: stage.steps.start,
+            steps: stage.steps.len(),
+            summary: totals.to_string(),
+            failure: stage.failure.as_ref().map(|failure| failure.message.clone()),
+        });
+        for (name, count) in totals.outcomes {
+            match track.outcomes.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += count,
+                None => track.outcomes.push((name, count)),
+            }
+        }
+    }
+    track
+}

@@ -1,0 +1,106 @@
+//! Answers about steps and the selection. Each takes a timeline that is on the step asked about.
+
+use lanescope_core::mir::Inst;
+use lanescope_core::pass::Summary;
+use lanescope_core::timeline::{State, Timeline};
+use lanescope_core::view::Selection;
+use lanescope_web::{Bucket, ListSteps, Offer, Outcome, Selected, Step, StepRows, Survey};
+
+use crate::names;
+
+const ALLOCATOR: &str = "regalloc";
+
+pub fn describe(timeline: &Timeline) -> Step {
+    let summary = timeline.summary();
+    Step {
+        outcome: summary.map(outcome),
+        explanation: timeline.explanation().clone(),
+        line: summary.and_then(|summary| timeline.before().line_of(summary.inst?)),
+        pictures: Vec::new(),
+        refused_copy: summary.and_then(|summary| refused_copy(timeline, summary)),
+        offers: Vec::new(),
+    }
+}
+
+/// The reducer names a copy by its place in the input.
+fn refused_copy(timeline: &Timeline, summary: &Summary) -> Option<Inst> {
+    let input = timeline.input().machine().filter(|_| summary.outcome.name == "refused")?;
+    summary.inst.filter(|&inst| input.insts.is_valid(inst))
+}
+
+fn outcome(summary: &Summary) -> Outcome {
+    Outcome { name: summary.outcome.name.to_owned(), changes_code: summary.outcome.changes_code }
+}
+
+pub fn inspect(timeline: &Timeline, selection: &Selection) -> Selected {
+    let code = timeline.after().code();
+    let reg = selection.reg.and_then(|reg| names::reg(code, reg));
+    let words = [
+        reg.clone(),
+        selection.lanes.map(|lanes| lanes.to_string()),
+        selection.block.and_then(|block| names::block(code, block)),
+        selection.inst.and_then(|inst| names::inst(code, inst)),
+    ];
+    let why = selection.inst.and_then(|inst| timeline.last_decision_on(inst));
+    Selected {
+        label: words.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+        line: selection.inst.and_then(|inst| timeline.after().line_of(inst)),
+        why: why.and_then(|step| Some((step, outcome(timeline.summary_of(step)?)))),
+        offers: Vec::from_iter(reg.and_then(|reg| split(timeline, selection, &reg))),
+    }
+}
+
+/// Splits the selected register's range before the selected instruction, when allocation begins.
+fn split(timeline: &Timeline, selection: &Selection, reg: &str) -> Option<Offer> {
+    let input = timeline.stages().iter().find(|stage| stage.name == ALLOCATOR)?.input();
+    let (function, inst) = (input.machine()?, selection.inst?);
+    selection.reg?.vreg().filter(|&reg| function.vregs.is_valid(reg))?;
+    function.insts.get(inst).filter(|data| !data.is_debug())?;
+    function.block_of(inst)?;
+    let slot = input.intervals()?.ok()?.slots.of(inst).base().0;
+    let earlier =
+        timeline.flags().settings.options.get("split").map_or(String::new(), |list| format!("{list},"));
+    Some(Offer {
+        label: format!("Split {reg} here"),
+        option: "split".to_owned(),
+        value: format!("{earlier}{}:{reg}@{slot}", function.header.name),
+    })
+}
+
+pub fn locate(timeline: &Timeline, line: u32) -> Selection {
+    Selection { inst: names::inst_on_line(timeline.after(), line), ..Selection::default() }
+}
+
+pub fn survey(timeline: &Timeline, asked: &Survey) -> Vec<Bucket> {
+    let steps = timeline.last_step();
+    let mut buckets = vec![(0, 0); asked.buckets.min(steps)];
+    let count = buckets.len() as u64;
+    for step in timeline.matching(&asked.filter) {
+        let (changed, unchanged) = &mut buckets[((step as u64 - 1) * count / steps as u64) as usize];
+        *if timeline.log()[step - 1].outcome.changes_code { changed } else { unchanged } += 1;
+    }
+    buckets
+}
+
+pub fn list(timeline: &Timeline, asked: &ListSteps) -> StepRows {
+    let steps: Vec<usize> = timeline.matching(&asked.filter).collect();
+    let row = |&step: &usize| {
+        let summary = &timeline.log()[step - 1];
+        (step, outcome(summary), subject(timeline, step, summary).unwrap_or_default())
+    };
+    StepRows {
+        total: steps.len(),
+        current: steps.partition_point(|&step| step < asked.frame.step),
+        rows: steps.iter().skip(asked.first).take(asked.count).map(row).collect(),
+    }
+}
+
+/// What the step is about, as it stood when its pass began, or for something new, when it ended.
+fn subject(timeline: &Timeline, step: usize, summary: &Summary) -> Option<String> {
+    let stage = &timeline.stages()[timeline.stage_of(step)?];
+    let codes = || [Some(stage.input()), stage.output()].into_iter().flatten().map(State::code);
+    let inst = || codes().find_map(|code| names::inst(code, summary.inst?));
+    let reg = || codes().find_map(|code| names::reg(code, summary.regs[0]));
+    let block = || codes().find_map(|code| names::block(code, summary.block?));
+    inst().or_else(reg).or_else(block).or_else(|| Some(stage.title().to_owned()))
+}

@@ -9,8 +9,7 @@ struct Aligned<T: ?Sized>(T);
 
 macro_rules! embed {
     ($name:literal) => {{
-        static FILE: &Aligned<[u8]> =
-            &Aligned(*include_bytes!(concat!("../../../static/tables/", $name, ".bin")));
+        static FILE: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".bin")));
         static TABLES: LazyLock<Tables> =
             LazyLock::new(|| Tables::view(&FILE.0).expect("static/tables holds files of this release"));
         &*TABLES

@@ -1,14 +1,12 @@
 //! The building blocks of a table file, as views of its bytes.
 //!
-//! A file is a run of arrays, each behind its length in bytes and padded to eight, and then a
-//! checksum. Nothing names an array: `xtask/src/tables/generator` writes them in the order in which
-//! they are read here. Arrays past the end of the file are empty.
+//! Unpacked, a file is a run of arrays, each behind its length in bytes and padded to eight. Nothing
+//! names an array: `xtask/src/tables/generator` writes them in the order in which they are read here.
+//! Arrays past the end of the file are empty.
 
 use std::fmt;
 
 use bytemuck::Pod;
-
-const VERSION: &str = "lanescope tables 1";
 
 /// Stands for "none" where a number is expected.
 pub(crate) const ABSENT: u16 = u16::MAX;
@@ -33,28 +31,10 @@ impl std::error::Error for TablesError {}
 
 pub(super) type Read<T> = Result<T, TablesError>;
 
-/// Refuses anything but a whole file of this release.
-pub(super) fn verify(file: &[u8]) -> Read<()> {
-    let version = [&(VERSION.len() as u64).to_le_bytes(), VERSION.as_bytes()].concat();
-    if !file.starts_with(&version) {
-        return Err(TablesError::WrongFormat);
-    }
-    match file.split_last_chunk() {
-        Some((body, &sum)) if u64::from_le_bytes(sum) == u64::from(adler2::adler32_slice(body)) => Ok(()),
-        _ => Err(TablesError::Damaged),
-    }
-}
-
-pub(super) struct Cursor(&'static [u8]);
+/// The bytes must be aligned to eight.
+pub(super) struct Cursor(pub &'static [u8]);
 
 impl Cursor {
-    /// `file` must be aligned to eight bytes.
-    pub fn new(file: &'static [u8]) -> Read<Cursor> {
-        let (body, _checksum) = file.split_last_chunk::<8>().ok_or(TablesError::Damaged)?;
-        let mut cursor = Cursor(body);
-        if cursor.text()? == VERSION { Ok(cursor) } else { Err(TablesError::WrongFormat) }
-    }
-
     pub fn array<T: Pod>(&mut self) -> Read<&'static [T]> {
         let Some((&length, rest)) = self.0.split_first_chunk() else { return Ok(&[]) };
         let length = usize::try_from(u64::from_le_bytes(length)).map_err(|_| TablesError::Damaged)?;

@@ -1,6 +1,6 @@
 //! Registers, classes and opcodes of each target, as data generated from LLVM 22.
 //!
-//! `Tables` is a view of one file in `static/tables`: opening it finds where each array starts, and
+//! `Tables` is a view of one unpacked file of `static/tables`: opening it finds where each array starts, and
 //! copies nothing. Names are spelled as in MIR, without `$`. What depends on the processor is
 //! reached through `target::Target`.
 
@@ -16,6 +16,7 @@ pub(crate) mod processors;
 mod registers;
 mod subregs;
 mod unit_set;
+pub mod unpack;
 
 pub use behaviour::{Commute, ImmediateChange, OpcodeTraits};
 pub use classes::Pressure;
@@ -37,18 +38,19 @@ pub struct Tables {
 }
 
 impl Tables {
-    /// Checks a fetched file, and keeps a copy of it for the rest of the program.
+    /// Checks and unpacks a fetched file, and keeps it for the rest of the program.
     pub fn from_bytes(file: &[u8]) -> Result<&'static Tables, TablesError> {
-        format::verify(file)?;
-        let aligned: &'static mut [u8] = bytemuck::cast_slice_mut(vec![0u64; file.len().div_ceil(8)].leak());
-        aligned[..file.len()].copy_from_slice(file);
+        let error =
+            if file.starts_with(unpack::MAGIC) { TablesError::Damaged } else { TablesError::WrongFormat };
+        let aligned: Vec<u64> = bytemuck::pod_collect_to_vec(&unpack::unpack(file).ok_or(error)?);
+        let aligned = bytemuck::cast_slice(aligned.leak());
         Ok(Box::leak(Box::new(Tables::view(aligned)?)))
     }
 
     fn view(file: &'static [u8]) -> Result<Tables, TablesError> {
-        let file = &mut format::Cursor::new(file)?;
+        let file = &mut format::Cursor(file);
         Ok(Tables {
-            name: file.text()?,
+            name: Some(file.text()?).filter(|name| !name.is_empty()).ok_or(TablesError::WrongFormat)?,
             opcodes: opcode::Opcodes::read(file)?,
             registers: registers::Registers::read(file)?,
             subregs: subregs::SubRegs::read(file)?,

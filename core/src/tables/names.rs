@@ -12,7 +12,7 @@ use rustc_hash::FxHasher;
 
 use super::format::{Cursor, Read};
 
-/// Names that follow each other in the text share one stored start.
+/// So many names, each on its line of the text, share one stored start.
 const GROUP: usize = 16;
 const LARGEST_CACHE: usize = 8192;
 
@@ -49,7 +49,7 @@ impl Names {
             self.starts[index] as usize
         } else {
             let before = &self.lengths[index - index % GROUP..index];
-            self.starts[index / GROUP] as usize + usize::from(before.iter().sum::<u16>())
+            self.starts[index / GROUP] as usize + usize::from(before.iter().sum::<u16>()) + before.len()
         };
         &self.text[start..start + usize::from(length)]
     }

@@ -89,7 +89,7 @@ impl Emitter<'_> {
         inst
     }
 
-    /// Adds the opcode's own ties and implicit operands, the latter before any that are given.
+    /// Adds the opcode's own constraints and implicit operands, the latter before any that are given.
     pub fn emit(&mut self, name: &str, given: &[Operand]) -> Inst {
         let opcode = self.function.target.opcode(name);
         let desc = self.function.target.desc(opcode);
@@ -97,13 +97,13 @@ impl Emitter<'_> {
         let own = desc.implicit_defs().map(implicit_def).chain(desc.implicit_uses().map(implicit_use));
         operands.insert_many(given.len().min(desc.operand_count.into()), own);
         for position in 0..desc.operand_count {
-            let Some(def) = desc.operand(position.into()).and_then(|operand| operand.tied_to) else {
-                continue;
-            };
-            for (at, to) in [(position, def), (def, position)] {
-                if let Some(reg) = operands[usize::from(at)].reg_mut() {
-                    reg.tied = Some(to);
-                }
+            let constraints = desc.operand(position.into()).unwrap_or_default();
+            if let Some(reg) = operands[usize::from(position)].reg_mut() {
+                reg.flags.set(RegFlags::EARLY_CLOBBER, constraints.early_clobber);
+                reg.tied = constraints.tied_to;
+            }
+            if let Some(def) = constraints.tied_to.and_then(|def| operands[usize::from(def)].reg_mut()) {
+                def.tied = Some(position);
             }
         }
         self.append(opcode, &operands)

@@ -1,6 +1,9 @@
 //! Regenerates `static/tables` from libLLVM.
 
-use anyhow::{Context, Result};
+mod pack;
+
+use anyhow::{Context, Result, ensure};
+use lanescope_core::tables::unpack::unpack;
 use xshell::{Shell, cmd};
 
 const NEEDS: &str = "the generator needs LLVM 22: apt-get install llvm-22-dev clang-22";
@@ -23,8 +26,9 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         .context(NEEDS)?;
     cmd!(shell, "{generator} {raw} {targets...}").quiet().run()?;
     for path in shell.read_dir(&raw)? {
-        let mut bytes = shell.read_binary_file(&path)?;
-        bytes.extend(u64::from(adler2::adler32_slice(&bytes)).to_le_bytes());
+        let arrays = shell.read_binary_file(&path)?;
+        let bytes = pack::pack(&arrays);
+        ensure!(unpack(&bytes) == Some(arrays), "{} does not survive packing", path.display());
         let name = path.strip_prefix(&raw)?;
         shell.write_file(shell.current_dir().join("static/tables").join(name), bytes)?;
     }

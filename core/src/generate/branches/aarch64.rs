@@ -40,7 +40,10 @@ impl Dialect for Choices {
     fn conditional(&self, to: usize, rng: &mut Rng) -> (Option<&'static str>, String) {
         if rng.bool() {
             let compare = "$xzr = SUBSXri $x0, 1, 0, implicit-def $nzcv";
-            return (Some(compare), format!("Bcc {}, %bb.{to}, implicit $nzcv", rng.u8(..14)));
+            // Some floating-point comparisons take two branches.
+            let branches =
+                (0..pick(&[1, 1, 2], rng)).map(|_| format!("Bcc {}, %bb.{to}, implicit $nzcv", rng.u8(..14)));
+            return (Some(compare), branches.collect::<Vec<_>>().join("\n    "));
         }
         let test = pick(
             &[
@@ -62,9 +65,5 @@ impl Dialect for Choices {
 
     fn leave(&self) -> &'static str {
         "RET $lr"
-    }
-
-    fn chains_conditions(&self) -> bool {
-        true
     }
 }

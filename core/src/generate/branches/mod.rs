@@ -25,10 +25,6 @@ trait Dialect {
     fn conditional(&self, to: usize, rng: &mut Rng) -> (Option<&'static str>, String);
     fn jump(&self, to: usize) -> String;
     fn leave(&self) -> &'static str;
-    /// Whether a block may end in two conditional branches.
-    fn chains_conditions(&self) -> bool {
-        false
-    }
 }
 
 /// Mostly AMDGPU, where spills are.
@@ -73,7 +69,7 @@ fn ending(dialect: &dyn Dialect, block: usize, count: usize, rng: &mut Rng) -> (
     let mut others: Vec<_> = (1..count).filter(|&to| !(falls_through && to == next)).collect();
     rng.shuffle(&mut others);
     let last = if falls_through { next } else { others.pop().unwrap_or(block) };
-    others.truncate(pick(if dialect.chains_conditions() { &[0, 1, 1, 2] } else { &[0, 1, 1] }, rng));
+    others.truncate(pick(&[0, 1, 1], rng));
     let (compares, branches): (Vec<_>, Vec<_>) =
         others.iter().map(|&to| dialect.conditional(to, rng)).unzip();
     let jump = (!falls_through).then(|| dialect.jump(last));

@@ -3,6 +3,7 @@
 use crate::mir::Function;
 use crate::tables::format::set_bits;
 use crate::tables::{LaneMask, PhysReg, UnitSet};
+use crate::target::Target;
 use crate::target::frame::Frame;
 
 const SINGLE_REGS: [&str; 6] = [
@@ -15,8 +16,9 @@ const SINGLE_REGS: [&str; 6] = [
 ];
 const SHADERS: [&str; 6] = ["amdgpu_vs", "amdgpu_ls", "amdgpu_hs", "amdgpu_es", "amdgpu_gs", "amdgpu_ps"];
 const LARGEST_WORK_GROUP: usize = 1024;
-/// Registers of one kind that an instruction can name.
+/// How many registers of one kind an instruction can name.
 const ADDRESSABLE: usize = 256;
+const ADDRESSABLE_SGPRS: usize = 102;
 
 /// Kernels, shaders and chain functions have no caller's frame below theirs.
 pub(in crate::target) fn starts_the_stack(frame: Frame<'_>) -> bool {
@@ -62,6 +64,24 @@ fn fewest_waves(function: &Function) -> usize {
     range(function, "amdgpu-waves-per-eu").0.unwrap_or(0).max(share).max(1)
 }
 
+fn initialises_flat_scratch(function: &Function) -> bool {
+    let (target, header) = (&function.target, &function.header);
+    let is_kernel = matches!(header.calling_convention(), "amdgpu_kernel" | "spir_kernel");
+    let is_hosted = ["amdhsa", "mesa3d"].iter().any(|system| target.spec.triple.contains(system));
+    is_kernel && is_hosted && header.attribute("amdgpu-no-flat-scratch-init").is_none()
+}
+
+/// How many SGPRs of the budget go to `$vcc`, XNACK and flat scratch.
+fn special_sgprs(target: &Target, flat_scratch: bool) -> usize {
+    let flat_scratch = flat_scratch || target.has_feature("architected-flat-scratch");
+    match () {
+        _ if target.has_feature("gfx10-insts") => 2,
+        _ if flat_scratch && target.has_feature("gfx8-insts") => 6,
+        _ if flat_scratch && target.has_feature("ci-insts") || target.has_feature("xnack-support") => 4,
+        _ => 2,
+    }
+}
+
 /// How many SGPRs, VGPRs and AGPRs the function may use.
 fn budgets(function: &Function) -> [usize; 3] {
     let target = &function.target;
@@ -69,13 +89,11 @@ fn budgets(function: &Function) -> [usize; 3] {
     let row = rows.get(fewest_waves(function) - 1).or(rows.first());
     let [mut sgprs, mut vgprs, mut agprs] = row.map_or([usize::MAX; 3], |row| row.map(usize::from));
 
-    // The request counts `$vcc`, and before gfx10 also the flat scratch and XNACK registers.
-    let special = match () {
-        _ if target.has_feature("gfx10-insts") => 2,
-        _ if target.has_feature("gfx8-insts") => 6,
-        _ if target.has_feature("ci-insts") => 4,
-        _ => 2,
-    };
+    let special = special_sgprs(target, initialises_flat_scratch(function));
+    // From gfx8 on, the special registers lie beyond the last one that an instruction can name.
+    if sgprs < ADDRESSABLE_SGPRS || !target.has_feature("gfx8-insts") {
+        sgprs -= special - special_sgprs(target, false);
+    }
     if let Some(asked) = range(function, "amdgpu-num-sgpr").0.filter(|&asked| asked > special) {
         sgprs = sgprs.min(asked - special);
     }

@@ -40,9 +40,6 @@ template <class T> std::string bytesOf(const std::vector<T> &Items) {
 struct File {
   std::string Bytes;
 
-  // The version changes with the layout, so that a cached file of another release is refused.
-  File() { text("lanescope tables 1"); }
-
   template <class T> void array(const std::vector<T> &Items) {
     std::string Data = bytesOf(Items);
     Bytes += bytesOf(std::vector<u64>{Data.size()}) + Data;
@@ -128,7 +125,7 @@ inline void writeNames(File &Out, const Strings &Names, Naming Style) {
       continue;
     if (I % 16 == 0)
       Starts.push_back(Text.size());
-    Text += Names[I];
+    Text += Names[I] + '\n';
   }
   Out.array(std::vector<u8>{Numbered});
   Out.text(Text);

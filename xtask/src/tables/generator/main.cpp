@@ -1,4 +1,4 @@
-// Writes what libLLVM knows about each target. Run by `cargo xtask tables`, which adds checksums.
+// Writes what libLLVM knows about each target. Run by `cargo xtask tables`, which packs the files.
 // Usage: generator FOLDER [TARGET...]
 #include "llvm/Support/TargetSelect.h"
 #include "processors.h"

@@ -24,7 +24,9 @@ class Profiles {
   static BitVector reservedInKernel(Probe &P, unsigned Waves) {
     return P.Regs->getReservedRegs(P.function(
         CallingConv::AMDGPU_KERNEL,
-        {{"amdgpu-flat-work-group-size", "1,1"}, {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
+        {{"amdgpu-flat-work-group-size", "1,1"},
+         {"amdgpu-no-flat-scratch-init", ""},
+         {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
   }
 
   enum Pointers { StackOnly, FramePointer, BasePointer };

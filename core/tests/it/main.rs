@@ -5,6 +5,8 @@ mod flags;
 mod link;
 mod mir_text;
 mod paste;
+mod relax;
 mod reserved;
 mod support;
 mod timeline;
+mod transcript;

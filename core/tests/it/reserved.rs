@@ -23,9 +23,9 @@ fn amdgpu_reserves_what_the_header_names_and_every_tuple_over_it() {
 #[test]
 fn amdgpu_budgets_follow_the_attributes() {
     let over =
-        |attributes| reserved("amdgcn", "gfx900", attributes, "", "vgpr63 vgpr64 sgpr13 sgpr14 sgpr102");
+        |attributes| reserved("amdgcn", "gfx900", attributes, "", "vgpr63 vgpr64 sgpr15 sgpr16 sgpr102");
     assert_eq!(over(""), "vgpr64 sgpr102");
-    assert_eq!(over(r#""amdgpu-flat-work-group-size"="1,64" "amdgpu-num-sgpr"="20""#), "sgpr14 sgpr102");
+    assert_eq!(over(r#""amdgpu-flat-work-group-size"="1,64" "amdgpu-num-sgpr"="20""#), "sgpr16 sgpr102");
 }
 
 #[test]

@@ -152,12 +152,11 @@ impl<'a> Dataflow<'a> {
         }
     }
 
-    fn find_defined(&mut self, accesses: &[Access], is_value: impl Fn(Inst) -> bool) {
+    fn find_defined(&mut self, accesses: &[Access]) {
         self.work.extend(accesses.chunk_by(|a, b| a.block == b.block).map(|local| local[0].block));
         while let Some(block) = self.work.pop() {
             let local = self.in_block(accesses, block).iter();
-            let defined =
-                local.fold(self.facts[block].defined_in, |lanes, access| access.defines(lanes, &is_value));
+            let defined = local.fold(self.facts[block].defined_in, |lanes, access| access.defines(lanes));
             for next in self.function.successors(block) {
                 let facts = &mut self.facts[next];
                 if !facts.defined_in.covers(defined & facts.live_in) {
@@ -185,28 +184,22 @@ impl<'a> Dataflow<'a> {
     /// The reads for which no path defines any of the lanes.
     pub fn undefined_reads(&mut self, accesses: &[Access], out: &mut Vec<Access>) {
         self.find_live(accesses);
-        self.find_defined(accesses, |_| true);
+        self.find_defined(accesses);
         for local in accesses.chunk_by(|a, b| a.block == b.block) {
             let mut defined = self.facts[local[0].block].defined_in;
             for access in local {
                 out.extend(
                     (access.action == Action::Read && !defined.overlaps(access.lanes)).then_some(access),
                 );
-                defined = access.defines(defined, |_| true);
+                defined = access.defines(defined);
             }
         }
     }
 
-    /// Where the register with these `accesses` is live. A def for which `is_value` is false leaves its
-    /// lanes undefined.
-    pub fn stretches(
-        &mut self,
-        accesses: &[Access],
-        is_value: impl Fn(Inst) -> bool,
-        out: &mut Vec<Stretch>,
-    ) {
+    /// Where the register with these `accesses` is live.
+    pub fn stretches(&mut self, accesses: &[Access], out: &mut Vec<Stretch>) {
         self.find_live(accesses);
-        self.find_defined(accesses, &is_value);
+        self.find_defined(accesses);
         let slots = self.slots;
         self.seen.sort_by_key(|&block| slots.block_start(block));
         out.clear();
@@ -227,7 +220,7 @@ impl<'a> Dataflow<'a> {
                 push(out, Stretch { start: dead_end, end, live, needed: live & defined });
                 let Some(access) = access else { break };
                 (start, live) = (end, live_after.pop().unwrap_or_default());
-                defined = access.defines(defined, &is_value);
+                defined = access.defines(defined);
                 if access.action == Action::Write {
                     let earlier = if written.1 == end.dead() { written.0 } else { LaneMask::NONE };
                     written = (earlier | access.lanes, end.dead());
@@ -238,11 +231,11 @@ impl<'a> Dataflow<'a> {
 }
 
 impl Access {
-    fn defines(&self, defined: LaneMask, is_value: impl Fn(Inst) -> bool) -> LaneMask {
+    fn defines(&self, defined: LaneMask) -> LaneMask {
         match self.action {
             Action::Read => defined,
-            Action::Write if is_value(self.inst) => defined | self.lanes,
-            Action::Write | Action::Forget => defined & !self.lanes,
+            Action::Write => defined | self.lanes,
+            Action::Forget => defined & !self.lanes,
         }
     }
 }

@@ -68,7 +68,8 @@ impl Finding {
 
     /// `message` without its code, which is the same for faults of one kind.
     pub fn kind_of(message: &str) -> String {
-        message.split('`').step_by(2).flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
+        let prose: Vec<&str> = message.split('`').step_by(2).collect();
+        prose.join("_").replace(|c: char| c.is_ascii_digit(), "")
     }
 
     pub fn is_error(&self) -> bool {

@@ -4,20 +4,20 @@
 //! where it is undefined.
 
 use super::dataflow::{self, Access, Dataflow, Grain, Stretch};
-use super::{Finding, MAX_FINDINGS, Severity};
+use super::{Finding, MAX_FINDINGS, Severity, values};
 use crate::analysis::live::{Interval, LiveIntervals};
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, VReg, print};
-use crate::tables::{LaneMask, Opcode};
+use crate::tables::LaneMask;
 
 const CHECK: &str = "liveness";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Age {
+#[derive(Clone, Copy)]
+pub enum Age<'a> {
     /// Just computed, so exact.
     Fresh,
-    /// Updated by a pass, which may leave them too long, and drops what `IMPLICIT_DEF` defines.
-    Maintained,
+    /// Updated by a pass, which may leave them too long, since the function was this.
+    Maintained(&'a Function),
 }
 
 /// The first place where a range has too few lanes, or too many.
@@ -30,7 +30,7 @@ struct Gap {
 
 pub fn check(function: &Function, intervals: &LiveIntervals, age: Age) -> Vec<Finding> {
     let mut flow = Dataflow::new(function, &intervals.slots);
-    let is_value = |inst| age == Age::Fresh || function.opcode(inst) != Opcode::IMPLICIT_DEF;
+
     let (mut short, mut long, mut stretches) = (Vec::new(), Vec::new(), Vec::new());
     for grain in [Grain::Lanes, Grain::Whole] {
         let all = dataflow::accesses(function, &intervals.slots, grain);
@@ -42,16 +42,23 @@ pub fn check(function: &Function, intervals: &LiveIntervals, age: Age) -> Vec<Fi
             if grain == Grain::Lanes && interval.subranges.is_empty() {
                 continue;
             }
-            flow.stretches(own, is_value, &mut stretches);
+            flow.stretches(own, &mut stretches);
             let (missing, extra) = compare(interval, grain, &stretches);
             short.extend(missing.map(|gap| (reg, grain, gap)));
             long.extend(extra.map(|gap| (reg, grain, gap)));
         }
     }
+    // A join can put something in a lane that a use found undefined. That use still does not need it.
+    if let Age::Maintained(before) = age
+        && short.iter().any(|&(_, grain, _)| grain == Grain::Lanes)
+    {
+        let cut = values::cut_short(before, function, intervals);
+        short.retain(|(reg, grain, _)| *grain == Grain::Whole || cut.contains(reg));
+    }
     let report = |severity, what| {
         move |(reg, grain, gap)| describe(function, intervals, reg, grain, gap, severity, what)
     };
-    let severity = if age == Age::Fresh { Severity::Error } else { Severity::Note };
+    let severity = if matches!(age, Age::Fresh) { Severity::Error } else { Severity::Note };
     let short =
         short.into_iter().take(MAX_FINDINGS).map(report(Severity::Error, "too short: a use needs it"));
     let long = long.into_iter().take(MAX_FINDINGS).map(report(severity, "too long: nothing needs it"));

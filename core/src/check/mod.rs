@@ -16,9 +16,12 @@ pub use finding::{Finding, Severity};
 
 use self::liveness::Age;
 use crate::analysis::live::LiveIntervals;
+use crate::bug::Bugs;
+use crate::mir::Function;
 use crate::pass::relax::Offsets;
 use crate::pass::{CodeRef, Pass, PassKind};
 
+const COALESCER: &str = "register-coalescer";
 /// One fault tends to cause many findings, so each check stops after this many of a kind.
 const MAX_FINDINGS: usize = 20;
 
@@ -65,7 +68,30 @@ pub fn verify(state: State<'_>) -> Vec<Finding> {
 
 /// Checks a state that no step has touched. Its intervals are freshly computed, so they must be exact.
 pub fn state(state: State<'_>) -> Vec<Finding> {
-    verify_with_liveness(state, Age::Fresh)
+    let mut findings = verify_with_liveness(state, Age::Fresh);
+    if let CodeRef::Machine(function) = state.code
+        && state.intervals.is_some()
+        && findings.iter().any(Finding::is_error)
+    {
+        attribute_to_llvm(function, &mut findings);
+    }
+    findings
+}
+
+/// LLVM 22 computes some subranges too short, and so does the engine unless it is asked to be sound.
+fn attribute_to_llvm(function: &Function, findings: &mut [Finding]) {
+    let [llvm, sound] = [LiveIntervals::compute, LiveIntervals::compute_sound].map(|compute| {
+        let intervals = compute(function, Bugs::default()).ok()?;
+        let state = State { intervals: Some(&intervals), ..State::bare(CodeRef::Machine(function)) };
+        Some(verify_with_liveness(state, Age::Fresh))
+    });
+    let Some((llvm, sound)) = llvm.zip(sound) else { return };
+    for finding in
+        findings.iter_mut().filter(|found| found.is_error() && llvm.contains(found) && !sound.contains(found))
+    {
+        finding.severity = Severity::Llvm;
+    }
+    findings.sort_by_key(|finding| finding.severity);
 }
 
 fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
@@ -79,11 +105,14 @@ fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
 
 /// Checks a state during or after a pass, and that it still means what the pass's input meant.
 pub fn change(change: &Change<'_>) -> Vec<Finding> {
-    let mut findings = verify_with_liveness(change.after, Age::Maintained);
+    // Only the coalescer keeps its instructions' ids, which comparing values relies on.
+    let comparable = if change.pass.name == COALESCER { change.before } else { change.after.code };
+    let mut findings = match comparable {
+        CodeRef::Machine(before) => verify_with_liveness(change.after, Age::Maintained(before)),
+        CodeRef::Ir(_) => Vec::new(),
+    };
     findings.extend(match (change.pass.name, change.before, change.after.code) {
-        ("register-coalescer", CodeRef::Machine(before), CodeRef::Machine(after)) => {
-            values::check(before, after)
-        }
+        (COALESCER, CodeRef::Machine(before), CodeRef::Machine(after)) => values::check(before, after),
         ("branch-relaxation", CodeRef::Machine(before), CodeRef::Machine(after)) => {
             relax::check(before, after, change)
         }

@@ -1,10 +1,14 @@
 //! Finds the operands that read a register where it holds nothing.
 
 use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
 
 use super::dataflow::{self, Access, Dataflow, Grain};
+use crate::analysis::effects::mask_preserves;
 use crate::analysis::slots::Slots;
-use crate::mir::{Function, Inst, Operand, VReg};
+use crate::mir::{Function, Inst, Operand, OtherKind, VReg};
+use crate::tables::{Opcode, RegUnit, UnitSet};
+use crate::target::{Family, reserved_regs};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
@@ -29,6 +33,7 @@ pub fn empty_reads(function: &Function) -> Vec<EmptyRead> {
     let mut reads = Vec::new();
     if !function.all_insts().any(|inst| function.operands(inst).iter().any(Operand::is_unknown_reg)) {
         virtual_reads(function, &mut reads);
+        physical_reads(function, &mut reads);
     }
     reads
 }
@@ -62,4 +67,61 @@ fn virtual_reads(function: &Function, reads: &mut Vec<EmptyRead>) {
         }
         reads.extend(found.iter().map(|access| read(access, Cause::NoLane)));
     }
+}
+
+/// A register counts as live if any part of it is. Kill flags are ignored, as they are optional.
+fn physical_reads(function: &Function, reads: &mut Vec<EmptyRead>) {
+    let is_known = function.all_insts().all(|inst| function.opcode(inst) != Opcode::UNKNOWN);
+    if !function.header.tracks_liveness || function.target.family == Family::Other || !is_known {
+        return;
+    }
+    let (tables, reserved) = (function.tables(), reserved_regs(function));
+    // After allocation, the callee-saved registers that the frame does not save are live without being listed.
+    let mut pristine = UnitSet::new(tables);
+    pristine.extend(function.target.callee_saved().filter(|_| function.vregs.is_empty()));
+    let mut live = FxHashSet::default();
+    for &block in &function.layout {
+        live.clear();
+        live.extend(function.blocks[block].live_ins.iter().flat_map(|listed| tables.units(listed.reg)));
+        for head in function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle) {
+            let has_value = |reg| {
+                tables.units(reg).any(|unit| live.contains(&unit))
+                    || reserved.contains(reg)
+                    || pristine.overlaps(reg)
+            };
+            for inst in function.bundle(head).filter(|&inst| !function.insts[inst].is_debug()) {
+                let read = |operand: &Operand| operand.reg().filter(|own| own.reads())?.reg.phys();
+                let operands = function.operands(inst).iter().map(read);
+                // A read of a wider register speaks for its parts.
+                let is_covered = |reg| {
+                    operands.clone().flatten().any(|wide| has_value(wide) && tables.regs_overlap(wide, reg))
+                };
+                let empty = operands
+                    .clone()
+                    .enumerate()
+                    .filter(|(_, reg)| reg.is_some_and(|reg| !has_value(reg) && !is_covered(reg)));
+                reads.extend(empty.map(|(position, _)| EmptyRead { inst, position, cause: Cause::NoValue }));
+            }
+            function.bundle(head).for_each(|inst| write_units(function, inst, &mut live));
+        }
+    }
+}
+
+fn write_units(function: &Function, inst: Inst, live: &mut FxHashSet<RegUnit>) {
+    let tables = function.tables();
+    for operand in function.operands(inst) {
+        if let Operand::Other(OtherKind::RegMask, mask) = *operand {
+            live.retain(|&unit| {
+                tables.unit_roots(unit).any(|reg| mask_preserves(tables, function.text(mask), reg))
+            });
+        }
+    }
+    let units = |is_dead: bool| {
+        let defs = function.reg_operands(inst).filter(move |def| def.is_def() && def.is_dead() == is_dead);
+        defs.filter_map(|def| def.reg.phys()).flat_map(|reg| tables.units(reg))
+    };
+    for unit in units(true) {
+        live.remove(&unit);
+    }
+    live.extend(units(false));
 }

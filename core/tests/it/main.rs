@@ -1,7 +1,10 @@
 //! The engine through its public interface. One binary, to save link time.
 
+mod checks;
 mod coalescer;
 mod flags;
+mod generated;
+mod lessons;
 mod link;
 mod mir_text;
 mod paste;

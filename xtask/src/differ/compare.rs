@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use lanescope_core::analysis::live;
 use lanescope_core::bug::Bugs;
 use lanescope_core::check::Finding;
-use lanescope_core::mir::Function;
+use lanescope_core::mir::{Function, print};
 use lanescope_core::pass::Code;
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Checking, Diff, Flags, Input, Timeline};
@@ -20,7 +20,10 @@ const COALESCER: &str = "-run-pass=register-coalescer";
 pub enum Verdict {
     Same,
     /// A check objects to a result that is also LLVM's.
-    SameButFaulty(String),
+    SameButFaulty {
+        fault: String,
+        llc_objects: bool,
+    },
     LlcFails,
     WeFail(String),
     OtherCode,
@@ -29,7 +32,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn agrees(&self) -> bool {
-        matches!(self, Verdict::Same | Verdict::SameButFaulty(_))
+        matches!(self, Verdict::Same | Verdict::SameButFaulty { .. })
     }
 }
 
@@ -37,7 +40,10 @@ impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Verdict::Same => f.write_str("the same"),
-            Verdict::SameButFaulty(fault) => write!(f, "the same, but a check fails: {fault}"),
+            Verdict::SameButFaulty { fault, llc_objects } => {
+                let theirs = if *llc_objects { "so does" } else { "not" };
+                write!(f, "the same, but a check fails ({theirs} llc's verifier): {fault}")
+            }
             Verdict::LlcFails => f.write_str("llc-22 fails, so not compared"),
             Verdict::WeFail(why) => write!(f, "only lanescope fails: {why}"),
             Verdict::OtherCode => f.write_str("other code"),
@@ -91,7 +97,13 @@ fn compare(function: &Function, flags: &Flags, code: &Function, intervals: Optio
         return Verdict::OtherIntervals;
     }
     timeline.check_ends(Checking::All);
-    timeline.fault().map_or(Verdict::Same, |fault| Verdict::SameButFaulty(Finding::kind_of(&fault.message)))
+    let Some(fault) = timeline.fault() else { return Verdict::Same };
+    let verified =
+        llc::run(&format!("{flags} -verify-machineinstrs"), &[&print::function(function)], &|_| Ok(vec![()]));
+    Verdict::SameButFaulty {
+        fault: Finding::kind_of(&fault.message),
+        llc_objects: verified.is_ok_and(|runs| runs == [None]),
+    }
 }
 
 /// For each function, its intervals without the numbers of registers and values, sorted.

@@ -87,7 +87,9 @@ fn reduced(case: &Case, verdict: &Verdict) -> Option<String> {
     let functions = &input.document.module.functions;
     let stays = |file: &str| judge(&case.flags, &[file]).is_ok_and(|verdicts| verdicts[0] == *verdict);
     let mut reducer = match verdict {
-        Verdict::SameButFaulty(_) => Reducer::new(functions, &input.flags, &Goal::Fault).ok()?,
+        Verdict::SameButFaulty { llc_objects: true, .. } => {
+            Reducer::new(functions, &input.flags, &Goal::Fault).ok()?
+        }
         _ => Reducer::with_test(functions, &input.flags, stays).ok()?,
     };
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| reducer.finish())).ok();

@@ -25,6 +25,8 @@ pub enum Source {
     Read(Inst, u16),
     /// A result that does not exist yet where the proof has got to, and so equals nothing there.
     Later(Inst),
+    /// Lanes that the register's interval says are not live.
+    Dead(VReg),
 }
 
 /// Some lanes of a holder. Lane `n` holds lane `n - turn` of `source`, counted around the mask.
@@ -40,6 +42,12 @@ pub type Content = SmallVec<[Piece; 2]>;
 
 pub fn opposite(turn: u8) -> u8 {
     turn.wrapping_neg() % 64
+}
+
+/// `content`, with `top` in place of what its lanes held.
+pub fn overlay(content: &[Piece], top: Option<Piece>) -> Content {
+    let kept = top.map_or(LaneMask::ALL, |top| !top.lanes);
+    content.iter().filter_map(|piece| piece.within(kept)).chain(top).collect()
 }
 
 impl Piece {

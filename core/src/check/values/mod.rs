@@ -24,7 +24,8 @@ use self::proof::{Mismatch, Prover};
 use self::trace::{Trace, is_copy};
 use super::{Finding, MAX_FINDINGS};
 use crate::analysis::graph::Graph;
-use crate::mir::{Block, Function, Inst, print};
+use crate::analysis::live::LiveIntervals;
+use crate::mir::{Block, Function, Inst, VReg, print};
 use crate::tables::{Opcode, OpcodeFlags, RegUnit};
 
 const CHECK: &str = "values";
@@ -41,15 +42,40 @@ pub fn check(before: &Function, after: &Function) -> Vec<Finding> {
         return vec![Finding::error(CHECK, "the pass changed the blocks or their edges")];
     }
     let volatile = volatile_units(before);
-    let traces = (Trace::new(before, &volatile), Trace::new(after, &volatile));
+    let traces = (Trace::new(before, &volatile, None), Trace::new(after, &volatile, None));
     let mut prover = Prover::new(&traces.0, &traces.1);
     let mut findings = lost_or_moved(before, after);
-    for block in Graph::of_blocks(before).postorder().into_iter().rev().map(Block::from_u32) {
+    for block in reachable(before) {
         let kept = before.block_insts(block).filter(|&inst| is_kept(before, after, inst));
         let room = MAX_FINDINGS.saturating_sub(findings.len());
         findings.extend(kept.filter_map(|inst| compare(before, after, &mut prover, inst, block)).take(room));
     }
     findings
+}
+
+/// The registers through which a defined value passes in lanes that `intervals` leave out.
+pub fn cut_short(before: &Function, after: &Function, intervals: &LiveIntervals) -> Vec<VReg> {
+    let volatile = volatile_units(before);
+    let traces = (Trace::new(before, &volatile, None), Trace::new(after, &volatile, Some(intervals)));
+    let mut prover = Prover::new(&traces.0, &traces.1);
+    let mut regs = Vec::new();
+    for block in reachable(before) {
+        for inst in before.block_insts(block).filter(|&inst| is_kept(before, after, inst)) {
+            for at in 0..before.operands(inst).len() {
+                if regs.len() < MAX_FINDINGS
+                    && let Err(Mismatch { after: Source::Dead(reg), .. }) =
+                        prover.same_read(inst, block, at, at)
+                {
+                    regs.push(reg);
+                }
+            }
+        }
+    }
+    regs
+}
+
+fn reachable(function: &Function) -> impl Iterator<Item = Block> {
+    Graph::of_blocks(function).postorder().into_iter().rev().map(Block::from_u32)
 }
 
 /// The units that the function writes or receives. The others hold constants, which calls leave alone.
@@ -184,7 +210,7 @@ fn describe(
 fn name(function: &Function, source: Source) -> String {
     let unit = |unit| function.tables().unit_roots(unit).next().map(|reg| print::reg(function, reg));
     match source {
-        Source::Undefined => "an undefined value".to_owned(),
+        Source::Undefined | Source::Dead(_) => "an undefined value".to_owned(),
         Source::Result(inst, _) | Source::Later(inst) => {
             format!("the result of `{}`", print::inst(function, inst))
         }

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::content::{Piece, Place, Source, opposite};
+use super::content::{Piece, Place, Source, opposite, overlay};
 use super::shape::recomputes;
 use super::trace::Trace;
 use crate::mir::{Block, Inst};
@@ -92,7 +92,9 @@ impl<'a> Prover<'a> {
                 for (claim, lanes) in self.added.drain(..) {
                     *self.assumed.entry(claim).or_default() &= !lanes;
                 }
-                return Err(claim);
+                let is_at_start = self.before.function.layout.first() == Some(&claim.block);
+                let is_unset = is_at_start && matches!(claim.after, Source::Entry(Place::Virtual(_)));
+                return Err(if is_unset { Claim { after: Source::Undefined, ..claim } } else { claim });
             }
         }
         Ok(())
@@ -129,7 +131,13 @@ impl<'a> Prover<'a> {
         for &pred in before.function.predecessors(claim.block) {
             let old = before.at_exit(pred, claim.before).unwrap_or(&unchanged.0);
             let new = after.at_exit(pred, claim.after).unwrap_or(&unchanged.1);
-            self.claim_all(pred, old, lanes, new, claim.turn);
+            let dead = match claim.after {
+                Source::Entry(Place::Virtual(reg)) => {
+                    after.dead_lanes(reg, |slots| slots.block_end(pred).just_before())
+                }
+                _ => None,
+            };
+            self.claim_all(pred, old, lanes, &overlay(new, dead), claim.turn);
         }
         // When the function starts, only physical registers hold anything.
         let is_argument = matches!(claim.before, Source::Entry(Place::Unit(_)) | Source::Constant(_));

@@ -3,14 +3,19 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::content::{Content, LaneMaps, Piece, Place, Source, opposite};
-use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, RegOperand};
+use super::content::{Content, LaneMaps, Piece, Place, Source, opposite, overlay};
+use crate::analysis::effects::mask_preserves;
+use crate::analysis::live::LiveIntervals;
+use crate::analysis::slots::{Slot, Slots};
+use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, RegOperand, VReg};
 use crate::tables::{LaneMask, Opcode, PhysReg, RegUnit, SubReg, Tables};
 
 type Span = (u32, u32);
 
 pub struct Trace<'a> {
     pub function: &'a Function,
+    /// If given, a lane holds a value only where these say that it is live.
+    intervals: Option<&'a LiveIntervals>,
     pieces: Vec<Piece>,
     /// By `OperandId`.
     reads: Vec<Span>,
@@ -23,9 +28,13 @@ pub fn is_copy(opcode: Opcode) -> bool {
 
 impl<'a> Trace<'a> {
     /// A call may clobber the `volatile` units.
-    pub fn new(function: &'a Function, volatile: &[RegUnit]) -> Trace<'a> {
+    pub fn new(
+        function: &'a Function,
+        volatile: &[RegUnit],
+        intervals: Option<&'a LiveIntervals>,
+    ) -> Trace<'a> {
         let reads = vec![(0, 0); function.operand_pool_len()];
-        let mut trace = Trace { function, pieces: Vec::new(), reads, exits: FxHashMap::default() };
+        let mut trace = Trace { function, intervals, pieces: Vec::new(), reads, exits: FxHashMap::default() };
         let mut machine = Machine::new(function, volatile);
         for &block in &function.layout {
             for head in function.block_insts(block) {
@@ -50,12 +59,22 @@ impl<'a> Trace<'a> {
         }
         for id in function.bundle(head).flat_map(|inst| function.operand_ids(inst)) {
             if let Some(operand) = function.operand(id).reg().filter(|operand| operand.is_use()) {
-                self.reads[id.as_u32() as usize] = self.keep(&machine.read(operand));
+                let dead = operand.reg.vreg().and_then(|reg| self.dead_lanes(reg, |slots| slots.of(head)));
+                self.reads[id.as_u32() as usize] = self.keep(&machine.read(operand, dead));
             }
         }
         for inst in function.bundle(head) {
             machine.write_results(inst, self);
         }
+    }
+
+    /// The lanes of `reg` that no subrange holds at a slot.
+    pub fn dead_lanes(&self, reg: VReg, slot: impl Fn(&Slots) -> Slot) -> Option<Piece> {
+        let intervals = self.intervals.filter(|intervals| intervals.of(reg).has_subranges())?;
+        let live =
+            intervals.of(reg).subranges.iter().filter(|sub| sub.range.is_live_at(slot(&intervals.slots)));
+        Piece::whole(Source::Dead(reg))
+            .within(live.fold(self.function.lanes_of(reg), |dead, sub| dead & !sub.lanes))
     }
 
     fn keep(&mut self, content: &[Piece]) -> Span {
@@ -138,7 +157,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn read(&mut self, operand: RegOperand) -> Content {
+    fn read(&mut self, operand: RegOperand, dead: Option<Piece>) -> Content {
         if operand.is_undef() {
             return undefined();
         }
@@ -146,7 +165,7 @@ impl<'a> Machine<'a> {
             return Content::new();
         }
         if let Some(reg) = operand.reg.vreg() {
-            let whole = self.get(Place::Virtual(reg));
+            let whole = overlay(&self.get(Place::Virtual(reg)), dead);
             return self.maps.extract(&whole, operand.sub);
         }
         let mut content = Content::new();
@@ -181,11 +200,8 @@ impl<'a> Machine<'a> {
 
     fn call(&mut self, mask: &str) {
         let tables = self.function.tables();
-        let Some(preserved) = tables.find_reg_mask(mask) else { return };
-        let is_lost =
-            |reg: PhysReg| preserved.get(reg.index() / 32).is_none_or(|word| word >> (reg.0 % 32) & 1 == 0);
         for &unit in self.volatile {
-            if tables.unit_roots(unit).any(is_lost) {
+            if tables.unit_roots(unit).any(|reg| !mask_preserves(tables, mask, reg)) {
                 self.set(Place::Unit(unit), undefined());
             }
         }

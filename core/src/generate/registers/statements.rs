@@ -125,14 +125,18 @@ impl Writer {
         self.program.emit(format!("{def} = {operation}"));
     }
 
+    /// Never to itself: LLVM 22 miscompiles that so often that it would hide every other fault.
     pub(super) fn copy(&mut self, to: Part, from: Part) {
+        if to == from {
+            return;
+        }
         let source = self.program.read(from);
         self.define(to, &format!("COPY {source}"));
     }
 
     pub(super) fn copy_into(&mut self, to: Part) {
         let banks = if self.bank(to) == Bank::Scalar { SCALAR } else { ANY };
-        match self.source(banks, to.width) {
+        match self.part(banks, to.width, |writer, from| from != to && writer.program.is_readable(from)) {
             Some(from) => self.copy(to, from),
             None => self.opaque_into(to),
         }
@@ -188,10 +192,11 @@ impl Writer {
     fn chain(&mut self, room: usize) {
         let width = self.width();
         let Some(first) = self.source(ANY, width) else { return };
-        let link = self.same_class(first).unwrap_or(first);
+        let Some(link) = self.same_class(first) else { return };
         self.copy(link, first);
         for _ in 0..self.below(room.min(2000)) {
-            self.copy(link, link);
+            let (source, def) = (self.program.read(link), self.program.write(link, false));
+            self.program.emit(format!("{def} = COPY {source}"));
         }
     }
 

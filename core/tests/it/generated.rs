@@ -1,0 +1,69 @@
+//! Properties that hold for every generated function.
+
+use lanescope_core::check::{self, Change, Finding, State};
+use lanescope_core::generate::Case;
+use lanescope_core::generate::registers::{self, Shape};
+use lanescope_core::mir::print;
+use lanescope_core::pass::{self, Code, CodeRef, Detail, Settings};
+
+use crate::support::parse;
+
+#[test]
+fn each_shape_is_valid_at_about_the_size_asked_for() {
+    for (shape, seed) in Shape::ALL.into_iter().flat_map(|shape| (0..8).map(move |seed| (shape, seed))) {
+        let case = registers::function(seed, shape, 300);
+        assert_eq!(case, registers::function(seed, shape, 300));
+        let function = parse(&case.file());
+        assert_eq!(check::verify(State::bare(CodeRef::Machine(&function))), [], "{shape:?}, seed {seed}");
+        assert!((290..400).contains(&function.insts.len()), "{shape:?}, seed {seed}");
+        match shape {
+            Shape::OneBlock => assert_eq!(function.layout.len(), 1),
+            Shape::ManyBlocks => assert!(function.layout.len() > 50, "seed {seed}"),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn printing_and_reading_back_changes_nothing() {
+    for seed in 0..50 {
+        let case = registers::sample(seed);
+        let printed = print::function(&parse(&case.file()));
+        let again = parse(&format!("# RUN: llc {}\n{printed}", case.flags));
+        assert_eq!(print::function(&again), printed, "seed {seed}");
+    }
+}
+
+/// Seeds on which `llc-22` gives the same result, and its own verifier rejects it.
+const LLVM_IS_WRONG: [u64; 0] = [];
+
+#[test]
+fn every_step_of_the_coalescer_passes_every_check() {
+    let (kind, settings) =
+        (pass::all().find(|kind| kind.name == "register-coalescer").unwrap(), Settings::default());
+    let has_error = |case: Case| {
+        let function = parse(&case.file());
+        let before = CodeRef::Machine(&function);
+        let mut pass = (kind.start)(Code::Machine(Box::new(function.clone())), &settings).unwrap();
+        let mut findings = check::state(State::of(&*pass));
+        let mut finished = false;
+        while !finished {
+            finished = pass.step(Detail::Summary).unwrap().is_none();
+            let (options, after) = (&settings.options, State::of(&*pass));
+            findings.extend(check::change(&Change {
+                pass: kind,
+                options,
+                original: before,
+                before,
+                after,
+                finished,
+            }));
+        }
+        findings.iter().any(Finding::is_error)
+    };
+    let small = (0..300)
+        .map(|seed| (seed, registers::sample(seed)))
+        .filter(|(_, case)| case.document.lines().count() < 45);
+    let faulty: Vec<u64> = small.filter_map(|(seed, case)| has_error(case).then_some(seed)).collect();
+    assert_eq!(faulty, LLVM_IS_WRONG);
+}

@@ -1,7 +1,7 @@
 //! Questions about register classes whose answers depend on the processor.
 
 use super::Target;
-use crate::tables::{RegClass, SubReg};
+use crate::tables::{LaneMask, RegClass, SubReg};
 
 /// Set in every entry of a `with_subreg` row that has an answer.
 const HAS_SUBCLASS: u16 = 0x8000;
@@ -18,6 +18,13 @@ impl Target {
         let row = self.numbers(self.numbers(self.profile.with_subreg)[class.index()]);
         let entry = *row.get(index.index()).filter(|&&entry| entry != 0)?;
         Some(RegClass(class.0.wrapping_add(entry ^ HAS_SUBCLASS)))
+    }
+
+    /// The subregister of `class` that has exactly `lanes`.
+    pub fn subreg_with_lanes(&self, class: RegClass, lanes: LaneMask) -> Option<SubReg> {
+        (1..self.tables.subreg_count()).map(|index| SubReg(index as u16)).find(|&index| {
+            self.tables.subreg_lanes(index) == lanes && self.subclass_with_subreg(class, index).is_some()
+        })
     }
 
     pub fn largest_legal_super_class(&self, class: RegClass) -> RegClass {

@@ -1,4 +1,4 @@
-//! Points and rectangles, in pixels at zoom 1. `y` grows downwards.
+//! Points and rectangles, in pixels. `y` grows downwards.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,10 @@ pub struct Rect {
 impl Point {
     pub const fn new(x: f64, y: f64) -> Point {
         Point { x, y }
+    }
+
+    pub fn moved(self, x: f64, y: f64) -> Point {
+        Point::new(self.x + x, self.y + y)
     }
 }
 
@@ -57,6 +61,10 @@ impl Rect {
 
     pub fn grown(self, x: f64, y: f64) -> Rect {
         Rect::new(self.x - x, self.y - y, self.width + 2.0 * x, self.height + 2.0 * y)
+    }
+
+    pub fn scaled(self, by: f64) -> Rect {
+        Rect::new(self.x * by, self.y * by, self.width * by, self.height * by)
     }
 
     pub fn union(self, other: Rect) -> Rect {

@@ -1,11 +1,26 @@
 //! The pictures: each answers a viewport with a scene, computed and tested without a browser.
 //!
 //! Only what lies in or near the viewport is drawn, so a scene stays small however large the function.
+//! What takes a look at the whole function is done once for each step, and kept by the `Viewer`.
 
+mod blocks;
+mod canvas;
+mod code;
+mod dag;
+mod edges;
 mod geometry;
+mod lanes;
+mod layout;
+mod listing;
+mod offsets;
 mod scene;
 mod state;
+mod statement;
+mod subject;
+mod viewer;
+mod viewport;
 
 pub use geometry::{Point, Rect, Size};
-pub use scene::{Anchor, Layer, Scene, Spot};
-pub use state::{Action, Camera, Pane, Request, Reveal, Selection, ViewState};
+pub use scene::{Anchor, Command, Layer, Scene, Spot};
+pub use state::{Action, Aim, Camera, Change, Picture, Request, Selection, ViewState};
+pub use viewer::{Source, Viewer, pictures};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Size;
+use super::{Point, Size};
 use crate::analysis::slots::Slot;
 use crate::explain::Mark;
 use crate::mir::{Block, Inst, Reg};
@@ -12,7 +12,7 @@ use crate::tables::LaneMask;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Pane {
+pub enum Picture {
     Blocks,
     Lanes,
     Offsets,
@@ -24,14 +24,30 @@ pub enum Pane {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Selection {
+    #[serde(skip_serializing_if = "is_default")]
     pub inst: Option<Inst>,
+    #[serde(skip_serializing_if = "is_default")]
     pub block: Option<Block>,
+    #[serde(skip_serializing_if = "is_default")]
     pub reg: Option<Reg>,
     /// A subrange of `reg`; `None` for its main range.
+    #[serde(skip_serializing_if = "is_default")]
     pub lanes: Option<LaneMask>,
+    #[serde(skip_serializing_if = "is_default")]
     pub slot: Option<Slot>,
-    /// A node of the SelectionDAG.
+    /// A node of the SelectionDAG, or a row of the wavefront's trace.
+    #[serde(skip_serializing_if = "is_default")]
     pub node: Option<u32>,
+}
+
+impl Selection {
+    pub fn of_inst(inst: Inst) -> Selection {
+        Selection { inst: Some(inst), ..Selection::default() }
+    }
+
+    pub fn of_block(block: Block) -> Selection {
+        Selection { block: Some(block), ..Selection::default() }
+    }
 }
 
 impl From<&Mark> for Selection {
@@ -41,86 +57,130 @@ impl From<&Mark> for Selection {
     }
 }
 
-/// The picture's point at the pane's top left corner, and its magnification.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The pane's scroll position in screen pixels, and the picture's magnification.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Camera {
-    pub x: u32,
-    pub y: u32,
-    /// In thousandths.
-    pub zoom: u16,
+    pub x: f64,
+    pub y: f64,
+    pub zoom: f64,
 }
 
 impl Default for Camera {
     fn default() -> Camera {
-        Camera { x: 0, y: 0, zoom: 1000 }
+        Camera { x: 0.0, y: 0.0, zoom: 1.0 }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ViewState {
     /// A pane that has none looks at the current step.
-    pub cameras: BTreeMap<Pane, Camera>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cameras: BTreeMap<Picture, Camera>,
     /// Registers that the user opened into their lanes (`true`) or closed.
+    #[serde(skip_serializing_if = "is_default")]
     pub opened: BTreeMap<Reg, bool>,
+    /// The same, for all other registers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub all_opened: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
     pub pinned: BTreeSet<Reg>,
     /// Register names and classes, separated by spaces or commas.
+    #[serde(skip_serializing_if = "is_default")]
     pub filter: String,
-    /// Blocks that show only their name.
-    pub collapsed: BTreeSet<Block>,
+    /// Whether blocks show only their name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub all_collapsed: bool,
+    /// Blocks that differ from that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub toggled: BTreeSet<Block>,
     /// Headers of the loops that are drawn as one box.
+    #[serde(skip_serializing_if = "is_default")]
     pub folded: BTreeSet<Block>,
+    /// Which of the DAGs in a pasted dump is drawn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dag: usize,
+    /// The user's changes to the wavefront's inputs, such as `%x=3 [0x1000]=7`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// What a click or a key does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Select(Selection),
-    Open(Reg, bool),
-    TogglePin(Reg),
-    ToggleBlock(Block),
-    ToggleLoop(Block),
+    Change(Change),
 }
 
-impl Action {
-    pub fn apply(self, selection: &mut Selection, state: &mut ViewState) {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    Open(Reg, bool),
+    OpenAll(bool),
+    TogglePin(Reg),
+    ToggleBlock(Block),
+    CollapseAll(bool),
+    ToggleLoop(Block),
+    ShowDag(usize),
+}
+
+impl ViewState {
+    pub fn apply(&mut self, change: Change) {
         fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
             if !set.remove(&item) {
                 set.insert(item);
             }
         }
-        match self {
-            Action::Select(chosen) => *selection = chosen,
-            Action::Open(reg, open) => drop(state.opened.insert(reg, open)),
-            Action::TogglePin(reg) => toggle(&mut state.pinned, reg),
-            Action::ToggleBlock(block) => toggle(&mut state.collapsed, block),
-            Action::ToggleLoop(header) => toggle(&mut state.folded, header),
+        match change {
+            Change::Open(reg, open) => drop(self.opened.insert(reg, open)),
+            Change::OpenAll(open) => (self.all_opened, self.opened) = (Some(open), BTreeMap::new()),
+            Change::TogglePin(reg) => toggle(&mut self.pinned, reg),
+            Change::ToggleBlock(block) => toggle(&mut self.toggled, block),
+            Change::CollapseAll(collapsed) => {
+                (self.all_collapsed, self.toggled) = (collapsed, BTreeSet::new())
+            }
+            Change::ToggleLoop(header) => toggle(&mut self.folded, header),
+            Change::ShowDag(position) => self.dag = position,
         }
+    }
+
+    pub fn is_collapsed(&self, block: Block) -> bool {
+        self.all_collapsed != self.toggled.contains(&block)
     }
 }
 
 /// Where the camera should go before the scene is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Reveal {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Aim {
     #[default]
-    Nothing,
+    Stay,
+    /// To the current step, at the zoom that suits the picture.
+    Start,
     Step,
     Selection,
-    Everything,
+    Fit,
+    /// Keeps the point of the pane at `about` where it is.
+    Zoom {
+        to: f64,
+        about: Point,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
-    pub pane: Pane,
+    pub picture: Picture,
     /// The pane's size on the screen.
     pub size: Size,
     pub camera: Camera,
-    pub reveal: Reveal,
+    pub aim: Aim,
     pub selection: Selection,
     pub state: ViewState,
     /// The part of the explanation that the user stepped into.
     pub part: Option<usize>,
-    /// Draw as much of the picture as a file can hold, not only what is near the viewport.
+    /// Asks for `Scene::file`.
     pub export: bool,
 }

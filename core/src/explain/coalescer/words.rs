@@ -47,11 +47,7 @@ impl<'a> State<'a> {
 
     /// `L0003 (sub0)`, or the mask alone if no subregister of `class` has it.
     pub fn lanes(self, class: RegClass, lanes: LaneMask) -> String {
-        let (target, tables) = (&self.function.target, self.function.tables());
-        let mut indices = (1..tables.subreg_count()).map(|index| SubReg(index as u16));
-        let name = indices.find(|&sub| {
-            tables.subreg_lanes(sub) == lanes && target.subclass_with_subreg(class, sub).is_some()
-        });
+        let name = self.function.target.subreg_with_lanes(class, lanes);
         name.map_or(lanes.to_string(), |sub| format!("{lanes} ({})", self.sub(sub)))
     }
 

@@ -1,0 +1,273 @@
+//! Live intervals: instructions run down the page, and each register is a column beside them.
+//!
+//! The rows are those after the step, with what it erased left in place. So the states before and after
+//! it share their rows, and a join shows both registers and its result side by side.
+
+mod choice;
+mod columns;
+mod keys;
+mod notes;
+mod pressure;
+mod rulers;
+mod sheet;
+mod strand;
+
+use super::canvas::{CHAR, CHOSEN_TINT, Canvas, SMALL_CHAR, counted};
+use super::listing::{Listing, Row};
+use super::subject::Subject;
+use super::viewport::{Space, Viewport};
+use super::{Aim, Anchor, Layer, Rect, Scene, Selection, Size, code};
+use crate::analysis::live::LiveIntervals;
+use crate::analysis::slots::Slots;
+use crate::mir::{Function, VReg, print};
+use crate::paste::{Difference, GivenIntervals};
+use crate::timeline::State;
+use choice::FEW;
+use columns::{Columns, Style};
+use notes::Note;
+use pressure::Survey;
+use sheet::{HEADER, ROW, Sheet, Side, Window};
+
+/// The most registers that a step shows side by side.
+const MOST_IN_FOCUS: usize = 6;
+
+/// What is worked out once for each step.
+pub struct Lanes {
+    /// Stands in for intervals that cannot be computed.
+    bare: Option<LiveIntervals>,
+    /// Empty unless a dump's intervals are drawn.
+    dump_rows: Vec<Row>,
+    differences: Vec<Difference>,
+    survey: Survey,
+    note: String,
+}
+
+fn side_of(state: &State) -> Option<Side<'_>> {
+    Some(Side { function: state.machine()?, live: state.intervals()?.ok()? })
+}
+
+impl Lanes {
+    /// `None` for IR. `given` is drawn in place of computed intervals.
+    pub fn new(subject: Subject<'_>, listing: &Listing, given: Option<&GivenIntervals>) -> Option<Lanes> {
+        let function = subject.shown().machine()?;
+        let (dump_rows, differences, survey, note) = Default::default();
+        let mut lanes = Lanes { bare: None, dump_rows, differences, survey, note };
+        if let Some(given) = given {
+            lanes.dump_rows = Listing::rows_of_dump(subject.after(), &given.intervals);
+            lanes.note = "Intervals as the dump gives them. ".to_owned()
+                + &match given.differences(function) {
+                    Ok(found) if found.is_empty() => "They equal those computed from its code.".into(),
+                    Ok(found) => {
+                        lanes.differences = found;
+                        format!(
+                            "{} from those computed from its code.",
+                            counted(lanes.differences.len(), "difference")
+                        )
+                    }
+                    Err(why) => format!("They are not checked, as {why}."),
+                };
+        } else if let Err(unreached) = subject.shown().intervals()? {
+            let reg = print::reg(function, unreached.reg);
+            lanes.note =
+                format!("There are no intervals, as no def reaches the use of {reg} at {}.", unreached.slot);
+            lanes.bare = Some(LiveIntervals::given(Slots::new(function), []));
+        } else if function.vregs.is_empty() {
+            lanes.note = "This function has no virtual registers.".into();
+        }
+        lanes.survey = Survey::new(lanes.shown(subject, given)?, lanes.rows(listing));
+        Some(lanes)
+    }
+
+    fn shown<'a>(&'a self, subject: Subject<'a>, given: Option<&'a GivenIntervals>) -> Option<Side<'a>> {
+        match given.map(|given| &given.intervals).or(self.bare.as_ref()) {
+            Some(live) => Some(Side { function: subject.shown().machine()?, live }),
+            None => side_of(subject.shown()),
+        }
+    }
+
+    fn rows<'a>(&'a self, listing: &'a Listing) -> &'a [Row] {
+        if self.dump_rows.is_empty() { &listing.rows } else { &self.dump_rows }
+    }
+
+    pub fn draw(
+        &self,
+        subject: Subject<'_>,
+        listing: &Listing,
+        given: Option<&GivenIntervals>,
+    ) -> Option<Scene> {
+        let (request, rows, shown) = (subject.request, self.rows(listing), self.shown(subject, given)?);
+        let sides = subject
+            .before()
+            .and_then(|_| side_of(subject.timeline.before()).zip(side_of(subject.timeline.after())));
+        let (before, after) = sides.unwrap_or((shown, shown));
+
+        let gutter = ((shown.live.slots.end().to_string().len().max(3) + 1) as f64 * SMALL_CHAR).ceil();
+        let left = code_width(subject, gutter);
+        let space =
+            Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(left, HEADER), 0.05);
+        let target = subject.target().and_then(|target| target_rows(subject, rows, before, &target));
+        let mut viewport = Viewport::new(request, space, target);
+        let height = ROW * viewport.zoom;
+        let window = Window { rows, drawn: viewport.rows(viewport.drawn(), height, rows.len()), height };
+        let sheets = [before, after].map(|side| Sheet::new(side, window.clone()));
+
+        let mut notes: Vec<Note<'_>> =
+            subject.lines().filter_map(|line| Note::of_line(line, before)).collect();
+        notes.extend(self.differences.iter().copied().map(Note::of_difference));
+        let (columns, left_out) = self.columns(subject, &sheets, sides.is_some(), &notes, &viewport, left);
+        viewport.extent.width = columns.right;
+        match columns.all().find(|column| request.selection.reg == Some(column.reg.into())) {
+            Some(column) if request.aim == Aim::Selection => {
+                viewport.show_across(column.x..column.x + column.width)
+            }
+            _ if request.aim == Aim::Step => viewport.visible.x = 0.0,
+            _ => {}
+        }
+        viewport.keep_inside();
+
+        let mut scene = viewport.scene();
+        let (area, slots) = (viewport.drawn(), [shown, before, after].map(|side| &side.live.slots));
+        scene.layers = vec![
+            body(subject, &window, &columns, area),
+            rulers::code(subject, &window, &slots, gutter, Rect { x: 0.0, width: left, ..area }),
+            rulers::header(subject, &columns, area),
+            rulers::corner(left, &self.captions(subject, shown.function, left_out)),
+        ];
+        let marked =
+            [subject.focus(), request.selection].map(|it| rows.iter().position(|row| row.is_in(&it)));
+        scene.minimap = Some(self.survey.minimap(rows, height, &viewport, marked));
+        scene.note.clone_from(&self.note);
+        let top = viewport
+            .rows(Rect { y: viewport.visible.y + HEADER, ..viewport.visible }, height, rows.len())
+            .start;
+        keys::describe(&mut scene, subject, rows, marked[1].ok_or(top), &columns);
+        Some(scene)
+    }
+
+    /// Also returns how many registers were left out.
+    fn columns<'a>(
+        &self,
+        subject: Subject<'a>,
+        [before, after]: &'a [Sheet<'a>; 2],
+        has_changed: bool,
+        notes: &'a [Note<'a>],
+        viewport: &Viewport,
+        left: f64,
+    ) -> (Columns<'a>, usize) {
+        let (request, focus) = (subject.request, self.focus(subject, before.side.function));
+        let new = after.side.function.vregs.keys().skip(before.side.function.vregs.len());
+        let mut results: Vec<VReg> = focus.iter().copied().chain(new.take(MOST_IN_FOCUS)).collect();
+        results.retain(|&reg| has_changed && !after.side.live.of(reg).main.is_empty());
+        let title = match () {
+            _ if has_changed => "before",
+            _ if self.differences.is_empty() => "this step",
+            _ => "differs",
+        };
+        let style =
+            Style { state: &request.state, opens_up_to: usize::MAX, is_thin: false, notes, is_terse: false };
+        let in_focus = |is_terse| {
+            let mut columns = Columns::starting_at(left);
+            columns.add(title, before, &focus, Style { is_terse, ..style });
+            columns.add("after", after, &results, Style { notes: &[], ..style });
+            columns
+        };
+        let mut columns = in_focus(false);
+        if columns.right > request.size.width + 8.0 && request.part.is_none() {
+            columns = in_focus(true);
+        }
+
+        let sheet = if subject.looks_back() { before } else { after };
+        let window = &sheet.window;
+        let near = Rect { y: viewport.visible.y + HEADER, ..viewport.visible }.grown(0.0, 40.0);
+        let visible = viewport.rows(near, window.height, window.rows.len());
+        let taken: Vec<VReg> = focus.iter().chain(&results).copied().collect();
+        let choice = choice::choose(sheet, &self.survey, visible, &taken, request);
+        let is_few = self.survey.spans.len() <= FEW;
+        let style = Style { notes: if has_changed { &[] } else { notes }, ..style };
+        columns.add("pinned", sheet, &choice.pinned, style);
+        let style =
+            Style { opens_up_to: if is_few { 8 } else { 4 }, is_thin: !window.is_detailed(), ..style };
+        let title = match () {
+            _ if !is_few => "used in these rows",
+            _ if columns.sections.is_empty() => "registers",
+            _ => "others",
+        };
+        columns.add(title, sheet, &choice.used, style);
+        columns.add("live through", sheet, &choice.passing, Style { opens_up_to: 0, ..style });
+        (columns, choice.left_out)
+    }
+
+    /// The registers that the step is about, or in which a dump differs from its code.
+    fn focus(&self, subject: Subject<'_>, before: &Function) -> Vec<VReg> {
+        let of_step = subject.timeline.summary().into_iter().flat_map(|step| step.regs);
+        let marked =
+            subject.all_lines().filter(|line| line.mark.label.is_some()).filter_map(|line| line.mark.reg);
+        let regs = of_step
+            .chain(marked)
+            .filter_map(|reg| reg.vreg())
+            .chain(self.differences.iter().map(|it| it.reg));
+        let mut focus = Vec::new();
+        for reg in regs.filter(|&reg| before.vregs.is_valid(reg)) {
+            if focus.len() < MOST_IN_FOCUS && !focus.contains(&reg) {
+                focus.push(reg);
+            }
+        }
+        focus
+    }
+
+    fn captions(
+        &self,
+        subject: Subject<'_>,
+        function: &Function,
+        left_out: usize,
+    ) -> Vec<(&'static str, String)> {
+        let mut lines = vec![("name", function.header.name.clone())];
+        let more = if left_out > 0 { format!(", {left_out} more here than fit") } else { String::new() };
+        lines.push(("muted", counted(self.survey.spans.len(), "live register") + &more));
+        lines.extend(subject.looks_back().then(|| ("warn", "The code before this step".to_owned())));
+        lines
+    }
+}
+
+fn body(subject: Subject<'_>, window: &Window<'_>, columns: &Columns<'_>, area: Rect) -> Layer {
+    let mut canvas = Canvas::new(Anchor::Body, area);
+    rulers::stripes(&mut canvas, subject, window);
+    rulers::dividers(&mut canvas, columns, area.y);
+    for column in columns.all() {
+        for strand in column.strands.iter().filter(|it| it.x < area.right() && area.x < it.x + it.width) {
+            if column.is_chosen(strand, &subject.request.selection) {
+                canvas.rect(CHOSEN_TINT, Rect { x: strand.x, width: strand.width, ..area });
+            }
+            strand::draw(&mut canvas, column, strand);
+        }
+    }
+    canvas.finish()
+}
+
+/// The same at every step, so that the columns do not jump.
+fn code_width(subject: Subject<'_>, gutter: f64) -> f64 {
+    let input = subject.timeline.stage().map_or(subject.timeline.input(), |stage| stage.input());
+    let function = input.machine().filter(|function| function.insts.len() <= 200);
+    let lengths = function.map(|it| it.all_insts().map(|inst| code::inst_text(input.code(), inst).len()));
+    let longest = lengths.map_or(usize::MAX, |lengths| lengths.max().unwrap_or(0)).clamp(16, 72);
+    (gutter + (longest + 4) as f64 * CHAR).min(subject.request.size.width * 0.48).max(150.0).round()
+}
+
+/// The row of `target` with a few around it. A register alone is found at its first def, unless it is in view.
+fn target_rows(subject: Subject<'_>, rows: &[Row], side: Side<'_>, target: &Selection) -> Option<Rect> {
+    let row_at =
+        |slot| rows.iter().position(|row| row.slot(&side.live.slots).is_some_and(|own| own.dead() >= slot));
+    let of_reg = || {
+        let range = &side.live.of(target.reg?.vreg()?).main;
+        let (camera, height) = (subject.request.camera, subject.request.size.height - HEADER);
+        let top = ((camera.y / camera.zoom / ROW) as usize).min(rows.len());
+        let visible = rows[top..].iter().take((height / camera.zoom / ROW) as usize);
+        let mut slots = visible.filter_map(|row| row.slot(&side.live.slots));
+        let is_in_view = slots.any(|slot| range.overlaps_span(slot, slot.dead()));
+        row_at(range.segments.first().filter(|_| !is_in_view)?.start)
+    };
+    let row = rows.iter().position(|row| row.is_in(target));
+    let row = row.or_else(|| target.slot.and_then(row_at)).or_else(of_reg)?;
+    let context = if subject.request.aim == Aim::Selection { 0.0 } else { 3.0 * ROW };
+    Some(Rect::new(0.0, ROW * row as f64, 0.0, ROW).grown(0.0, context))
+}

@@ -1,0 +1,119 @@
+//! A function as a list of rows, so that a picture can start drawing anywhere in it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Selection, code};
+use crate::analysis::live::LiveIntervals;
+use crate::analysis::slots::{Slot, Slots};
+use crate::mir::{Block, Inst};
+use crate::pass::CodeRef;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Row {
+    Label(Block),
+    Inst(Inst),
+    /// What the current step removed, where it stood.
+    Erased(Inst),
+    /// A slot that a dump's intervals mention, but whose instruction it does not show.
+    Bare(Slot),
+}
+
+impl Row {
+    pub fn inst(self) -> Option<Inst> {
+        match self {
+            Row::Inst(inst) | Row::Erased(inst) => Some(inst),
+            Row::Label(_) | Row::Bare(_) => None,
+        }
+    }
+
+    pub fn slot(self, slots: &Slots) -> Option<Slot> {
+        match self {
+            Row::Label(block) => {
+                Some(slots.block_start(block)).filter(|&start| start != slots.block_end(block))
+            }
+            Row::Inst(inst) | Row::Erased(inst) => Some(slots.of(inst)).filter(|&slot| slot != Slot::INVALID),
+            Row::Bare(slot) => Some(slot),
+        }
+    }
+
+    pub fn selection(self) -> Selection {
+        match self {
+            Row::Label(block) => Selection::of_block(block),
+            Row::Inst(inst) | Row::Erased(inst) => Selection::of_inst(inst),
+            Row::Bare(slot) => Selection { slot: Some(slot), ..Selection::default() },
+        }
+    }
+
+    pub fn is_in(self, selection: &Selection) -> bool {
+        match self {
+            Row::Label(block) => selection.inst.is_none() && selection.block == Some(block),
+            Row::Inst(inst) | Row::Erased(inst) => selection.inst == Some(inst),
+            Row::Bare(slot) => selection.slot.is_some_and(|chosen| chosen.same_inst(slot)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub rows: Vec<Row>,
+    /// In layout order, each with the rows that follow its label.
+    pub blocks: Vec<(Block, Range<usize>)>,
+}
+
+impl Listing {
+    /// `before` is the code that a step turned into `code`.
+    pub fn new(code: CodeRef<'_>, before: Option<CodeRef<'_>>) -> Listing {
+        let erased = before.map(|before| erased_after(before, code)).unwrap_or_default();
+        let mut listing = Listing::default();
+        let push = |rows: &mut Vec<Row>, row: Row| {
+            rows.push(row);
+            if let Some(erased) = erased.get(&row) {
+                rows.extend(erased);
+            }
+        };
+        for block in code::blocks(code) {
+            let start = listing.rows.len() + 1;
+            push(&mut listing.rows, Row::Label(block));
+            code::each_inst(code, block, |inst| push(&mut listing.rows, Row::Inst(inst)));
+            listing.blocks.push((block, start..listing.rows.len()));
+        }
+        listing
+    }
+
+    /// The rows of `code`, with one more for each slot that only the intervals of its dump know.
+    pub fn rows_of_dump(code: CodeRef<'_>, given: &LiveIntervals) -> Vec<Row> {
+        let subranges = given.iter().flat_map(|(_, interval)| &interval.subranges).map(|sub| &sub.range);
+        let ranges = given.iter().map(|(_, interval)| &interval.main).chain(subranges);
+        let segments = ranges.flat_map(|range| &range.segments);
+        let mut bare: BTreeSet<Slot> = segments.flat_map(|it| [it.start.base(), it.end.base()]).collect();
+        let mut rows = Vec::new();
+        let mut latest = Slot(0);
+        for row in Listing::new(code, None).rows {
+            if let Some(slot) = row.slot(&given.slots) {
+                bare.remove(&slot);
+                latest = slot;
+            }
+            rows.push((latest, row));
+        }
+        rows.extend(bare.into_iter().map(|slot| (slot, Row::Bare(slot))));
+        rows.sort_by_key(|&(slot, _)| slot);
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
+/// The erased instructions, by the row that they followed.
+fn erased_after(before: CodeRef<'_>, after: CodeRef<'_>) -> FxHashMap<Row, Vec<Row>> {
+    let mut erased: FxHashMap<Row, Vec<Row>> = FxHashMap::default();
+    for block in code::blocks(before) {
+        let mut survivor = Row::Label(block);
+        code::each_inst(before, block, |inst| match code::block_of(after, inst) {
+            Some(now) if now == block => survivor = Row::Inst(inst),
+            Some(_) => {}
+            None => erased.entry(survivor).or_default().push(Row::Erased(inst)),
+        });
+    }
+    erased
+}

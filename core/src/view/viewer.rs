@@ -1,0 +1,126 @@
+//! Answers requests for the pictures of one run, and keeps what they share.
+
+use super::blocks::Blocks;
+use super::lanes::Lanes;
+use super::listing::Listing;
+use super::offsets::Offsets;
+use super::subject::Subject;
+use super::{Aim, Camera, Picture, Request, Scene, Size, dag};
+use crate::ir::dag::Dag;
+use crate::pass::Decision;
+use crate::paste::Form;
+use crate::timeline::{Input, Timeline};
+
+/// The largest picture that is exported whole. Browsers make no much larger PNG at twice this size.
+const MAX_FILE: Size = Size::new(4000.0, 8000.0);
+
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub input: &'a Input,
+    /// A position in `input.names()`.
+    pub function: usize,
+    /// On the step to draw. A pasted DAG has none.
+    pub timeline: Option<&'a Timeline>,
+}
+
+#[derive(Default)]
+pub struct Viewer {
+    step: Option<AtStep>,
+    /// These outlive a step, since most of their work holds for the next one.
+    blocks: Option<Blocks>,
+    offsets: Option<Offsets>,
+    pasted_dags: Option<Vec<Dag>>,
+}
+
+#[derive(Default)]
+struct AtStep {
+    step: usize,
+    listing: Option<Listing>,
+    /// For the code after the step, and for that before it.
+    lanes: [Option<Lanes>; 2],
+}
+
+/// The pictures that have something to show at this step, best first.
+pub fn pictures(source: Source<'_>) -> Vec<Picture> {
+    let Some(timeline) = source.timeline else {
+        return Vec::from_iter((source.input.document.form == Form::Dag).then_some(Picture::Dag));
+    };
+    let is_selecting = dag_of(timeline).is_some();
+    let main: &[Picture] = match timeline.after().machine() {
+        _ if is_selecting => &[Picture::Dag],
+        None => &[],
+        Some(_) if timeline.after().pass().offsets().is_some() => &[Picture::Offsets],
+        Some(function) if function.vregs.is_empty() => &[Picture::Offsets],
+        Some(_) => &[Picture::Lanes, Picture::Offsets],
+    };
+    main.iter().copied().chain([Picture::Blocks]).collect()
+}
+
+fn dag_of(timeline: &Timeline) -> Option<&Dag> {
+    match timeline.decision()? {
+        Decision::Front(decision) => decision.dag(),
+        _ => None,
+    }
+}
+
+impl Viewer {
+    pub fn answer(&mut self, source: Source<'_>, request: &Request) -> Scene {
+        let shown = self.draw(source, request);
+        if !request.export {
+            return shown;
+        }
+        let camera = Camera { x: 0.0, y: 0.0, ..request.camera };
+        let whole = self.draw(source, &Request { size: MAX_FILE, camera, aim: Aim::Stay, ..request.clone() });
+        let fits = whole.extent.width <= MAX_FILE.width && whole.extent.height <= MAX_FILE.height;
+        let file = if fits { whole.to_svg(whole.extent) } else { shown.to_svg(request.size) };
+        Scene { file: Some(file).filter(|_| !shown.layers.is_empty()), ..Scene::default() }
+    }
+
+    fn draw(&mut self, source: Source<'_>, request: &Request) -> Scene {
+        let document = &source.input.document;
+        let Some(timeline) = source.timeline else {
+            if (request.picture, document.form) != (Picture::Dag, Form::Dag) {
+                return Scene::saying("The input holds no function.");
+            }
+            let dags = self.pasted_dags.get_or_insert_with(|| crate::ir::dag::parse(&document.text));
+            return dag::draw_one_of(dags, request);
+        };
+        let (subject, step) = (Subject { timeline, request }, timeline.step());
+        self.step.take_if(|kept| kept.step != step);
+        let AtStep { listing, lanes, .. } =
+            self.step.get_or_insert_with(|| AtStep { step, ..AtStep::default() });
+        let list = || Listing::new(subject.after(), subject.before());
+        match request.picture {
+            Picture::Blocks => {
+                let listing = listing.get_or_insert_with(list);
+                if listing.blocks.is_empty() {
+                    return Scene::saying("This function has no blocks.");
+                }
+                let blocks = Blocks::new(self.blocks.take(), subject, listing);
+                self.blocks.insert(blocks).draw(subject, listing)
+            }
+            Picture::Lanes => {
+                let listing = listing.get_or_insert_with(list);
+                let given =
+                    document.given.iter().find(|given| given.function == source.function && step == 0);
+                let lanes = &mut lanes[usize::from(subject.looks_back())];
+                if lanes.is_none() {
+                    *lanes = Lanes::new(subject, listing, given);
+                }
+                let scene = lanes.as_ref().and_then(|lanes| lanes.draw(subject, listing, given));
+                scene.unwrap_or_else(|| Scene::saying("Live intervals begin once instructions are selected."))
+            }
+            Picture::Offsets => match Offsets::new(self.offsets.take(), timeline) {
+                Ok(offsets) => self.offsets.insert(offsets).draw(subject),
+                Err(why) => Scene::saying(format!("There are no offsets: {why}.")),
+            },
+            Picture::Dag => match dag_of(timeline) {
+                Some(dag) => dag::draw(dag, request),
+                None => Scene::saying("A SelectionDAG is drawn at the steps of instruction selection."),
+            },
+            Picture::Wavefront => {
+                Scene::saying("A wavefront runs the code of a pipeline that began with IR.")
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What each picture's marks and keys mean.
+
+use lanescope_core::view::Picture;
+use yew::prelude::*;
+
+type Entries = &'static [(&'static str, &'static str)];
+
+const LANES: Entries = &[
+    ("┃", "Live. Its colour and number are the value number."),
+    ("●", "A def; grey and dashed for an IMPLICIT_DEF."),
+    ("◆", "A PHI value: different values meet here."),
+    ("●×", "A dead def."),
+    ("◀", "A use."),
+    ("◁", "A def of some lanes that keeps the others."),
+    ("∅", "A use of undefined lanes."),
+    ("K E M R U I", "Verdicts: keep, erase, merge, replace, unresolved, impossible."),
+    ("+ − ~", "The step added, erased or rewrote this instruction."),
+    (", .", "Select the previous or next register."),
+    ("Enter, a", "Open or close its lanes, or all lanes."),
+    ("k", "Pin it."),
+];
+const BLOCKS: Entries = &[
+    ("───", "A jump; violet if it leads back up."),
+    ("╌╌╌", "A fall-through."),
+    ("↻", "A loop's header, with its depth. Click to fold the loop."),
+    ("Enter, a", "Hide or show the code of a block, or of all."),
+    ("l", "Fold or unfold the loop."),
+];
+const OFFSETS: Entries = &[
+    ("───", "A branch in range."),
+    ("╌┼╌", "A branch out of range. The tick is where its reach ends."),
+    ("━━━", "A long branch."),
+    ("▒", "The reach of the step's or the selected branch."),
+];
+const DAG: Entries = &[
+    ("───", "A value."),
+    ("╌╌╌", "A chain: it only orders."),
+    ("━━━", "Glue."),
+    ("#3", "The place that the scheduler gave the node."),
+];
+const WAVEFRONT: Entries = &[
+    ("·", "The thread is off, and keeps what it had."),
+    ("?", "Nothing was ever written."),
+    ("≠", "The first difference from the IR's interpreter."),
+];
+const EVERYWHERE: Entries = &[
+    ("↑ ↓", "Move the selection. With Shift, all arrows scroll."),
+    ("+ - 0 f", "Zoom in, out, to life size, to fit. Ctrl and the wheel zoom too."),
+];
+
+pub fn label(picture: Picture) -> &'static str {
+    match picture {
+        Picture::Blocks => "Control-flow graph. Up and Down select a block.",
+        Picture::Lanes => {
+            "Live intervals. Up and Down select an instruction, comma and full stop a register."
+        }
+        Picture::Offsets => "Block offsets. Up and Down select a block.",
+        Picture::Dag => "SelectionDAG. Up and Down select a node.",
+        Picture::Wavefront => "Wavefront trace. Up and Down select an instruction.",
+    }
+}
+
+pub fn legend(picture: Picture) -> Html {
+    let own = match picture {
+        Picture::Blocks => BLOCKS,
+        Picture::Lanes => LANES,
+        Picture::Offsets => OFFSETS,
+        Picture::Dag => DAG,
+        Picture::Wavefront => WAVEFRONT,
+    };
+    let entry = |&(sign, meaning): &(&str, &str)| html! { <><dt>{ sign }</dt><dd>{ meaning }</dd></> };
+    html! { <dl class="picture-key" tabindex="0">{ for own.iter().chain(EVERYWHERE).map(entry) }</dl> }
+}

@@ -33,6 +33,8 @@ pub type MentionList = SmallVec<[Mention; 3]>;
 pub struct Mentions {
     real: SecondaryMap<VReg, MentionList>,
     debug: SecondaryMap<VReg, Vec<Mention>>,
+    /// Each operand's place in its real list, so that leaving a long list costs no search.
+    places: SecondaryMap<OperandId, u32>,
 }
 
 impl Mentions {
@@ -40,6 +42,7 @@ impl Mentions {
     pub fn new(function: &Function) -> Mentions {
         let mut mentions = Mentions::default();
         mentions.real.resize(function.vregs.len());
+        mentions.places.resize(function.operand_pool_len());
         function.all_insts().for_each(|inst| mentions.add_inst(function, inst));
         mentions
     }
@@ -70,7 +73,9 @@ impl Mentions {
 
     /// Restores layout order, which edits do not keep.
     pub fn sort(&mut self, reg: VReg, slots: &Slots) {
-        self.real[reg].sort_by_key(|mention| slots.of(mention.inst));
+        let list = &mut self.real[reg];
+        list.sort_by_key(|mention| slots.of(mention.inst));
+        (0..).zip(list.iter()).for_each(|(place, mention)| self.places[mention.id] = place);
     }
 
     /// Empties both lists of `reg`. The caller adds each operand again once it is renamed.
@@ -82,11 +87,29 @@ impl Mentions {
         all
     }
 
+    /// Makes every operand of `from` name `to`.
+    pub fn rename(&mut self, function: &mut Function, from: VReg, to: VReg) {
+        for mention in self.real[from].iter().chain(&self.debug[from]) {
+            mention.operand_mut(function).reg = to.into();
+        }
+        let mut shorter = std::mem::take(&mut self.real[from]);
+        if shorter.len() > self.real[to].len() {
+            std::mem::swap(&mut shorter, &mut self.real[to]);
+        }
+        shorter.into_iter().for_each(|mention| self.push(to, mention));
+        self.take(from).into_iter().for_each(|in_debug| self.debug[to].push(in_debug));
+    }
+
+    fn push(&mut self, reg: VReg, mention: Mention) {
+        self.places[mention.id] = self.real[reg].len() as u32;
+        self.real[reg].push(mention);
+    }
+
     /// Lists the operand under the register that it names now, if that is virtual.
     pub fn add(&mut self, function: &Function, mention: Mention) {
         match function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) {
             Some(reg) if function.insts[mention.inst].is_debug() => self.debug[reg].push(mention),
-            Some(reg) => self.real[reg].push(mention),
+            Some(reg) => self.push(reg, mention),
             None => {}
         }
     }
@@ -97,8 +120,10 @@ impl Mentions {
         };
         if function.insts[mention.inst].is_debug() {
             self.debug[reg].retain(|listed| *listed != mention);
-        } else if let Some(found) = self.real[reg].iter().position(|listed| listed.id == mention.id) {
-            self.real[reg].remove(found);
+        } else {
+            let (list, place) = (&mut self.real[reg], self.places[mention.id]);
+            list.swap_remove(place as usize);
+            list.get(place as usize).into_iter().for_each(|moved| self.places[moved.id] = place);
         }
     }
 

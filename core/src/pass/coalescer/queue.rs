@@ -121,14 +121,16 @@ impl Queue {
     fn collect(&mut self, code: &LiveFunction, block: Block) {
         let function = &code.function;
         let first_local = self.local.len();
-        for copy in function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle) {
-            let Some(ends) = Move::of(function, copy) else { continue };
+        let heads = function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle);
+        let copies: Vec<_> = heads.filter_map(|inst| Some((inst, Move::of(function, inst)?))).collect();
+        let claims = terminal::Claims::new(code, if self.uses_terminal_rule { &copies } else { &[] });
+        for (copy, ends) in copies {
             let is_local = function.target.joins_global_copies()
                 && function.opcode(copy) == Opcode::COPY
                 && !ends.from.is_undef()
                 && (ends.from.reg.vreg().zip(ends.to.reg.vreg()))
                     .is_some_and(|(from, to)| code.live.is_local(from) || code.live.is_local(to));
-            let yielded_to = self.uses_terminal_rule.then(|| terminal::rival(code, copy, ends)).flatten();
+            let yielded_to = claims.rival(code, copy, ends);
             let (list, round) = if is_local {
                 (&mut self.local, Round::Local)
             } else {

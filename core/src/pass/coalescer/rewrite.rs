@@ -17,6 +17,11 @@ pub(super) struct Slack {
 
 /// Makes each operand of `from` name part `sub` of `to`, whose interval already covers it.
 pub(super) fn rename(code: &mut LiveFunction, from: VReg, to: VReg, sub: SubReg, slack: &mut Slack) {
+    let names_no_part =
+        || code.mentions.operands(&code.function, from).all(|(_, operand)| operand.sub.is_none());
+    if from != to && sub.is_none() && !code.interval(to).has_subranges() && names_no_part() {
+        return code.mentions.rename(&mut code.function, from, to);
+    }
     if from != to && code.interval(to).has_subranges() {
         for position in 0..code.mentions.of(to).len() {
             let mention = code.mentions.of(to)[position];

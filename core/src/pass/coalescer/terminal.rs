@@ -7,20 +7,37 @@ use super::pair::Move;
 use crate::analysis::live::LiveFunction;
 use crate::mir::{Inst, VReg};
 
-/// The register that has the better claim on the source of `copy`.
-pub(super) fn rival(code: &LiveFunction, copy: Inst, ends: Move) -> Option<VReg> {
-    let (source, destination) = (ends.from.reg.vreg()?, ends.to.reg.vreg()?);
-    if has_another_copy(code, destination, copy) {
-        return None;
+/// Sorted pairs of a register and a partner of it, in one block's copies, that is no dead end.
+pub(super) struct Claims(Vec<(VReg, VReg)>);
+
+impl Claims {
+    pub fn new(code: &LiveFunction, copies: &[(Inst, Move)]) -> Claims {
+        let mut claims = Vec::new();
+        for &(copy, ends) in copies {
+            if let Some((to, from)) = ends.to.reg.vreg().zip(ends.from.reg.vreg()) {
+                claims.extend(
+                    [(to, from), (from, to)]
+                        .into_iter()
+                        .filter(|&(_, partner)| has_another_copy(code, partner, copy)),
+                );
+            }
+        }
+        claims.sort_unstable();
+        claims.dedup();
+        Claims(claims)
     }
-    let block = code.function.block_of(copy);
-    let siblings = code.mentions.of(source).iter().map(|mention| mention.inst);
-    siblings.filter(|&inst| inst != copy && code.function.block_of(inst) == block).find_map(|sibling| {
-        let Move { to, from } = Move::of(&code.function, sibling)?;
-        let other = if to.reg == source.into() { from } else { to }.reg.vreg()?;
-        let overlaps = || code.interval(other).main.first_overlap(&code.interval(destination).main).is_some();
-        (has_another_copy(code, other, sibling) && overlaps()).then_some(other)
-    })
+
+    /// The register that has the better claim on the source of `copy`.
+    pub fn rival(&self, code: &LiveFunction, copy: Inst, ends: Move) -> Option<VReg> {
+        let (source, destination) = (ends.from.reg.vreg()?, ends.to.reg.vreg()?);
+        let from_source = &self.0[self.0.partition_point(|&(reg, _)| reg < source)..];
+        let mut partners =
+            from_source.iter().take_while(|&&(reg, _)| reg == source).map(|&(_, partner)| partner).peekable();
+        partners.peek().filter(|_| !has_another_copy(code, destination, copy))?;
+        partners.find(|&partner| {
+            code.interval(partner).main.first_overlap(&code.interval(destination).main).is_some()
+        })
+    }
 }
 
 fn has_another_copy(code: &LiveFunction, reg: VReg, copy: Inst) -> bool {

@@ -47,7 +47,7 @@ pub fn words(rows: &[Row<'_>], notes: &mut Notes) -> Vec<String> {
 }
 
 fn flags_of(command: &str) -> Option<Vec<String>> {
-    let mut words = command.split_whitespace().map(|word| word.replace(['\'', '"'], ""));
+    let mut words = command.split_whitespace().map(|word| word.replace(['\'', '"'], "")).peekable();
     words.find(|word| {
         let program = word.rsplit('/').next().unwrap_or(word).trim_start_matches('%');
         matches!(program.split('-').next(), Some("llc" | "opt" | "lanescope"))
@@ -55,9 +55,12 @@ fn flags_of(command: &str) -> Option<Vec<String>> {
     let mut flags = Vec::new();
     while let Some(word) = words.next() {
         let flag = word.strip_prefix('-').filter(|rest| rest.starts_with('-')).unwrap_or(&word);
+        let is_bare = flag.starts_with('-') && !flag.contains('=');
         if flag == "-o" {
             words.next();
-        } else if TAKE_A_VALUE.contains(&flag) {
+        } else if TAKE_A_VALUE.contains(&flag)
+            || (is_bare && words.peek().is_some_and(|next| next.parse::<u32>().is_ok()))
+        {
             flags.extend(words.next().map(|value| format!("{flag}={value}")));
         } else if flag.len() > 1 && flag.starts_with('-') && !flag.starts_with("-o=") && flag != "-o-" {
             flags.push(flag.to_owned());

@@ -46,7 +46,7 @@ pub fn write(function: &Function, style: &Style, margin: &str, out: &mut String)
             out.push('\n');
         }
         out.push_str(margin);
-        write_header(function, block, style, out);
+        write_header(function, block, style, margin, out);
         let before_lists = out.len();
         write_successors(function, block, function.layout.get(position + 1).copied(), margin, out);
         write_live_ins(function, block, margin, out);
@@ -68,7 +68,7 @@ pub fn write(function: &Function, style: &Style, margin: &str, out: &mut String)
     }
 }
 
-fn write_header(function: &Function, block: Block, style: &Style, out: &mut String) {
+fn write_header(function: &Function, block: Block, style: &Style, margin: &str, out: &mut String) {
     let data = &function.blocks[block];
     let name = function.text(data.name);
     out.push_str("bb.");
@@ -90,7 +90,7 @@ fn write_header(function: &Function, block: Block, style: &Style, out: &mut Stri
     }
     out.push(':');
     if !name.is_empty() && style.lacks_ir {
-        out.extend([" ; ", name]);
+        out.extend(["\n", margin, "  ; ", name]);
     }
     out.push('\n');
 }

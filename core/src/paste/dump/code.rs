@@ -119,17 +119,15 @@ fn without_metadata(code: &str, _: &Tables) -> String {
     }
     // Only what follows the last string can be metadata.
     let (quoted, rest) = code.split_at(code.rfind("\", ").unwrap_or(0));
-    let mut new = quoted.to_owned();
-    for (position, piece) in rest.split(", ").enumerate() {
-        let start = if piece.starts_with('!') || piece.starts_with("debug-location ") {
-            Some(0)
-        } else {
-            piece.find(" debug-location ")
-        };
-        let (kept, reference) = piece.split_at(start.unwrap_or(piece.len()));
-        let end = reference.find([')', ';', ':', '{']).unwrap_or(reference.len());
-        let separator = if position == 0 || kept.is_empty() { "" } else { ", " };
-        new.extend([separator, kept, &reference[reference[..end].trim_end().len()..]]);
+    let mut rest = rest.to_owned();
+    if let Some(start) = rest.find(" debug-location ") {
+        let length = [" ::", ";", " {"].iter().filter_map(|end| rest[start..].find(end)).min();
+        let start_with_comma = rest[..start].trim_end_matches(',').len();
+        rest.replace_range(start_with_comma..length.map_or(rest.len(), |length| start + length), "");
     }
-    new
+    let mut pieces = rest.split(", !");
+    let first = pieces.next();
+    let tails =
+        pieces.map(|piece| &piece[piece.find([',', ')', ';']).or(piece.find(" {")).unwrap_or(piece.len())..]);
+    [quoted].into_iter().chain(first).chain(tails).collect()
 }

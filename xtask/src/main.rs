@@ -4,6 +4,7 @@ mod bench;
 mod differ;
 mod project;
 mod site;
+mod structurize;
 mod tables;
 mod test;
 mod tools;
@@ -16,6 +17,8 @@ use clap::Parser;
 enum Command {
     /// Compare with llc-22 on generated functions
     Differ(differ::Options),
+    /// Compare the structurizer with opt-22
+    Structurize(structurize::Options),
     /// Build the page and open it; installs what is missing
     Serve(site::ServeOptions),
     /// Run every test; installs what is missing
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
     let shell = project::shell()?;
     match command {
         Command::Differ(options) => differ::run(&shell, &options),
+        Command::Structurize(options) => structurize::run(&shell, &options),
         Command::Serve(options) => site::serve(&shell, &options),
         Command::Test => test::run(&shell),
         Command::Dist(options) => site::dist(&shell, &options),

@@ -1,0 +1,133 @@
+//! Compares the structurizer with `opt-22`, down to each PHI and condition, on files or generated programs.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use lanescope_core::generate;
+use lanescope_core::ir::{self, Function, Op};
+use lanescope_core::pass::front::{prepare, structurize};
+use lanescope_core::pass::{Code, Detail, PassKind, Settings};
+use xshell::{Shell, cmd};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Modules that are ready for the structurizer; without any, generated programs
+    files: Vec<PathBuf>,
+    /// How many programs to generate
+    #[arg(long, default_value_t = 1000)]
+    count: u64,
+    /// Fail if fewer than this many percent are equal in everything
+    #[arg(long, default_value_t = 0.0)]
+    min: f64,
+    /// Where to save both results for each function that differs
+    #[arg(long, default_value = "target/structurize")]
+    out: PathBuf,
+}
+
+pub fn run(shell: &Shell, options: &Options) -> Result<()> {
+    let modules = match &options.files[..] {
+        [] => vec![programs(options.count)?],
+        files => files.iter().map(|file| shell.read_file(file)).collect::<Result<_, _>>()?,
+    };
+    let (mut total, mut same_graph, mut same_code) = (0u32, 0, 0);
+    for (number, module) in modules.iter().enumerate() {
+        let opt = |pass: &str, text: &str| cmd!(shell, "opt-22 -S -passes={pass}").stdin(text).quiet().read();
+        // Once through `opt`, so that both results spell their instructions alike.
+        let input = opt("verify", module)?;
+        let (mut ours, theirs) = (parse(&input)?, parse(&opt("structurizecfg", &input)?)?);
+        for (function, expected) in ours.functions.iter_mut().zip(&theirs.functions) {
+            let before = ir::print::function(function);
+            *function = apply(&structurize::KIND, function.clone())?;
+            let is_same = code(function) == code(expected);
+            total += 1;
+            same_graph += u32::from(graph(function) == graph(expected));
+            same_code += u32::from(is_same);
+            if !is_same {
+                let path = |kind| options.out.join(format!("{number}-{}.{kind}.ll", function.header.name));
+                shell.write_file(path("input"), before)?;
+                shell.write_file(path("ours"), ir::print::function(function))?;
+                shell.write_file(path("llvm"), ir::print::function(expected))?;
+            }
+        }
+        opt("verify", &ir::print::module(&ours))?;
+    }
+    println!(
+        "of {total} functions, {same_graph} have opt-22's blocks and edges, and {same_code} also its instructions"
+    );
+    ensure!(
+        100.0 * f64::from(same_code) >= options.min * f64::from(total),
+        "fewer than {}% agree",
+        options.min
+    );
+    Ok(())
+}
+
+fn parse(text: &str) -> Result<ir::Module> {
+    ir::parse(text).map_err(|error| anyhow!("{error}"))
+}
+
+fn programs(count: u64) -> Result<String> {
+    let prepared = |seed| {
+        let mut module = parse(&generate::program(seed).replace("@main", &format!("@seed{seed}")))?;
+        Ok(ir::print::function(&apply(&prepare::KIND, module.functions.remove(0))?))
+    };
+    (0..count).map(prepared).collect()
+}
+
+fn apply(kind: &PassKind, function: Function) -> Result<Function> {
+    let failed = |failure: lanescope_core::pass::Failure| anyhow!(failure.message);
+    let mut pass = (kind.start)(Code::Ir(Box::new(function)), &Settings::default()).map_err(failed)?;
+    while pass.step(Detail::Summary).map_err(failed)?.is_some() {}
+    let Code::Ir(function) = pass.into_code() else { bail!("{} gave machine code", kind.name) };
+    Ok(*function)
+}
+
+fn positions(f: &Function) -> BTreeMap<ir::Block, usize> {
+    f.layout().zip(0..).collect()
+}
+
+fn graph(f: &Function) -> Vec<Vec<usize>> {
+    let positions = positions(f);
+    f.layout().map(|block| f.successors(block).iter().map(|next| positions[next]).collect()).collect()
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// A fingerprint of each instruction that ignores names, the order of PHIs and of their entries, and
+/// the metadata of branches. Each round folds in the operands' fingerprints, until none tells more apart.
+fn code(f: &Function) -> Vec<u64> {
+    let (positions, mut prints) = (positions(f), BTreeMap::new());
+    for block in f.layout() {
+        for (index, &inst) in f.blocks[block].insts.iter().enumerate() {
+            let text = if matches!(f.op(inst), Op::Phi | Op::Br) { "" } else { f.text(inst) };
+            prints.insert(inst, hash((positions[&block], index.checked_sub(f.phis(block).len()), text)));
+        }
+    }
+    let mut distinct = Vec::new();
+    loop {
+        let refine = |(&inst, print): (&ir::Value, &u64)| {
+            let data = &f.values[inst];
+            let operand = |(at, value)| {
+                let place = if data.op == Op::Phi { positions[&data.blocks[at]] } else { at };
+                (place, prints.get(value).copied().unwrap_or_else(|| hash(f.name(*value))))
+            };
+            let mut operands: Vec<(usize, u64)> = data.operands.iter().enumerate().map(operand).collect();
+            operands.sort_unstable();
+            let targets: Vec<usize> =
+                f.successors(data.block.unwrap_or(f.entry())).iter().map(|to| positions[to]).collect();
+            (inst, hash((print, operands, targets)))
+        };
+        prints = prints.iter().map(refine).collect();
+        let mut all: Vec<u64> = prints.values().copied().collect();
+        all.sort_unstable();
+        let count = all.chunk_by(|a, b| a == b).count();
+        if distinct.contains(&count) {
+            return all;
+        }
+        distinct.push(count);
+    }
+}

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 use lanescope_core::generate;
 use lanescope_core::ir::{self, Function, Op};
-use lanescope_core::pass::front::{prepare, structurize};
-use lanescope_core::pass::{Code, Detail, PassKind, Settings};
+use lanescope_core::pass::front::{OPT_PASSES, structurize};
+use lanescope_core::pass::{Code, Detail, Settings};
 use xshell::{Shell, cmd};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Modules that are ready for the structurizer; without any, generated programs
+    /// Modules of IR; without any, generated programs
     files: Vec<PathBuf>,
     /// How many programs to generate
     #[arg(long, default_value_t = 1000)]
@@ -28,18 +28,17 @@ pub struct Options {
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let modules = match &options.files[..] {
-        [] => vec![programs(options.count)?],
+        [] => vec![programs(options.count)],
         files => files.iter().map(|file| shell.read_file(file)).collect::<Result<_, _>>()?,
     };
     let (mut total, mut same_graph, mut same_code) = (0u32, 0, 0);
     for (number, module) in modules.iter().enumerate() {
         let opt = |pass: &str, text: &str| cmd!(shell, "opt-22 -S -passes={pass}").stdin(text).quiet().read();
-        // Once through `opt`, so that both results spell their instructions alike.
-        let input = opt("verify", module)?;
+        let input = opt(OPT_PASSES, module)?;
         let (mut ours, theirs) = (parse(&input)?, parse(&opt("structurizecfg", &input)?)?);
         for (function, expected) in ours.functions.iter_mut().zip(&theirs.functions) {
             let before = ir::print::function(function);
-            *function = apply(&structurize::KIND, function.clone())?;
+            *function = structurized(function.clone())?;
             let is_same = code(function) == code(expected);
             total += 1;
             same_graph += u32::from(graph(function) == graph(expected));
@@ -68,19 +67,16 @@ fn parse(text: &str) -> Result<ir::Module> {
     ir::parse(text).map_err(|error| anyhow!("{error}"))
 }
 
-fn programs(count: u64) -> Result<String> {
-    let prepared = |seed| {
-        let mut module = parse(&generate::program(seed).replace("@main", &format!("@seed{seed}")))?;
-        Ok(ir::print::function(&apply(&prepare::KIND, module.functions.remove(0))?))
-    };
-    (0..count).map(prepared).collect()
+fn programs(count: u64) -> String {
+    (0..count).map(|seed| generate::program(seed).replace("@main", &format!("@seed{seed}"))).collect()
 }
 
-fn apply(kind: &PassKind, function: Function) -> Result<Function> {
+fn structurized(function: Function) -> Result<Function> {
     let failed = |failure: lanescope_core::pass::Failure| anyhow!(failure.message);
-    let mut pass = (kind.start)(Code::Ir(Box::new(function)), &Settings::default()).map_err(failed)?;
+    let mut pass =
+        (structurize::KIND.start)(Code::Ir(Box::new(function)), &Settings::default()).map_err(failed)?;
     while pass.step(Detail::Summary).map_err(failed)?.is_some() {}
-    let Code::Ir(function) = pass.into_code() else { bail!("{} gave machine code", kind.name) };
+    let Code::Ir(function) = pass.into_code() else { bail!("the structurizer gave machine code") };
     Ok(*function)
 }
 

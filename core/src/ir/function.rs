@@ -27,6 +27,7 @@ pub struct Header {
     /// From `define` to the opening brace.
     pub text: String,
     pub line: u32,
+    pub has_entry_label: bool,
     pub params: Vec<Value>,
     /// Parameters that all threads share: a kernel's, and those marked `inreg`.
     pub uniform_params: Vec<Value>,

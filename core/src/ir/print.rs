@@ -34,7 +34,10 @@ pub fn inst(f: &Function, inst: Value) -> String {
 fn write_function(out: &mut String, f: &Function) {
     out.push_str(&f.header.text);
     for block in f.layout() {
-        out.extend(["\n", f.block_name(block), ":\n"]);
+        out.push('\n');
+        if block != f.entry() || f.header.has_entry_label {
+            out.extend([f.block_name(block), ":\n"]);
+        }
         for &inst in &f.blocks[block].insts {
             out.push_str("  ");
             write_inst(out, f, inst);

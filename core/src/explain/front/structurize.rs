@@ -65,8 +65,13 @@ pub fn explain(made: &Move, f: &Function) -> Explanation {
         Move::Exit { from, exit } => {
             plain(format!("{} ends the chain, and leads to the region's exit {}.", name(from), name(exit)))
         }
-        Move::Condition { block, condition, ends_loop, votes } => {
-            self::condition(f, *block, *condition, *ends_loop, votes)
+        Move::Condition { block, condition, ends_loop, votes, differs_from_llvm } => {
+            let mut explanation = self::condition(f, *block, *condition, *ends_loop, votes);
+            if *differs_from_llvm {
+                explanation.headline +=
+                    " LLVM 22 wrongly writes `true` here, unless `unify-loop-exits` has run first.";
+            }
+            explanation
         }
         Move::Phis { phis, flipped, .. } => explanation(
             "Carried values along the new edges. Poison marks an edge whose threads never read the value."

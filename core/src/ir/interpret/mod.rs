@@ -80,7 +80,18 @@ impl fmt::Display for Stop {
 
 /// Runs one thread for at most `budget` instructions.
 pub fn run(f: &Function, inputs: &Inputs, thread: usize, budget: usize) -> Result<Vec<Effect>, Stop> {
-    thread::Thread::new(f, inputs, thread).run(budget).map_err(|(cause, inst)| Stop {
+    watch(f, inputs, thread, budget, &mut |_, _| {})
+}
+
+/// Like `run`, and calls `seen` after each instruction but a PHI, with its result if that is one word.
+pub fn watch(
+    f: &Function,
+    inputs: &Inputs,
+    thread: usize,
+    budget: usize,
+    seen: &mut dyn FnMut(Value, Option<u32>),
+) -> Result<Vec<Effect>, Stop> {
+    thread::Thread::new(f, inputs, thread).run(budget, seen).map_err(|(cause, inst)| Stop {
         cause,
         inst,
         text: super::print::inst(f, inst),

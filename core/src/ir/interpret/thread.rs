@@ -42,7 +42,11 @@ impl<'a> Thread<'a> {
         Thread { f, inputs, id, values, stored: FxHashMap::default(), effects: Vec::new() }
     }
 
-    pub fn run(mut self, mut budget: usize) -> std::result::Result<Vec<Effect>, (StopCause, Value)> {
+    pub fn run(
+        mut self,
+        mut budget: usize,
+        seen: &mut dyn FnMut(Value, Option<u32>),
+    ) -> std::result::Result<Vec<Effect>, (StopCause, Value)> {
         let f = self.f;
         let mut next = Some(f.entry());
         while let Some(block) = next.take() {
@@ -53,6 +57,8 @@ impl<'a> Thread<'a> {
                 } else {
                     self.values[inst] = Some(self.execute(inst).map_err(|cause| (cause, inst))?);
                 }
+                let is_word = matches!(self.scalars(inst), Ok([Scalar::Int(32) | Scalar::Float]));
+                seen(inst, self.defined(inst).ok().filter(|_| is_word).map(|bits| bits as u32));
             }
         }
         Ok(self.effects)

@@ -58,10 +58,6 @@ pub fn defined_twice(cursor: &Cursor, at: Token) -> ParseError {
 fn label<'a>(cursor: &mut Cursor<'a>, f: &mut Function, names: &mut Names<'a>) -> Result<Block> {
     let start = cursor.token;
     let name = (start.kind == Kind::Label).then(|| cursor.skip().text);
-    // What a mail program wrapped out of a `; preds =` comment.
-    while cursor.token.kind == Kind::Local || cursor.token.text == "," {
-        cursor.skip();
-    }
     let block = names.define_block(f, name).ok_or_else(|| defined_twice(cursor, start))?;
     f.place_block(block, None);
     Ok(block)
@@ -109,6 +105,7 @@ fn header<'a>(
             advance(cursor, "`{` to start the function")?;
         }
     }
+    header.has_entry_label = cursor.token.kind == Kind::Label;
     header.text = std::mem::take(&mut cursor.echo);
     Ok(header)
 }

@@ -155,8 +155,9 @@ impl<'a> Cursor<'a> {
                 b'\n' => line += 1,
                 b' ' | b'\t' | b'\r' => {}
                 b';' => {
-                    let rest = &self.source.as_bytes()[start..];
-                    start += memchr::memchr(b'\n', rest).unwrap_or(rest.len()) - 1;
+                    let comment = self.comment(start);
+                    line += comment.matches('\n').count() as u32;
+                    start += comment.len() - 1;
                 }
                 _ => break,
             }
@@ -174,6 +175,21 @@ impl<'a> Cursor<'a> {
         }
         let (starts_line, spaced) = (line != self.token.line, start != self.position);
         (Token { kind, text: &self.source[start..end], offset: start, line, starts_line, spaced }, after)
+    }
+
+    /// To the end of the line, and further where a mail program wrapped a list of predecessors.
+    fn comment(&self, start: usize) -> &'a str {
+        let mut lines = self.source[start..].split('\n');
+        let mut last = lines.next().unwrap_or(";");
+        let (mut length, lists_blocks) = (last.len(), last.contains("preds ="));
+        while lists_blocks
+            && last.trim_end().ends_with([',', '='])
+            && let Some(next) =
+                lines.next().filter(|next| next.trim_start().starts_with('%') && !next.contains('='))
+        {
+            (length, last) = (length + 1 + next.len(), next);
+        }
+        &self.source[start..start + length]
     }
 
     fn classify(&self, start: usize) -> (Kind, usize) {

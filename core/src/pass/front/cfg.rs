@@ -5,9 +5,8 @@ use crate::analysis::graph::Graph;
 use crate::ir::{Block, Function, Op, print};
 use crate::pass::Failure;
 
-/// What brings any function into the form that LLVM's structurizer expects.
-pub const OPT_COMMAND: &str =
-    "opt -S -passes=unreachableblockelim,mergereturn,lower-switch,fix-irreducible,unify-loop-exits";
+/// The passes of `opt` that bring any function into the form that LLVM's structurizer expects.
+pub const OPT_PASSES: &str = "unreachableblockelim,mergereturn,lower-switch,fix-irreducible,unify-loop-exits";
 
 pub struct Cfg {
     pub graph: Graph,
@@ -71,8 +70,9 @@ impl Cfg {
             let enters_sideways = |to: &&Block| passed[to.as_u32() as usize] && !self.dominates(**to, from);
             if let Some(&to) = f.successors(from).iter().find(enters_sideways) {
                 let name = f.block_name(to);
-                let message =
-                    format!("the loop through `%{name}` has several entries; run `{OPT_COMMAND}` first");
+                let message = format!(
+                    "the loop through `%{name}` has several entries; run `opt -S -passes={OPT_PASSES}` first"
+                );
                 return Err(Failure::new(message).at(f.terminator(from)));
             }
         }

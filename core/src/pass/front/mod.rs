@@ -7,6 +7,8 @@ pub mod prepare;
 pub mod select;
 pub mod structurize;
 
+pub use cfg::OPT_PASSES;
+
 use super::{Code, CodeRef, Detail, Failure, Outcome, Pass, PassKind, Started, Step, Summary};
 use crate::ir::dag::Dag;
 use crate::ir::{Block, Function, Value};

@@ -1,6 +1,7 @@
 //! Gives each new branch its condition: the vote of the last block that the thread passed.
 
 use super::edges::OpenBranch;
+use super::phis;
 use super::plan::Plan;
 use super::shape::Shape;
 use super::ssa::Variable;
@@ -12,18 +13,21 @@ pub fn fill(f: &mut Function, shape: &Shape, plan: &Plan, open: OpenBranch) -> V
     let stop = &plan.stops[open.stop];
     let (votes, name) =
         if open.loop_start.is_some() { (&stop.leave, "leave") } else { (&stop.enter, "enter") };
-    let own = votes.iter().find(|&&(voter, _)| voter == open.block);
-    let condition = own.map(|&(_, vote)| vote).unwrap_or_else(|| {
-        let abstain = build::boolean(f, open.loop_start.is_some());
-        let top = votes.iter().fold(open.block, |top, &(voter, _)| shape.common(top, voter));
-        let mut variable = Variable::new(Type::I1, name.into());
-        // Votes must not outlast an iteration, nor come in from before the first voter.
-        variable.at_end.extend([(top, abstain), (open.loop_start.unwrap_or(open.block), abstain)]);
-        variable.at_end.extend(votes.iter().copied());
-        variable.value_before(f, open.block)
-    });
+    if let Some(&(_, vote)) = votes.iter().find(|&&(voter, _)| voter == open.block) {
+        f.set_operand(open.branch, 0, vote);
+        return vote;
+    }
+    let abstain = build::boolean(f, open.loop_start.is_some());
+    let top = votes.iter().fold(open.block, |top, &(voter, _)| shape.common(top, voter));
+    let mut variable = Variable::new(Type::I1, name.into());
+    variable.merges_early = true;
+    // Votes must not outlast an iteration, nor come in from before the first voter.
+    variable.at_end.extend([(top, abstain), (open.loop_start.unwrap_or(open.block), abstain)]);
+    variable.at_end.extend(votes.iter().copied());
+    let condition = variable.value_before(f, open.block);
     f.set_operand(open.branch, 0, condition);
-    condition
+    phis::simplify(f, shape, plan, &mut variable.new_phis, &["poison", "undef"]);
+    f.operands(open.branch)[0]
 }
 
 /// Where a vote is the only use of a comparison, and inverts it, inverts the comparison instead.

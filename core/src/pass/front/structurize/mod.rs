@@ -30,7 +30,7 @@ pub use plan::Votes;
 use regions::Region;
 use shape::Shape;
 
-use super::cfg::{Cfg, OPT_COMMAND};
+use super::cfg::{Cfg, OPT_PASSES};
 use super::{Decision, Rewriter, changes, expect_ir, observes, summary};
 use crate::ir::{Block, Function, Op, Value, print};
 use crate::pass::{Code, Failure, PassKind, Settings, Started, Summary};
@@ -76,6 +76,8 @@ pub enum Move {
         condition: Value,
         ends_loop: bool,
         votes: Votes,
+        /// The loop starts in a `Flow` block. LLVM then loses the votes, and the loop never repeats.
+        differs_from_llvm: bool,
     },
     Phis {
         entry: Block,
@@ -115,7 +117,7 @@ fn start(code: Code, _: &Settings) -> Started {
     let mut lasts = f.layout().filter_map(|block| f.terminator(block));
     if let Some(last) = lasts.find(|&last| matches!(f.op(last), Op::Switch | Op::OtherTerminator)) {
         let remedy = match f.op(last) {
-            Op::Switch => format!("; run prepare-cfg or `{OPT_COMMAND}` first"),
+            Op::Switch => format!("; run prepare-cfg or `opt -S -passes={OPT_PASSES}` first"),
             _ => String::new(),
         };
         let message = format!("the structurizer takes only `br`, not `{}`{remedy}", print::inst(&f, last));
@@ -172,13 +174,20 @@ impl Structurizer {
                     let condition = conditions::fill(f, shape, &chain.plan, open);
                     let (stop, ends_loop) = (&chain.plan.stops[open.stop], open.loop_start.is_some());
                     let votes = if ends_loop { stop.leave.clone() } else { stop.enter.clone() };
-                    return Some(Move::Condition { block: open.block, condition, ends_loop, votes });
+                    let differs_from_llvm = open.loop_start.is_some_and(|start| start != stop.node.entry);
+                    return Some(Move::Condition {
+                        block: open.block,
+                        condition,
+                        ends_loop,
+                        votes,
+                        differs_from_llvm,
+                    });
                 }
                 Stage::Conditions(_) => {
                     let mut phis = phis::reconnect(f, shape, &chain.plan, &chain.edges);
                     let had_phis = !phis.is_empty();
                     let flipped = conditions::fold_inversions(f, &chain.plan);
-                    phis::simplify(f, shape, &chain.plan, &mut phis);
+                    phis::simplify(f, shape, &chain.plan, &mut phis, &["poison"]);
                     *stage = Stage::Repairs(repair::stranded_values(f, shape, &chain.plan));
                     if had_phis || !flipped.is_empty() {
                         return Some(Move::Phis { entry: chain.plan.entry, phis, flipped });
@@ -203,6 +212,9 @@ impl Move {
             Move::Rejoin { at, .. } => (const { &changes("rejoined") }, at),
             Move::CloseLoop { end, .. } => (const { &changes("loop closed") }, end),
             Move::Exit { exit, .. } => (const { &changes("chained") }, exit),
+            Move::Condition { block, differs_from_llvm: true, .. } => {
+                (const { &changes("unlike llvm") }, block)
+            }
             Move::Condition { block, .. } => (const { &changes("condition") }, block),
             Move::Phis { entry, .. } => (const { &changes("phis") }, entry),
             Move::Repair { value, .. } => {

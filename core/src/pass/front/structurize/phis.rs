@@ -96,12 +96,12 @@ impl Groups {
     }
 }
 
-/// Replaces each of `phis` that has only one value apart from poison, where that value is available.
-pub fn simplify(f: &mut Function, shape: &Shape, plan: &Plan, phis: &mut Vec<Value>) {
+/// Replaces each of `phis` that has only one value apart from `blanks`, where that value is available.
+pub fn simplify(f: &mut Function, shape: &Shape, plan: &Plan, phis: &mut Vec<Value>, blanks: &[&str]) {
     loop {
         let count = phis.len();
         phis.retain(|&phi| {
-            let Some(value) = only_value(f, shape, plan, phi) else { return true };
+            let Some(value) = only_value(f, shape, plan, phi, blanks) else { return true };
             f.replace_uses(phi, value);
             f.erase(phi);
             false
@@ -112,13 +112,13 @@ pub fn simplify(f: &mut Function, shape: &Shape, plan: &Plan, phis: &mut Vec<Val
     }
 }
 
-fn only_value(f: &mut Function, shape: &Shape, plan: &Plan, phi: Value) -> Option<Value> {
-    let (poison, block) = (build::poison(f, f.values[phi].ty), f.values[phi].block?);
-    let mut values = f.operands(phi).iter().copied().filter(|&value| value != phi && value != poison);
-    let first = values.next().unwrap_or(poison);
-    let is_available = || {
-        !f.operands(phi).contains(&poison)
-            || f.values[first].block.is_none_or(|home| home != block && shape.dominates(plan, home, block))
-    };
-    (values.all(|value| value == first) && is_available()).then_some(first)
+fn only_value(f: &Function, shape: &Shape, plan: &Plan, phi: Value, blanks: &[&str]) -> Option<Value> {
+    let block = f.values[phi].block?;
+    let is_blank = |value: &Value| blanks.contains(&f.name(*value));
+    let blank = f.operands(phi).iter().copied().find(is_blank);
+    let mut values = f.operands(phi).iter().copied().filter(|value| *value != phi && !is_blank(value));
+    let first = values.next().or(blank)?;
+    let is_available =
+        || f.values[first].block.is_none_or(|home| home != block && shape.dominates(plan, home, block));
+    (values.all(|value| value == first) && (blank.is_none() || is_available())).then_some(first)
 }

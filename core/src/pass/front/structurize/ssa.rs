@@ -18,11 +18,15 @@ pub struct Variable {
     name: String,
     pub at_end: FxHashMap<Block, Value>,
     pub new_phis: Vec<Value>,
+    /// Whether one value from two blocks counts as one input from the start. LLVM sees that early for
+    /// conditions but late for other values, which decides how many PHIs it manages to reuse.
+    pub merges_early: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
-    Known(Value),
+    /// With the block that it comes from, where that matters.
+    Known(Value, Option<Block>),
     Sketch(usize),
 }
 
@@ -36,7 +40,7 @@ struct Sketches(Vec<Sketch>);
 
 impl Variable {
     pub fn new(ty: Type, name: String) -> Variable {
-        Variable { ty, name, at_end: FxHashMap::default(), new_phis: Vec::new() }
+        Variable { ty, name, at_end: FxHashMap::default(), new_phis: Vec::new(), merges_early: false }
     }
 
     pub fn value_after(&mut self, f: &mut Function, block: Block) -> Value {
@@ -57,10 +61,9 @@ impl Variable {
             (0..sketches.0.len()).filter(|&index| sketches.0[index].became.is_none()).collect();
         for &index in &made {
             let sketch = &mut sketches.0[index];
-            sketch.became = Some(Source::Known(build::phi(f, sketch.block, self.ty, &self.name)));
+            sketch.became = Some(Source::Known(build::phi(f, sketch.block, self.ty, &self.name), None));
         }
-        let value_of =
-            |source| if let Source::Known(value) = sketches.resolve(source) { value } else { poison };
+        let value_of = |source| sketches.value(source).unwrap_or(poison);
         for index in made {
             let (phi, sketch) = (value_of(Source::Sketch(index)), &sketches.0[index]);
             for (from, &input) in f.predecessors(sketch.block).to_vec().into_iter().zip(&sketch.inputs) {
@@ -79,7 +82,7 @@ impl Variable {
         let mut sketches = Vec::new();
         while let Some(&block) = blocks.get(sketches.len()) {
             let source = |from: &Block| match self.at_end.get(from) {
-                Some(&value) => Source::Known(value),
+                Some(&value) => Source::Known(value, Some(*from).filter(|_| !self.merges_early)),
                 None => Source::Sketch(*indices.entry(*from).or_insert_with(|| {
                     blocks.push(*from);
                     blocks.len() - 1
@@ -105,6 +108,10 @@ impl Sketches {
         source
     }
 
+    fn value(&self, source: Source) -> Option<Value> {
+        if let Source::Known(value, _) = self.resolve(source) { Some(value) } else { None }
+    }
+
     fn dissolve(&mut self, poison: Value) {
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -113,7 +120,7 @@ impl Sketches {
                 let sketch = &self.0[index];
                 let inputs = sketch.inputs.iter().map(|&input| self.resolve(input));
                 let mut others = inputs.filter(|&input| input != Source::Sketch(index));
-                let first = others.next().unwrap_or(Source::Known(poison));
+                let first = others.next().unwrap_or(Source::Known(poison, None));
                 if sketch.became.is_some() {
                     self.0[index].became = Some(self.resolve(Source::Sketch(index)));
                 } else if others.all(|input| input == first) {
@@ -123,13 +130,20 @@ impl Sketches {
         }
     }
 
-    /// Looks for existing PHIs that equal this sketch and all that it reads.
+    /// Looks for one value on all edges, or existing PHIs that equal this sketch and all that it reads.
     fn reuse(&mut self, f: &Function, index: usize, ty: Type) {
+        let inputs = &self.0[index].inputs;
+        if let Some(first) = inputs.first().and_then(|&input| self.value(input))
+            && inputs.iter().all(|&input| self.value(input) == Some(first))
+        {
+            self.0[index].became = Some(Source::Known(first, None));
+            return;
+        }
         let candidates = f.phis(self.0[index].block).iter().take(REUSE_LIMIT);
         let found =
             candidates.filter(|&&phi| f.values[phi].ty == ty).find_map(|&phi| self.matches(f, index, phi));
         for &(index, phi) in found.iter().flatten() {
-            self.0[index].became = Some(Source::Known(phi));
+            self.0[index].became = Some(Source::Known(phi, None));
         }
     }
 
@@ -143,7 +157,7 @@ impl Sketches {
             for (&from, &input) in f.predecessors(sketch.block).iter().zip(&sketch.inputs) {
                 let existing = f.incoming_from(phi, from)?;
                 let wanted = match self.resolve(input) {
-                    Source::Known(value) => value,
+                    Source::Known(value, _) => value,
                     Source::Sketch(other) => {
                         pairs.iter().find(|pair| pair.0 == other).map(|pair| pair.1).unwrap_or_else(|| {
                             pairs.push((other, existing));

@@ -3,7 +3,9 @@
 mod checks;
 mod coalescer;
 mod flags;
+mod front;
 mod generated;
+mod ir;
 mod lessons;
 mod link;
 mod mir_text;

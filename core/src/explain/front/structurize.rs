@@ -68,8 +68,7 @@ pub fn explain(made: &Move, f: &Function) -> Explanation {
         Move::Condition { block, condition, ends_loop, votes, differs_from_llvm } => {
             let mut explanation = self::condition(f, *block, *condition, *ends_loop, votes);
             if *differs_from_llvm {
-                explanation.headline +=
-                    " LLVM 22 wrongly writes `true` here, unless `unify-loop-exits` has run first.";
+                explanation.headline += " LLVM 22 writes `true` here, so that its loop never repeats; `unify-loop-exits` usually avoids this shape.";
             }
             explanation
         }

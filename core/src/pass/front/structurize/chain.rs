@@ -5,7 +5,7 @@ use super::Move;
 use super::edges::{Edges, OpenBranch};
 use super::plan::{Node, Plan};
 use super::shape::Shape;
-use crate::ir::{Block, Function, Op};
+use crate::ir::{Block, Function};
 use crate::pass::front::build;
 
 /// A guard or a loop that more nodes may still go into.
@@ -122,6 +122,11 @@ impl Chain {
             stop: scope.stop,
             loop_start: Some(scope.block),
         });
+        let header = &mut self.plan.stops[scope.stop];
+        if scope.block != header.node.entry {
+            // Threads that repeat come by the header's guard again, and must get through.
+            header.enter.push((block, build::boolean(f, true)));
+        }
         self.continue_at(after);
         Some(Move::CloseLoop { start: scope.block, end: block, after })
     }
@@ -133,9 +138,7 @@ impl Chain {
     /// A block at the end of the chain whose branch may be replaced: the tail, or a new one after it.
     fn tail_block(&mut self, f: &mut Function, shape: &mut Shape, must_be_empty: bool) -> Option<Block> {
         let tail = self.tail?;
-        let is_empty =
-            || f.blocks[tail.entry].insts.iter().all(|&inst| matches!(f.op(inst), Op::Phi | Op::Br));
-        if tail.inner.is_none() && (!must_be_empty || is_empty()) {
+        if tail.inner.is_none() && (!must_be_empty || self.edges.flow_blocks.contains(&tail.entry)) {
             return Some(tail.entry);
         }
         let flow = self.flow_block(f, shape);

@@ -76,7 +76,7 @@ pub enum Move {
         condition: Value,
         ends_loop: bool,
         votes: Votes,
-        /// The loop starts in a `Flow` block. LLVM then loses the votes, and the loop never repeats.
+        /// The loop includes its header's guard. LLVM then loses the votes, and the loop never repeats.
         differs_from_llvm: bool,
     },
     Phis {

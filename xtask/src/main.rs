@@ -2,6 +2,7 @@
 
 mod bench;
 mod differ;
+mod pipeline;
 mod project;
 mod site;
 mod structurize;
@@ -19,6 +20,8 @@ enum Command {
     Differ(differ::Options),
     /// Compare the structurizer with opt-22
     Structurize(structurize::Options),
+    /// Take programs from IR to relaxed code, with every check and llc-22's verifier
+    Pipeline(pipeline::Options),
     /// Build the page and open it; installs what is missing
     Serve(site::ServeOptions),
     /// Run every test; installs what is missing
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
     match command {
         Command::Differ(options) => differ::run(&shell, &options),
         Command::Structurize(options) => structurize::run(&shell, &options),
+        Command::Pipeline(options) => pipeline::run(&shell, &options),
         Command::Serve(options) => site::serve(&shell, &options),
         Command::Test => test::run(&shell),
         Command::Dist(options) => site::dist(&shell, &options),

@@ -2,6 +2,7 @@
 //!
 //! Each returns its findings with errors first. No finding means that the check passed.
 
+mod allocation;
 mod dataflow;
 mod finding;
 mod liveness;
@@ -9,6 +10,7 @@ pub(crate) mod reads;
 mod relax;
 mod values;
 mod verifier;
+pub mod wavefront;
 
 use std::collections::BTreeMap;
 
@@ -116,8 +118,10 @@ pub fn change(change: &Change<'_>) -> Vec<Finding> {
         ("branch-relaxation", CodeRef::Machine(before), CodeRef::Machine(after)) => {
             relax::check(before, after, change)
         }
+        ("regalloc", CodeRef::Machine(before), CodeRef::Machine(after)) => allocation::check(before, after),
         _ => Vec::new(),
     });
+    findings.extend(wavefront::check(change));
     findings.sort_by_key(|finding| finding.severity);
     findings
 }

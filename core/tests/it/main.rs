@@ -1,6 +1,7 @@
 //! The engine through its public interface. One binary, to save link time.
 
 mod checks;
+mod back;
 mod coalescer;
 mod flags;
 mod front;

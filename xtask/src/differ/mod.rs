@@ -1,7 +1,7 @@
 //! Runs generated functions through `llc-22` and through the engine, and compares the results.
 
-mod compare;
-mod llc;
+pub mod compare;
+pub mod llc;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

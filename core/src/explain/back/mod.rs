@@ -1,7 +1,55 @@
-use super::Explanation;
-use crate::pass::Pass;
-use crate::pass::back::Decision;
+//! The steps from SSA machine code to physical registers, in words.
 
-pub fn explain(_decision: &Decision, _before: &dyn Pass, _after: &dyn Pass) -> Explanation {
-    Explanation::default()
+mod lower;
+mod regalloc;
+
+use super::{Explanation, Line, Mark, Part};
+use crate::mir::{Function, Inst, print};
+use crate::pass::back::Decision;
+use crate::pass::{CodeRef, Pass};
+
+/// A longer list ends in a count of the rest.
+const MAX_LINES: usize = 40;
+
+pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
+    let (CodeRef::Machine(old), CodeRef::Machine(new)) = (before.code(), after.code()) else {
+        return Explanation::default();
+    };
+    let (headline, mut parts) = match decision {
+        Decision::Lowered(lowered) => lower::explain(lowered, old, new),
+        Decision::Allocator(decision) => regalloc::explain(decision, old, new, before.intervals()),
+    };
+    parts.retain(|part| !part.lines.is_empty());
+    Explanation { headline, parts }
+}
+
+fn part(title: &str, lines: &mut dyn ExactSizeIterator<Item = Line>) -> Part {
+    let rest = lines.len().saturating_sub(MAX_LINES);
+    let mut lines: Vec<Line> = lines.take(MAX_LINES).collect();
+    if rest > 0 {
+        lines.push(Line::new(format!("And {rest} more.")));
+    }
+    Part { title: title.into(), lines }
+}
+
+/// An instruction of the code before the step.
+fn old_line(old: &Function, inst: Inst) -> Line {
+    let mark = Mark { inst: Some(inst), block: old.block_of(inst), ..Mark::default() };
+    Line::new(format!("`{}`", print::inst(old, inst))).marked(mark)
+}
+
+/// An instruction that the step made, marked at the old one that follows it.
+fn new_line(old: &Function, new: &Function, inst: Inst) -> Line {
+    let block = new.block_of(inst);
+    let place = block.map_or(String::new(), |block| format!(" in `{}`", print::block(new, block)));
+    let mut following = std::iter::successors(Some(inst), |&inst| new.next_inst(inst));
+    let source = new.reg_operands(inst).filter_map(|it| it.reg.vreg()).find(|&reg| old.vregs.is_valid(reg));
+    let mark = Mark {
+        inst: following.find(|&inst| old.insts.is_valid(inst)),
+        block,
+        reg: source.map(Into::into),
+        label: Some(print::opcode(new, inst).into()),
+        ..Mark::default()
+    };
+    Line::new(format!("`{}`{place}", print::inst(new, inst))).marked(mark)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use gloo::utils::document;
-use lanescope_core::view::Selection;
+use lanescope_core::view::{Picture, Selection};
 use lanescope_web::{Check, Describe, Inspect, Look, Open, Pane, Selected, Side, Step};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -84,8 +84,12 @@ impl App {
         self.steps[side as usize].as_ref().map(|answer| &answer.1)
     }
 
-    pub fn pictures(&self) -> &[Pane] {
-        self.steps[0].as_ref().map_or(&[], |answer| &answer.1.pictures)
+    pub fn pictures(&self) -> &[Picture] {
+        match (&self.steps[0], &self.model.run) {
+            (Some(answer), Some(run)) if answer.0.0.run == run.id => &answer.1.pictures,
+            (_, Some(run)) => &run.pictures,
+            (answer, None) => answer.as_ref().map_or(&[], |answer| &answer.1.pictures),
+        }
     }
 
     pub fn selected(&self) -> Option<&Selected> {
@@ -130,6 +134,7 @@ pub fn Root() -> Html {
     use_checks(&app);
     use_player(&app);
     use_announcements(&app.model);
+    use_effect_with((app.model.look.part, app.steps[0].as_ref().map(Rc::as_ptr)), |_| browser::reveal(".part.open"));
     saving::use_saving(&app);
     html! {
         <>

@@ -6,7 +6,7 @@ use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, window};
 use js_sys::{Array, JsString};
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{Element, HtmlAnchorElement, HtmlElement};
+use web_sys::{Element, HtmlAnchorElement, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::NodeRef;
 
 /// The element that holds the app, and whose `data-` attributes scripts may rely on.
@@ -50,6 +50,15 @@ pub fn download_text(name: &str, text: &JsString) {
 pub fn set_style(node: &NodeRef, property: &str, value: &str) {
     if let Some(element) = node.cast::<HtmlElement>() {
         element.style().set_property(property, value).expect_throw("the style is writable");
+    }
+}
+
+/// Scrolls what `selector` finds into view, by as little as it takes.
+pub fn reveal(selector: &str) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    if let Ok(Some(element)) = root().query_selector(selector) {
+        element.scroll_into_view_with_scroll_into_view_options(&options);
     }
 }
 

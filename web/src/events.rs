@@ -59,7 +59,7 @@ fn key(app: &App, event: &KeyboardEvent) {
         _ if key.len() == 1 && is_within(event, "select") => return,
         _ => key,
     };
-    if let Some(command) = commands::all().find(|command| command.key == name) {
+    if let Some(command) = commands::all().find(|command| command.key == name && !name.is_empty()) {
         event.prevent_default();
         (command.run)(app);
     }

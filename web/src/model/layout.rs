@@ -1,5 +1,6 @@
 //! The panes: their names, and which stand where at what size.
 
+use lanescope_core::view::Picture;
 use lanescope_web::{Layout, Pane};
 
 use super::Model;
@@ -49,7 +50,9 @@ pub fn named(name: &str) -> Option<Pane> {
 }
 
 /// The three columns. `pictures` are those that show something at this step, the most telling first.
-pub fn arrange(model: &Model, pictures: &[Pane]) -> [Vec<Placed>; 3] {
+pub fn arrange(model: &Model, pictures: &[Picture]) -> [Vec<Placed>; 3] {
+    let pane_of = |&picture| PANES.iter().map(|kind| kind.pane).find(|pane| pane.picture() == Some(picture));
+    let pictures: Vec<Pane> = pictures.iter().filter_map(pane_of).collect();
     let layout = &model.look.layout;
     let is_main = |pane| matches!(pane, Pane::Lanes | Pane::Offsets | Pane::Dag | Pane::Wavefront);
     let asked_for =

@@ -34,9 +34,13 @@ pub fn Guide(AppProps { app }: &AppProps) -> Html {
         commands::PASTE.button(app, "primary", "Paste your own"),
         commands::OPEN.button(app, "", "Open a file"),
     ];
+    let resume = recent.first().map(|work: &Recent| {
+        let id = work.id.clone();
+        button("link", "Continue your last".into(), app.call(move |app, _| opening::saved_work(app, id.clone())))
+    });
     let mut children = vec![
         text("p", "headline", "Watch LLVM's back end decide, one step at a time."),
-        element("div", "actions", start),
+        element("div", "actions", start.into_iter().chain(resume)),
     ];
     match &**shelves {
         Ok([lessons, gallery]) => children.extend([

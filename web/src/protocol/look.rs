@@ -1,7 +1,7 @@
 //! How a run is looked at. This is the `view` of a link, so old spellings must stay readable.
 
 use lanescope_core::timeline::Filter;
-use lanescope_core::view::{Selection, ViewState};
+use lanescope_core::view::{Picture, Selection, ViewState};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,19 @@ pub enum Pane {
     Checks,
     Options,
     Log,
+}
+
+impl Pane {
+    pub fn picture(self) -> Option<Picture> {
+        match self {
+            Pane::Blocks => Some(Picture::Blocks),
+            Pane::Lanes => Some(Picture::Lanes),
+            Pane::Offsets => Some(Picture::Offsets),
+            Pane::Dag => Some(Picture::Dag),
+            Pane::Wavefront => Some(Picture::Wavefront),
+            _ => None,
+        }
+    }
 }
 
 /// Only what the user set. Other panes open and fold to suit the step.

@@ -4,7 +4,7 @@ use lanescope_core::bug::Bug;
 use lanescope_core::mir::Inst;
 use lanescope_core::reduce;
 use lanescope_core::timeline::StepName;
-use lanescope_core::view::Selection;
+use lanescope_core::view::{Picture, Selection};
 use serde::{Deserialize, Serialize};
 
 use crate::Text;
@@ -107,6 +107,8 @@ pub struct Run {
     /// False if a named step is gone, and `step` is the nearest.
     pub is_exact: bool,
     pub selection: Option<Selection>,
+    /// Those of that step, so that the panes need not wait to hear of them.
+    pub pictures: Vec<Picture>,
 }
 
 /// What the text turned out to be.

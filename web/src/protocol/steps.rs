@@ -3,10 +3,10 @@
 use lanescope_core::explain::Explanation;
 use lanescope_core::mir::Inst;
 use lanescope_core::timeline::{Direction, Filter};
-use lanescope_core::view::Selection;
+use lanescope_core::view::{Picture, Selection};
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, Pane, Scope, Text};
+use crate::{Frame, Scope, Text};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Describe(pub Frame);
@@ -18,7 +18,7 @@ pub struct Step {
     /// The line of the source that the step is about.
     pub line: Option<u32>,
     /// The pictures that show something at this step, the most telling first.
-    pub pictures: Vec<Pane>,
+    pub pictures: Vec<Picture>,
     /// A copy of the input that this step left in place.
     pub refused_copy: Option<Inst>,
     pub offers: Vec<Offer>,

@@ -48,7 +48,7 @@ async fn answer(sessions: &mut Sessions, request: Request) -> Reply {
         Request::TryBug(trial) => reply(trial, |TryBug { run, bug }| sessions.of(run)?.try_bug(bug)),
         Request::Reduce(asked) => reply(asked, |asked| sessions.of(asked.run)?.reduce(asked)),
         Request::Draw(draw) => reply(draw, |Draw { frame, request }| sessions.draw(frame, &request)),
-        Request::Describe(asked) => reply(asked, |asked| Ok(steps::describe(sessions.at(asked.0)?))),
+        Request::Describe(asked) => reply(asked, |asked| sessions.describe(asked.0)),
         Request::Inspect(asked) => {
             reply(asked, |asked| Ok(steps::inspect(sessions.at(asked.frame)?, &asked.selection)))
         }

@@ -11,11 +11,11 @@ use lanescope_core::timeline::{
 };
 use lanescope_core::view;
 use lanescope_web::{
-    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Stage, Track,
+    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Stage, Step, Track,
 };
 
 use crate::tables::Fetched;
-use crate::{Answer, choices, names, now, reading, string_of};
+use crate::{Answer, choices, names, now, reading, steps, string_of};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 const SLICE_MS: f64 = 200.0;
@@ -36,6 +36,7 @@ pub struct Session {
     tables_path: Option<String>,
     /// One for each side; none if the text holds no function.
     pub timelines: Vec<Timeline>,
+    viewers: [view::Viewer; 2],
     trial: Option<BugTrial>,
     reducer: Option<(Reduce, Reducer<'static>)>,
 }
@@ -70,6 +71,7 @@ impl Sessions {
             function,
             tables_path: self.tables.latest_path(),
             timelines,
+            viewers: Default::default(),
             trial: None,
             reducer: None,
         }))
@@ -110,8 +112,15 @@ impl Sessions {
     }
 
     pub fn draw(&mut self, frame: Frame, request: &view::Request) -> Answer<view::Scene> {
-        let _ = (self.at(frame)?, request);
-        Ok(view::Scene::default())
+        let Session { input, function, timelines, viewers, .. } = self.of(frame.run)?;
+        let source = source(input, *function, timelines.get_mut(frame.side as usize), frame.step);
+        Ok(viewers[frame.side as usize].answer(source, request))
+    }
+
+    pub fn describe(&mut self, frame: Frame) -> Answer<Step> {
+        let Session { input, function, timelines, .. } = self.of(frame.run)?;
+        let source = source(input, *function, timelines.get_mut(frame.side as usize), frame.step);
+        Ok(steps::describe(source.timeline.ok_or_else(no_function)?, view::pictures(source)))
     }
 
     pub fn changes(&mut self, asked: &ListChanges) -> Answer<Result<Diff, String>> {
@@ -127,6 +136,14 @@ impl Sessions {
             Scope::Llc => against_llc(timeline, &string_of(&asked.llc_output), &self.tables, asked.limit),
         })
     }
+}
+
+fn source<'a>(input: &'a Input, function: usize, timeline: Option<&'a mut Timeline>, step: usize) -> view::Source<'a> {
+    let timeline = timeline.map(|timeline| {
+        timeline.seek(step);
+        &*timeline
+    });
+    view::Source { input, function, timeline }
 }
 
 fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) -> Answer<Diff> {
@@ -173,13 +190,15 @@ impl Session {
             [first, second] if is_complete => first.first_difference(second),
             _ => None,
         };
-        let first = self.timelines.first();
-        let found = match (&self.goal, first) {
+        let found = match (&self.goal, self.timelines.first()) {
             (Goal::Named(name), Some(timeline)) => timeline.find_step(name),
             (Goal::Step(step), _) => Found { step: *step, exact: true },
             _ => Found { step: first_difference.unwrap_or(0), exact: true },
         };
+        let pictures = view::pictures(source(&self.input, self.function, self.timelines.first_mut(), found.step));
+        let first = self.timelines.first();
         Run {
+            pictures,
             id: self.id,
             reading: reading::describe(&self.input, self.function, self.tables_path.clone()),
             choices: choices::of(&self.input, first),

@@ -1,25 +1,38 @@
 //! Answers about steps and the selection. Each takes a timeline that is on the step asked about.
 
 use lanescope_core::mir::Inst;
-use lanescope_core::pass::Summary;
+use lanescope_core::pass::{Decision, Summary};
 use lanescope_core::timeline::{State, Timeline};
-use lanescope_core::view::Selection;
+use lanescope_core::view::{Picture, Selection};
 use lanescope_web::{Bucket, ListSteps, Offer, Outcome, Selected, Step, StepRows, Survey};
 
 use crate::names;
 
 const ALLOCATOR: &str = "regalloc";
 
-pub fn describe(timeline: &Timeline) -> Step {
+pub fn describe(timeline: &Timeline, pictures: Vec<Picture>) -> Step {
     let summary = timeline.summary();
     Step {
         outcome: summary.map(outcome),
         explanation: timeline.explanation().clone(),
         line: summary.and_then(|summary| timeline.before().line_of(summary.inst?)),
-        pictures: Vec::new(),
+        pictures,
         refused_copy: summary.and_then(|summary| refused_copy(timeline, summary)),
-        offers: Vec::new(),
+        offers: other_orders(timeline),
     }
+}
+
+/// The nodes that the scheduler could choose from, if it had a choice.
+fn other_orders(timeline: &Timeline) -> Vec<Offer> {
+    const MOST: usize = 8;
+    let Some(Decision::Front(decision)) = timeline.decision() else { return Vec::new() };
+    let ready = decision.ready_choices();
+    let others = ready.iter().filter(|_| ready.len() > 1).take(MOST).map(|node| Offer {
+        label: format!("Take `{}` {}", node.label, node.name),
+        option: "schedule-order".to_owned(),
+        value: node.option.clone(),
+    });
+    others.collect()
 }
 
 /// The reducer names a copy by its place in the input.

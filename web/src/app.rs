@@ -134,7 +134,9 @@ pub fn Root() -> Html {
     use_checks(&app);
     use_player(&app);
     use_announcements(&app.model);
-    use_effect_with((app.model.look.part, app.steps[0].as_ref().map(Rc::as_ptr)), |_| browser::reveal(".part.open"));
+    use_effect_with((app.model.look.part, app.steps[0].as_ref().map(Rc::as_ptr)), |_| {
+        browser::reveal(".part.open")
+    });
     saving::use_saving(&app);
     html! {
         <>

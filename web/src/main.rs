@@ -13,6 +13,7 @@ mod model;
 mod opening;
 mod pane;
 mod panes;
+mod picture;
 mod runner;
 mod saving;
 mod widgets;

@@ -36,7 +36,11 @@ pub fn Guide(AppProps { app }: &AppProps) -> Html {
     ];
     let resume = recent.first().map(|work: &Recent| {
         let id = work.id.clone();
-        button("link", "Continue your last".into(), app.call(move |app, _| opening::saved_work(app, id.clone())))
+        button(
+            "link",
+            "Continue your last".into(),
+            app.call(move |app, _| opening::saved_work(app, id.clone())),
+        )
     });
     let mut children = vec![
         text("p", "headline", "Watch LLVM's back end decide, one step at a time."),

@@ -15,7 +15,11 @@ use crate::picture::{self, Format};
 use crate::widgets::{element, text};
 
 pub fn draw(app: &App, pane: Pane) -> Html {
-    element("div", "sides", [Side::First, Side::Second].into_iter().filter_map(|side| one_side(app, pane, side)))
+    element(
+        "div",
+        "sides",
+        [Side::First, Side::Second].into_iter().filter_map(|side| one_side(app, pane, side)),
+    )
 }
 
 fn one_side(app: &App, pane: Pane, side: Side) -> Option<Html> {
@@ -33,7 +37,9 @@ fn one_side(app: &App, pane: Pane, side: Side) -> Option<Html> {
     };
     let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));
     let drawn = picture::pane(pane.picture()?, props);
-    Some(html! { <div key={format!("{} {}", model.counts.pictures, side as usize)}>{ drawn }{ letter }</div> })
+    Some(
+        html! { <div key={format!("{} {}", model.counts.pictures, side as usize)}>{ drawn }{ letter }</div> },
+    )
 }
 
 pub fn export_buttons(app: &App, pane: Pane) -> Html {
@@ -74,8 +80,12 @@ fn text_as_svg(pane: &Element) -> Option<String> {
         0 => holder.unchecked_into::<HtmlElement>().inner_text(),
         count => (0..count).filter_map(row).collect::<Vec<_>>().join("\n"),
     };
-    let lines: Vec<Vec<char>> = words.lines().map(|line| line.chars().filter(|c| !c.is_control()).collect()).collect();
-    let lines: Vec<&[char]> = lines.iter().flat_map(|line| line.chunks(MOST_COLUMNS).chain(line.is_empty().then_some(&[][..]))).collect();
+    let lines: Vec<Vec<char>> =
+        words.lines().map(|line| line.chars().filter(|c| !c.is_control()).collect()).collect();
+    let lines: Vec<&[char]> = lines
+        .iter()
+        .flat_map(|line| line.chunks(MOST_COLUMNS).chain(line.is_empty().then_some(&[][..])))
+        .collect();
     let (width, height) = (24 + 73 * lines.iter().map(|line| line.len()).max()? / 10, 16 + 18 * lines.len());
     let mut svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" width="{width}" height="{height}"><rect class="paper" width="{width}" height="{height}"/>"#

@@ -138,7 +138,12 @@ impl Sessions {
     }
 }
 
-fn source<'a>(input: &'a Input, function: usize, timeline: Option<&'a mut Timeline>, step: usize) -> view::Source<'a> {
+fn source<'a>(
+    input: &'a Input,
+    function: usize,
+    timeline: Option<&'a mut Timeline>,
+    step: usize,
+) -> view::Source<'a> {
     let timeline = timeline.map(|timeline| {
         timeline.seek(step);
         &*timeline
@@ -195,7 +200,8 @@ impl Session {
             (Goal::Step(step), _) => Found { step: *step, exact: true },
             _ => Found { step: first_difference.unwrap_or(0), exact: true },
         };
-        let pictures = view::pictures(source(&self.input, self.function, self.timelines.first_mut(), found.step));
+        let pictures =
+            view::pictures(source(&self.input, self.function, self.timelines.first_mut(), found.step));
         let first = self.timelines.first();
         Run {
             pictures,

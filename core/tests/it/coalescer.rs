@@ -1,43 +1,18 @@
 //! Each file in `tests/coalescer` shows one technique. Its `.out` holds every step's explanation and
 //! the intervals that are left. `UPDATE_EXPECT=1 cargo test` rewrites those.
 
-use std::fmt::Write;
-use std::fs;
-use std::path::Path;
-
-use expect_test::expect_file;
 use lanescope_core::analysis::live;
+use lanescope_core::bug::Bugs;
 use lanescope_core::pass::Settings;
-use lanescope_core::target::Embedded;
-use lanescope_core::timeline::{Checking, Flags, Input};
 
 use crate::support::{parse, run_pass};
-
-fn transcript(text: &str) -> String {
-    let input = Input::read(text, &Flags::default(), &Embedded).unwrap();
-    let mut timeline = input.timeline(0).unwrap();
-    timeline.finish();
-    timeline.check(Checking::All);
-    assert_eq!(timeline.fault(), None, "{text}");
-    let mut out = String::new();
-    for step in 1..=timeline.last_step() {
-        timeline.seek(step);
-        write!(out, "{step}: {}", timeline.explanation()).unwrap();
-    }
-    let last = timeline.output();
-    out + "\n" + &live::print(last.machine().unwrap(), last.pass().intervals(), Default::default()).unwrap()
-}
+use crate::transcript::check_folder;
 
 #[test]
 fn each_technique_is_applied_and_explained() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/coalescer");
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let inputs: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|extension| extension == "mir")).collect();
-    assert!(!inputs.is_empty());
-    for path in inputs {
-        expect_file![path.with_extension("out")].assert_eq(&transcript(&fs::read_to_string(&path).unwrap()));
-    }
+    check_folder("coalescer", |last| {
+        live::print(last.machine().unwrap(), last.pass().intervals(), Bugs::default()).unwrap()
+    });
 }
 
 fn failure(body: &str) -> String {

@@ -139,6 +139,16 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
 
 fn read_mir(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
     let reports = dump::reports(&sheet.rows);
+    let is_dump = |row: &Row<'_>| {
+        row.indent() == 0
+            && (shapes::function_banner(row.code()).is_some() || shapes::interval(row.code()).is_some())
+    };
+    if let Some(first) = sheet.rows.iter().position(is_dump) {
+        notes.repair(
+            line_of(first),
+            "Read the MIR file and not the dump beside it; give the dump alone to see it",
+        );
+    }
     prose::around_mir(&mut sheet.rows, notes);
     finish(sheet, document);
     let source = &document.text;
@@ -150,8 +160,9 @@ fn read_mir(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Docu
     let functions = &document.module.functions;
     let named =
         |report: &dump::Report| functions.iter().position(|function| function.header.name == report.function);
-    let complaints =
-        reports.iter().filter_map(|report| named(report).map(|at| report.resolve(at, &functions[at], None)));
+    let complaints = reports
+        .iter()
+        .filter_map(|report| named(report).map(|at| report.resolve_in_source(at, &functions[at])));
     document.complaints = complaints.collect();
 }
 

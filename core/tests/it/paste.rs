@@ -198,6 +198,13 @@ fn a_report_selects_what_it_names_with_a_dump_or_without() {
 }
 
 #[test]
+fn beside_a_mir_file_a_report_selects_only_an_instruction_that_is_there() {
+    let selected = |mir: &str| read(&format!("{mir}\n{REPORT}")).complaints[0].inst.is_some();
+    assert!(!selected(MIR));
+    assert!(selected(&MIR.replace("implicit %1", "implicit %1, implicit %0.sub1")));
+}
+
+#[test]
 fn a_log_becomes_snapshots() {
     let dump = |pass: &str, name: &str, value: u32| {
         format!(

@@ -69,9 +69,13 @@ impl<'a> Outline<'a> {
                     margin = Some(indent);
                 }
                 if key == "body"
-                    && outline.parts.last().is_some_and(|part| !part.body.text().trim().is_empty())
+                    && let Some(part) = outline.parts.last().filter(|part| part.body.number() > 0)
                 {
-                    notes.report(Diagnostic::error(line.number, 1, "this function already has a body"));
+                    if part.body.text().trim().is_empty() {
+                        notes.repair(line.number, "Ignored a repeated `body:` line");
+                    } else {
+                        notes.report(Diagnostic::error(line.number, 1, "this function already has a body"));
+                    }
                 }
                 open = if key == "body" { Open::Body(lines) } else { Open::Field(key, here) };
             } else {

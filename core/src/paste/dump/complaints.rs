@@ -120,6 +120,17 @@ impl Report {
         }
     }
 
+    /// For the MIR that a pass started from. The report is about the code after it, so it selects
+    /// something only if the instruction that it quotes is there word for word.
+    pub fn resolve_in_source(&self, position: usize, function: &Function) -> Complaint {
+        let found = self.resolve(position, function, None);
+        if found.inst.is_some_and(|inst| essence(&print::inst(function, inst)) == essence(&self.instruction))
+        {
+            return found;
+        }
+        Complaint { function: position, message: found.message, line: found.line, ..Complaint::default() }
+    }
+
     /// Of the instructions with the quoted opcode, the first of those that agree with the quote for longest.
     fn most_alike(&self, function: &Function, insts: impl Iterator<Item = Inst>) -> Option<Inst> {
         let is_old = shapes::is_old_dump_line(&self.instruction);

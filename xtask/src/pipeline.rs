@@ -82,10 +82,10 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     if programs.is_empty() {
         let seeds = (options.from..).take(options.count as usize);
         for seed in seeds {
-let (path, text) = (format!("{SAVED}/{seed}.ll"), generate::program(seed));
-shell.write_file(&path, &text)?;
-programs.push((path, text));
-}
+            let (path, text) = (format!("{SAVED}/{seed}.ll"), generate::program(seed));
+            shell.write_file(&path, &text)?;
+            programs.push((path, text));
+        }
     }
     let mut failures = 0;
     if options.from_ssa {
@@ -118,14 +118,16 @@ fn from_ir(programs: &[(String, String)], budget: &str, tally: &mut Tally) -> Re
         tally.add_steps(&timeline);
         let CodeRef::Ir(original) = timeline.input().code() else { continue };
         if let Some(fault) = timeline.fault() {
-            let stage = timeline.stage_of(fault.step).map_or("the input", |stage| &timeline.stages()[stage].name);
+            let stage =
+                timeline.stage_of(fault.step).map_or("the input", |stage| &timeline.stages()[stage].name);
             tally.fail(name, &format!("[{}] in {stage}: {}", fault.source, fault.message));
         }
         // The check's inputs again, since it only notes a run that it cannot judge; then a full wavefront.
-        let verdicts = [(wavefront::SEED, wavefront::THREADS), (1, Inputs::MAX_THREADS)].map(|(seed, threads)| {
-            let inputs = Inputs::seeded(original, seed, threads);
-            wavefront::compare(original, timeline.output().code(), &inputs, wavefront::BUDGET).verdict
-        });
+        let verdicts =
+            [(wavefront::SEED, wavefront::THREADS), (1, Inputs::MAX_THREADS)].map(|(seed, threads)| {
+                let inputs = Inputs::seeded(original, seed, threads);
+                wavefront::compare(original, timeline.output().code(), &inputs, wavefront::BUDGET).verdict
+            });
         match verdicts.iter().find(|&verdict| *verdict != Verdict::Same) {
             Some(verdict) => tally.fail(name, &format!("{verdict:?}")),
             None if timeline.failure().is_some() => {}

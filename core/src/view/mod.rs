@@ -19,6 +19,7 @@ mod statement;
 mod subject;
 mod viewer;
 mod viewport;
+mod wavefront;
 
 pub use geometry::{Point, Rect, Size};
 pub use scene::{Anchor, Command, Layer, Scene, Spot};

@@ -48,7 +48,7 @@ pub struct Layer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spot {
     pub area: Rect,
-    /// The first line is a title.
+    /// The first line is a title. Empty for a background.
     pub hover: String,
     pub click: Action,
 }
@@ -78,6 +78,21 @@ impl Layer {
     /// From back to front.
     pub fn spots(&self) -> Vec<Spot> {
         serde_json::from_str(&self.spots).unwrap_or_default()
+    }
+}
+
+impl Spot {
+    /// The front one of `spots` that holds `point`. A register's spot takes the instruction of the row behind it.
+    pub fn at(spots: &[Spot], point: Point) -> Option<Spot> {
+        let mut hits = spots.iter().filter(|spot| spot.area.holds(point));
+        let mut front = hits.next_back()?.clone();
+        if let (Action::Select(own), Some(Action::Select(row))) =
+            (&mut front.click, hits.next().map(|it| it.click))
+            && own.reg.is_some()
+        {
+            own.inst = own.inst.or(row.inst);
+        }
+        Some(front)
     }
 }
 

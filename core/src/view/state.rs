@@ -104,6 +104,9 @@ pub struct ViewState {
     /// The user's changes to the wavefront's inputs, such as `%x=3 [0x1000]=7`.
     #[serde(skip_serializing_if = "is_default")]
     pub inputs: String,
+    /// Whether the wavefront shows all registers after the selected row, in place of its trace.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shows_registers: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -126,6 +129,7 @@ pub enum Change {
     CollapseAll(bool),
     ToggleLoop(Block),
     ShowDag(usize),
+    ShowRegisters(bool),
 }
 
 impl ViewState {
@@ -145,6 +149,7 @@ impl ViewState {
             }
             Change::ToggleLoop(header) => toggle(&mut self.folded, header),
             Change::ShowDag(position) => self.dag = position,
+            Change::ShowRegisters(shows) => self.shows_registers = shows,
         }
     }
 

@@ -5,6 +5,7 @@ use super::lanes::Lanes;
 use super::listing::Listing;
 use super::offsets::Offsets;
 use super::subject::Subject;
+use super::wavefront::Wavefront;
 use super::{Aim, Camera, Picture, Request, Scene, Size, dag};
 use crate::ir::dag::Dag;
 use crate::pass::Decision;
@@ -26,9 +27,10 @@ pub struct Source<'a> {
 #[derive(Default)]
 pub struct Viewer {
     step: Option<AtStep>,
-    /// These outlive a step, since most of their work holds for the next one.
+    /// Each of these knows which of its work still holds at another step.
     blocks: Option<Blocks>,
     offsets: Option<Offsets>,
+    wavefront: Option<Wavefront>,
     pasted_dags: Option<Vec<Dag>>,
 }
 
@@ -53,7 +55,8 @@ pub fn pictures(source: Source<'_>) -> Vec<Picture> {
         Some(function) if function.vregs.is_empty() => &[Picture::Offsets],
         Some(_) => &[Picture::Lanes, Picture::Offsets],
     };
-    main.iter().copied().chain([Picture::Blocks]).collect()
+    let began_as_ir = timeline.input().machine().is_none();
+    main.iter().copied().chain([Picture::Blocks]).chain(began_as_ir.then_some(Picture::Wavefront)).collect()
 }
 
 fn dag_of(timeline: &Timeline) -> Option<&Dag> {
@@ -118,9 +121,10 @@ impl Viewer {
                 Some(dag) => dag::draw(dag, request),
                 None => Scene::saying("A SelectionDAG is drawn at the steps of instruction selection."),
             },
-            Picture::Wavefront => {
-                Scene::saying("A wavefront runs the code of a pipeline that began with IR.")
-            }
+            Picture::Wavefront => match Wavefront::new(self.wavefront.take(), subject) {
+                Ok(wavefront) => self.wavefront.insert(wavefront).draw(subject),
+                Err(why) => Scene::saying(why),
+            },
         }
     }
 }

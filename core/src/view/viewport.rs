@@ -7,7 +7,7 @@ use super::{Aim, Camera, Point, Rect, Request, Scene, Size};
 /// Firefox lays out nothing larger than 17.8 million pixels.
 const MAX_PIXELS: f64 = 16e6;
 /// How far a pane scrolls before it asks again. What is drawn reaches well beyond, to cover the wait.
-const SLACK: f64 = 160.0;
+const SLACK: f64 = 120.0;
 const MARGIN: Size = Size::new(400.0, 640.0);
 
 /// The room that a picture takes.
@@ -55,7 +55,7 @@ pub struct Viewport {
     pub visible: Rect,
     pub zoom: f64,
     pub extent: Size,
-    rulers: Size,
+    pub rulers: Size,
 }
 
 impl Viewport {
@@ -112,6 +112,16 @@ impl Viewport {
     pub fn rows(&self, area: Rect, height: f64, count: usize) -> Range<usize> {
         let row = |y: f64| (y - self.rulers.height) / height;
         (row(area.y) as usize).min(count)..(row(area.bottom()).ceil() as usize).min(count)
+    }
+
+    /// Those that are on the screen, and not beneath the top ruler.
+    pub fn visible_rows(&self, height: f64, count: usize) -> Range<usize> {
+        let (visible, ruler) = (self.visible, self.rulers.height);
+        self.rows(
+            Rect { y: visible.y + ruler, height: (visible.height - ruler).max(0.0), ..visible },
+            height,
+            count,
+        )
     }
 
     /// A scene with no layers yet.

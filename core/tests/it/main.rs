@@ -1,7 +1,7 @@
 //! The engine through its public interface. One binary, to save link time.
 
-mod checks;
 mod back;
+mod checks;
 mod coalescer;
 mod flags;
 mod front;
@@ -11,6 +11,7 @@ mod lessons;
 mod link;
 mod mir_text;
 mod paste;
+mod pictures;
 mod relax;
 mod reserved;
 mod support;

@@ -13,7 +13,7 @@ const LANES: Entries = &[
     ("◀", "A use."),
     ("◁", "A def of some lanes that keeps the others."),
     ("∅", "A use of undefined lanes."),
-    ("K E M R U I", "Verdicts: keep, erase, merge, replace, unresolved, impossible."),
+    ("K E M R U I", "Verdicts, where words would not fit: keep, erase, merge, replace, unresolved, impossible."),
     ("+ − ~", "The step added, erased or rewrote this instruction."),
     (", .", "Select the previous or next register."),
     ("Enter, a", "Open or close its lanes, or all lanes."),
@@ -39,9 +39,10 @@ const DAG: Entries = &[
     ("#3", "The place that the scheduler gave the node."),
 ];
 const WAVEFRONT: Entries = &[
-    ("·", "The thread is off, and keeps what it had."),
+    ("· (3)", "The thread is off in the exec mask, and keeps what it had."),
     ("?", "Nothing was ever written."),
-    ("≠", "The first difference from the IR's interpreter."),
+    ("≠", "A difference from the IR's interpreter."),
+    ("Enter", "Show all registers after the selected instruction."),
 ];
 const EVERYWHERE: Entries = &[
     ("↑ ↓", "Move the selection. With Shift, all arrows scroll."),

@@ -169,7 +169,7 @@ impl Stage {
             (on_map == (position == scene.layers.len()) && layer.area.holds(point)).then_some((point, spots))
         });
         let (point, spots) = under.last()?;
-        spots.iter().rfind(|spot| spot.area.holds(point)).cloned()
+        Spot::at(spots, point)
     }
 
     /// The point is the pointer's, in the window. The tip goes on the side that has more room.

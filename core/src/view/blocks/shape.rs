@@ -93,13 +93,15 @@ impl Places {
     pub fn new(width: f64, shapes: &[&Shape]) -> Places {
         let (mut node_of, mut room, mut links) =
             (SecondaryMap::<Block, Option<u32>>::new(), Vec::new(), Vec::new());
+        // A step shows what it replaces as well: one instruction, or a block's branches if it adds blocks.
+        let adds_blocks = shapes.windows(2).any(|pair| pair[0].nodes.len() != pair[1].nodes.len());
+        let spare = if adds_blocks { 2.0 * LINE } else { LINE };
         for shape in shapes {
             let known = room.len() as u32;
             for node in &shape.nodes {
                 let index = *node_of[node.block].get_or_insert(room.len() as u32) as usize;
                 room.resize(room.len().max(index + 1), 0.0f64);
-                // A step that replaces an instruction shows the old one as well.
-                room[index] = room[index].max(node.height + if node.height > TITLE { LINE } else { 0.0 });
+                room[index] = room[index].max(node.height + if node.height > TITLE { spare } else { 0.0 });
             }
             links.extend(links_of(shape, &node_of).filter(|link| link.from.max(link.to) >= known));
         }

@@ -9,7 +9,7 @@ use crate::mir::{Function, VReg, print};
 use crate::view::Request;
 
 /// Up to this many registers, each keeps its column wherever the pane is scrolled.
-pub const FEW: usize = 40;
+pub const FEW: usize = 16;
 const MOST: usize = 300;
 
 /// The registers that are not the step's.

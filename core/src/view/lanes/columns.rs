@@ -80,13 +80,14 @@ pub struct Style<'a> {
 
 pub struct Columns<'a> {
     pub sections: Vec<Section<'a>>,
-    /// Where the next section starts.
+    /// Where the first section starts, and where the next one will.
+    pub left: f64,
     pub right: f64,
 }
 
 impl<'a> Columns<'a> {
     pub fn starting_at(x: f64) -> Columns<'a> {
-        Columns { sections: Vec::new(), right: x }
+        Columns { sections: Vec::new(), left: x, right: x }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Column<'a>> {

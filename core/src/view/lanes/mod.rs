@@ -9,6 +9,7 @@ mod keys;
 mod notes;
 mod pressure;
 mod rulers;
+mod sections;
 mod sheet;
 mod strand;
 
@@ -16,20 +17,17 @@ use super::canvas::{CHAR, CHOSEN_TINT, Canvas, SMALL_CHAR, counted};
 use super::listing::{Listing, Row};
 use super::subject::Subject;
 use super::viewport::{Space, Viewport};
-use super::{Aim, Anchor, Layer, Rect, Scene, Selection, Size, code};
+use super::{Action, Aim, Anchor, Layer, Rect, Scene, Selection, Size, code};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
-use crate::mir::{Function, VReg, print};
+use crate::mir::{Function, print};
 use crate::paste::{Difference, GivenIntervals};
 use crate::timeline::State;
-use choice::FEW;
-use columns::{Columns, Style};
+use columns::Columns;
 use notes::Note;
 use pressure::Survey;
+use sections::Sections;
 use sheet::{HEADER, ROW, Sheet, Side, Window};
-
-/// The most registers that a step shows side by side.
-const MOST_IN_FOCUS: usize = 6;
 
 /// What is worked out once for each step.
 pub struct Lanes {
@@ -101,10 +99,8 @@ impl Lanes {
             .and_then(|_| side_of(subject.timeline.before()).zip(side_of(subject.timeline.after())));
         let (before, after) = sides.unwrap_or((shown, shown));
 
-        let gutter = ((shown.live.slots.end().to_string().len().max(3) + 1) as f64 * SMALL_CHAR).ceil();
-        let left = code_width(subject, gutter);
         let space =
-            Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(left, HEADER), 0.05);
+            Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(0.0, HEADER), 0.05);
         let target = subject.target().and_then(|target| target_rows(subject, rows, before, &target));
         let mut viewport = Viewport::new(request, space, target);
         let height = ROW * viewport.zoom;
@@ -114,7 +110,13 @@ impl Lanes {
         let mut notes: Vec<Note<'_>> =
             subject.lines().filter_map(|line| Note::of_line(line, before)).collect();
         notes.extend(self.differences.iter().copied().map(Note::of_difference));
-        let (columns, left_out) = self.columns(subject, &sheets, sides.is_some(), &notes, &viewport, left);
+        let gutter = ((shown.live.slots.end().to_string().len().max(3) + 1) as f64 * SMALL_CHAR).ceil();
+        let sections = Sections { subject, sheets: &sheets, has_changed: sides.is_some(), notes: &notes };
+        let mut columns = sections.of_step(&self.differences, code_width(subject, gutter));
+        let visible = viewport.visible_rows(height, rows.len());
+        let left_out = sections.add_others(&mut columns, &self.survey, &visible);
+        let left = columns.left;
+        viewport.rulers.width = left;
         viewport.extent.width = columns.right;
         match columns.all().find(|column| request.selection.reg == Some(column.reg.into())) {
             Some(column) if request.aim == Aim::Selection => {
@@ -137,82 +139,8 @@ impl Lanes {
             [subject.focus(), request.selection].map(|it| rows.iter().position(|row| row.is_in(&it)));
         scene.minimap = Some(self.survey.minimap(rows, height, &viewport, marked));
         scene.note.clone_from(&self.note);
-        let top = viewport
-            .rows(Rect { y: viewport.visible.y + HEADER, ..viewport.visible }, height, rows.len())
-            .start;
-        keys::describe(&mut scene, subject, rows, marked[1].ok_or(top), &columns);
+        keys::describe(&mut scene, subject, rows, marked[1].ok_or(visible.start), &columns);
         Some(scene)
-    }
-
-    /// Also returns how many registers were left out.
-    fn columns<'a>(
-        &self,
-        subject: Subject<'a>,
-        [before, after]: &'a [Sheet<'a>; 2],
-        has_changed: bool,
-        notes: &'a [Note<'a>],
-        viewport: &Viewport,
-        left: f64,
-    ) -> (Columns<'a>, usize) {
-        let (request, focus) = (subject.request, self.focus(subject, before.side.function));
-        let new = after.side.function.vregs.keys().skip(before.side.function.vregs.len());
-        let mut results: Vec<VReg> = focus.iter().copied().chain(new.take(MOST_IN_FOCUS)).collect();
-        results.retain(|&reg| has_changed && !after.side.live.of(reg).main.is_empty());
-        let title = match () {
-            _ if has_changed => "before",
-            _ if self.differences.is_empty() => "this step",
-            _ => "differs",
-        };
-        let style =
-            Style { state: &request.state, opens_up_to: usize::MAX, is_thin: false, notes, is_terse: false };
-        let in_focus = |is_terse| {
-            let mut columns = Columns::starting_at(left);
-            columns.add(title, before, &focus, Style { is_terse, ..style });
-            columns.add("after", after, &results, Style { notes: &[], ..style });
-            columns
-        };
-        let mut columns = in_focus(false);
-        if columns.right > request.size.width + 8.0 && request.part.is_none() {
-            columns = in_focus(true);
-        }
-
-        let sheet = if subject.looks_back() { before } else { after };
-        let window = &sheet.window;
-        let near = Rect { y: viewport.visible.y + HEADER, ..viewport.visible }.grown(0.0, 40.0);
-        let visible = viewport.rows(near, window.height, window.rows.len());
-        let taken: Vec<VReg> = focus.iter().chain(&results).copied().collect();
-        let choice = choice::choose(sheet, &self.survey, visible, &taken, request);
-        let is_few = self.survey.spans.len() <= FEW;
-        let style = Style { notes: if has_changed { &[] } else { notes }, ..style };
-        columns.add("pinned", sheet, &choice.pinned, style);
-        let style =
-            Style { opens_up_to: if is_few { 8 } else { 4 }, is_thin: !window.is_detailed(), ..style };
-        let title = match () {
-            _ if !is_few => "used in these rows",
-            _ if columns.sections.is_empty() => "registers",
-            _ => "others",
-        };
-        columns.add(title, sheet, &choice.used, style);
-        columns.add("live through", sheet, &choice.passing, Style { opens_up_to: 0, ..style });
-        (columns, choice.left_out)
-    }
-
-    /// The registers that the step is about, or in which a dump differs from its code.
-    fn focus(&self, subject: Subject<'_>, before: &Function) -> Vec<VReg> {
-        let of_step = subject.timeline.summary().into_iter().flat_map(|step| step.regs);
-        let marked =
-            subject.all_lines().filter(|line| line.mark.label.is_some()).filter_map(|line| line.mark.reg);
-        let regs = of_step
-            .chain(marked)
-            .filter_map(|reg| reg.vreg())
-            .chain(self.differences.iter().map(|it| it.reg));
-        let mut focus = Vec::new();
-        for reg in regs.filter(|&reg| before.vregs.is_valid(reg)) {
-            if focus.len() < MOST_IN_FOCUS && !focus.contains(&reg) {
-                focus.push(reg);
-            }
-        }
-        focus
     }
 
     fn captions(
@@ -232,6 +160,13 @@ impl Lanes {
 fn body(subject: Subject<'_>, window: &Window<'_>, columns: &Columns<'_>, area: Rect) -> Layer {
     let mut canvas = Canvas::new(Anchor::Body, area);
     rulers::stripes(&mut canvas, subject, window);
+    for (at, row) in window.each().filter(|_| window.is_detailed()) {
+        canvas.spot(
+            Rect { y: window.top(at), height: window.height, ..area },
+            Action::Select(row.selection()),
+            String::new,
+        );
+    }
     rulers::dividers(&mut canvas, columns, area.y);
     for column in columns.all() {
         for strand in column.strands.iter().filter(|it| it.x < area.right() && area.x < it.x + it.width) {
@@ -244,7 +179,7 @@ fn body(subject: Subject<'_>, window: &Window<'_>, columns: &Columns<'_>, area: 
     canvas.finish()
 }
 
-/// The same at every step, so that the columns do not jump.
+/// The same wherever the pane is scrolled, so that the columns do not jump.
 fn code_width(subject: Subject<'_>, gutter: f64) -> f64 {
     let input = subject.timeline.stage().map_or(subject.timeline.input(), |stage| stage.input());
     let function = input.machine().filter(|function| function.insts.len() <= 200);

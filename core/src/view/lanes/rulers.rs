@@ -140,20 +140,28 @@ fn strand_label(canvas: &mut Canvas, subject: Subject<'_>, column: &Column<'_>, 
         None => label("small muted", 0.0, print::class(function, column.reg)),
         Some((lanes, None)) => label("small", 0.0, &lanes.to_string()),
         Some((lanes, Some(name))) => {
-            let ends = name.split_once('_').zip(name.rsplit_once('_')).filter(|_| name.len() > 10);
+            let is_one_long = name.len() > 10 && !name.contains('+');
+            let ends = name.split_once('_').zip(name.rsplit_once('_')).filter(|_| is_one_long);
             label(
                 "small",
                 -5.0,
-                &ends.map_or(name.into(), |((first, _), (_, last))| format!("{first}…{last}")),
+                &ends.map_or(name.clone(), |((first, _), (_, last))| format!("{first}…{last}")),
             );
             label("small muted", 5.0, &lanes.to_string());
         }
     }
 }
 
-fn lane_name(function: &Function, reg: VReg, lanes: LaneMask) -> Option<&'static str> {
-    let index = function.target.subreg_with_lanes(function.vregs[reg].class?, lanes)?;
-    Some(function.tables().subreg_name(index))
+/// `sub0_sub1`, or `sub0+sub3` for lanes that no one subregister has.
+fn lane_name(function: &Function, reg: VReg, lanes: LaneMask) -> Option<String> {
+    let class = function.vregs[reg].class?;
+    let name = |lanes| {
+        Some(function.tables().subreg_name(function.target.subreg_with_lanes(class, LaneMask(lanes))?))
+    };
+    let without_lowest_run = |&bits: &u64| Some(bits & (bits | bits.wrapping_sub(1)).wrapping_add(1));
+    let runs = std::iter::successors(Some(lanes.0), without_lowest_run).take_while(|&bits| bits != 0);
+    let names = runs.map(|bits| name(bits ^ without_lowest_run(&bits)?));
+    name(lanes.0).map(String::from).or_else(|| Some(names.collect::<Option<Vec<_>>>()?.join("+")))
 }
 
 pub fn strand_title(column: &Column<'_>, strand: &Strand<'_>) -> String {

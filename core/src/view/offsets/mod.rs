@@ -103,12 +103,7 @@ impl Offsets {
             Viewport::new(request, space, row.map(|row| Rect::new(0.0, ROW * row as f64, 0.0, 2.0 * ROW)));
         let mut scene = viewport.scene();
         scene.valid = Rect { y: scene.camera.y - ROW, height: 2.0 * ROW, ..scene.valid };
-        let below_header = Rect {
-            y: viewport.visible.y + HEADER,
-            height: viewport.visible.height - HEADER,
-            ..viewport.visible
-        };
-        let visible = viewport.rows(below_header, ROW * viewport.zoom, blocks.len());
+        let visible = viewport.visible_rows(ROW * viewport.zoom, blocks.len());
         scene.layers = vec![
             table::rows(&sheet, &viewport, left),
             table::header(&sheet, &viewport, left),

@@ -2,13 +2,11 @@
 
 use super::{HEADER, ROW, Sheet};
 use crate::pass::relax::{BlockSpan, BranchSpan};
-use crate::view::canvas::{
-    CHAR, CHOSEN_TINT, Canvas, GOOD_TINT, PANEL, RULE, STEP_TINT, STRONG_RULE, fitted,
-};
+use crate::view::canvas::{CHAR, CHOSEN_TINT, Canvas, GOOD_TINT, PANEL, RULE, STEP_TINT, STRONG_RULE};
 use crate::view::viewport::Viewport;
 use crate::view::{Action, Anchor, Layer, Point, Rect, Selection};
 
-const BRANCH_CHARS: usize = 40;
+const BRANCH_CHARS: usize = 48;
 
 /// The widths of the name and of each number.
 fn cells(sheet: &Sheet<'_>) -> (f64, f64) {
@@ -72,10 +70,14 @@ pub fn rows(sheet: &Sheet<'_>, viewport: &Viewport, left: f64) -> Layer {
             at.x += number;
             canvas.text(class, at, &text);
         }
-        let branches = sheet.now.branches_from(span.block);
-        let class = if branches.iter().all(BranchSpan::is_in_range) { "small muted" } else { "small bad" };
-        let words: Vec<String> = branches.iter().map(|branch| branch_cell(sheet, branch)).collect();
-        canvas.text(class, at.moved(14.0, 0.0), &fitted(&words.join(", "), BRANCH_CHARS));
+        let cell =
+            |branch: &BranchSpan| (if branch.is_in_range() { "" } else { "bad" }, branch_cell(sheet, branch));
+        let branches: Vec<_> = sheet.now.branches_from(span.block).iter().map(cell).collect();
+        canvas.runs(
+            "small muted",
+            at.moved(14.0, 0.0),
+            branches.iter().map(|(class, text)| (*class, text.as_str())),
+        );
     }
     canvas.finish()
 }
@@ -104,5 +106,5 @@ fn branch_cell(sheet: &Sheet<'_>, branch: &BranchSpan) -> String {
         Some(_) if branch.is_in_range() => "",
         Some(_) => " too far",
     };
-    format!("{} {:+}{remark}", sheet.name(branch.to), branch.displacement)
+    format!("{} {:+}{remark}  ", sheet.name(branch.to), branch.displacement)
 }

@@ -1,0 +1,74 @@
+use lanescope_core::view::{Aim, Picture, Point, Rect, Scene};
+
+use super::{Pane, shows, spot, spots, texts, weight};
+
+const RELAXED: &str = include_str!("../../relax/restore-after-conditional.mir");
+const LOOP: &str = "
+bb.0:
+  S_NOP 0
+bb.1:
+  S_NOP 1
+bb.2:
+  S_CBRANCH_SCC1 %bb.1, implicit undef $scc
+bb.3:
+  S_ENDPGM 0
+";
+
+fn title(scene: &Scene, block: &str) -> Rect {
+    spots(scene).iter().find(|spot| spot.hover.starts_with(&format!("{block}\n"))).unwrap().area
+}
+
+#[test]
+fn no_block_moves_while_a_pass_adds_others() {
+    let mut pane = Pane::new(Picture::Blocks, RELAXED);
+    pane.request.size.height = 4000.0;
+    let first = pane.go(0);
+    for step in 1..=pane.timeline().last_step() {
+        let scene = pane.go(step);
+        ["bb.0", "bb.1", "bb.2"]
+            .iter()
+            .for_each(|block| assert_eq!(title(&scene, block), title(&first, block)));
+    }
+    assert!(texts(&pane.look(Aim::Stay)).len() > texts(&first).len());
+}
+
+#[test]
+fn a_fall_through_differs_from_a_jump() {
+    let scene = Pane::new(Picture::Blocks, LOOP).look(Aim::Start);
+    spot(&scene, "bb.2 → bb.3\nFalls through");
+    spot(&scene, "bb.2 → bb.1\nA jump");
+    assert!(scene.layers[0].markup.contains("\"edge dashed\""));
+}
+
+#[test]
+fn blocks_collapse_and_loops_fold() {
+    let mut pane = Pane::new(Picture::Blocks, LOOP);
+    assert!(shows(&pane.look(Aim::Start), "S_NOP 0"));
+    assert!(!shows(&pane.click("Hide the code"), "S_NOP 0"));
+    let folded = pane.click("Fold the loop");
+    assert!(shows(&folded, "↻ 2 blocks") && !shows(&folded, "bb.2"));
+    spot(&folded, "bb.1 → bb.3");
+    assert!(shows(&pane.click("Unfold the loop"), "bb.2"));
+}
+
+#[test]
+fn zooming_keeps_the_point_under_the_pointer_and_drops_detail() {
+    let body: String = (0..600).map(|n| format!("bb.{n}:\n  S_NOP {n}\n")).collect();
+    let mut pane = Pane::new(Picture::Blocks, &body);
+    pane.request.camera.y = 20_000.0;
+    let near = pane.look(Aim::Stay);
+    assert!(weight(&near) < 20_000 && texts(&near).iter().any(|text| text.starts_with("S_NOP")));
+    let far = pane.look(Aim::Zoom { to: 0.25, about: Point::new(0.0, 400.0) });
+    assert_eq!(far.camera.y + 400.0, (20_000.0 + 400.0) / 4.0);
+    assert!(texts(&far).iter().all(|text| !text.starts_with("S_NOP")));
+    assert!(pane.look(Aim::Fit).extent.height <= 700.0);
+}
+
+#[test]
+fn markup_in_a_name_stays_text_in_an_export() {
+    let ir = "define void @f() {\n\"<script>&\":\n  ret void\n}\n";
+    let mut pane = Pane::new(Picture::Blocks, ir);
+    pane.request.export = true;
+    let file = pane.look(Aim::Stay).file.unwrap();
+    assert!(file.contains("&lt;script&gt;&amp;") && !file.contains("<script"), "{file}");
+}

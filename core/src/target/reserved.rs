@@ -29,7 +29,7 @@ impl ReservedRegs {
 pub fn reserved_regs(function: &Function) -> ReservedRegs {
     let (target, frame) = (&function.target, Frame(function));
     let keeps_frame_register = match target.family {
-        Family::AArch64 if target.is_darwin() => true,
+        Family::AArch64 if target.is_darwin() || target.spec.triple.contains("windows") => true,
         Family::AArch64 | Family::X86 => {
             matches!(function.header.attribute("frame-pointer"), Some("reserved" | "non-leaf"))
         }

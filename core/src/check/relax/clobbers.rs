@@ -103,20 +103,32 @@ fn clobbers(
                 .units(reg)
                 .any(|unit| live.has_unit(unit) && !(saved.has_unit(unit) && restored.has_unit(unit)))
             {
-                // LLVM's own sequence adds with a carry, and never asks whether `$scc` is free.
-                let severity = if tables.reg_name(reg) == "scc" { Severity::Llvm } else { Severity::Error };
-                let message = format!(
-                    "the long branch in {} overwrites `{}`, which is live into {}",
-                    relaxed.name(block),
-                    print::reg(function, reg),
-                    relaxed.name(to)
-                );
-                findings.push(Finding::new("clobber", severity, message).at(inst).in_block(block).on(reg));
+                findings.push(clobbered(relaxed, block, to, reg).at(inst).in_block(block).on(reg));
             }
             live.remove(reg);
         }
     }
     findings
+}
+
+fn clobbered(relaxed: Relaxed<'_>, block: Block, to: Block, reg: PhysReg) -> Finding {
+    let (before, tables) = (relaxed.before, relaxed.before.tables());
+    let is_live_in = before.blocks[to].live_ins.iter().any(|live| tables.regs_overlap(live.reg, reg));
+    let set_aside = before.header.get("machineFunctionInfo.longBranchReservedReg");
+    // LLVM's sequence never asks whether `$scc` is free, and its prologue does not save the pair that it sets aside.
+    let is_llvms =
+        if is_live_in { tables.reg_name(reg) == "scc" } else { set_aside == Some(&print::reg(before, reg)) };
+    let why = if is_live_in {
+        format!("is live into {}", relaxed.name(to))
+    } else {
+        "is the caller's and was not saved".to_owned()
+    };
+    let message = format!(
+        "the long branch in {} overwrites `{}`, which {why}",
+        relaxed.name(block),
+        print::reg(before, reg)
+    );
+    Finding::new("clobber", if is_llvms { Severity::Llvm } else { Severity::Error }, message)
 }
 
 /// LLVM adds a missing spill slot at offset 0, whatever lies there.

@@ -34,7 +34,7 @@ pub struct BranchSpan {
     /// Of the branch itself.
     pub offset: u64,
     pub displacement: i64,
-    /// `None` for a long branch, which goes through a register to its block's one successor.
+    /// `None` for a long branch, which reaches anywhere.
     pub reach: Option<Reach>,
     pub is_conditional: bool,
 }
@@ -51,7 +51,7 @@ pub fn layout(function: &Function, options: &BTreeMap<String, String>) -> Result
 }
 
 impl Layout {
-    /// Takes only the sizes from `offsets`, so those of a pass in the middle of a round will do.
+    /// Places the blocks anew, so the offsets of a pass in the middle of a round will do.
     pub fn new(function: &Function, offsets: &Offsets, bits: &BranchBits) -> Layout {
         let mut offsets = offsets.clone();
         offsets.place_all(function);
@@ -65,6 +65,7 @@ impl Layout {
             for inst in terminators(function, from) {
                 let Some((branch, reach)) = destination(function, from, inst, bits) else { continue };
                 let (Branch { to, is_conditional, .. }, offset) = (branch, offsets.start_of(function, inst));
+                let reach = reach.filter(|_| !offsets.is_long[from]);
                 let displacement = offsets.starts[to] as i64 - offset as i64;
                 layout.branches.push(BranchSpan {
                     inst,

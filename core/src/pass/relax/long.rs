@@ -23,6 +23,7 @@ pub(super) fn relax(edit: &mut Editor<'_>, jump: Branch) -> Result<Remedy, Strin
     let free = Scavenger::new(edit.function, jump.to, &rules.reserved, &rules.untouched);
     let via = rules.hooks.long_branch(&mut edit.emitter(block), jump.to, free)?;
     edit.place(from, block);
+    edit.offsets.is_long[block] = true;
     let restore = match via {
         LongBranch::Spilled(spill) => Some(place_restore(edit, block, spill.restore, jump.to)?),
         _ => None,

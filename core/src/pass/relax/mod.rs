@@ -55,20 +55,13 @@ struct Rules {
     untouched: UnitSet,
 }
 
-#[derive(Clone, Copy, Default)]
-struct History {
-    /// The length of the chain of fixes that led to the block's branches.
-    depth: u8,
-    /// The block is a long branch, which reaches anywhere whatever its opcode.
-    is_long: bool,
-}
-
 #[derive(Clone)]
 struct Relaxer {
     function: Function,
     rules: Arc<Rules>,
     offsets: Offsets,
-    history: SecondaryMap<Block, History>,
+    /// The length of the chain of fixes that led to each block's branches.
+    depths: SecondaryMap<Block, u8>,
     next_number: u32,
     round: u32,
     fixes_in_round: u32,
@@ -103,7 +96,7 @@ fn start(code: Code, settings: &Settings) -> Started {
         function: *function,
         rules,
         offsets,
-        history: SecondaryMap::new(),
+        depths: SecondaryMap::new(),
         next_number,
         round: 1,
         fixes_in_round: 0,
@@ -124,7 +117,7 @@ impl Relaxer {
     fn next_far_branch(&mut self) -> Option<(Branch, Reach)> {
         while let Some(&block) = self.function.layout.get(self.position) {
             let is_jumps_turn =
-                !std::mem::replace(&mut self.has_seen_jump, true) && !self.history[block].is_long;
+                !std::mem::replace(&mut self.has_seen_jump, true) && !self.offsets.is_long[block];
             let branches = terminators(&self.function, block).map(|inst| Branch::of(&self.function, inst));
             let jump = branches.clone().last().flatten().filter(|last| is_jumps_turn && !last.is_conditional);
             let conditional = branches.flatten().filter(|branch| branch.is_conditional);
@@ -138,7 +131,7 @@ impl Relaxer {
 
     fn fix(&mut self, branch: Branch, reach: Reach) -> Result<Fix, String> {
         let block = self.function.layout[self.position];
-        let depth = self.history[block].depth + 1;
+        let depth = self.depths[block] + 1;
         if depth > DEEPEST_FIX {
             return Err(format!(
                 "relaxation does not settle: a reach of {} to +{} bytes is too short to get over the code that \
@@ -164,11 +157,8 @@ impl Relaxer {
         // Splitting ends by itself, when the block runs out of branches.
         if !matches!(remedy, Remedy::Split { .. }) {
             for changed in remedy.blocks().chain([block]) {
-                self.history[changed].depth = self.history[changed].depth.max(depth);
+                self.depths[changed] = self.depths[changed].max(depth);
             }
-        }
-        if let Remedy::Long { block, .. } = remedy {
-            self.history[block].is_long = true;
         }
         self.fixes_in_round += 1;
         Ok(Fix { block, branch, displacement, reach, ending, remedy })

@@ -12,6 +12,8 @@ pub struct Offsets {
     pub sizes: SecondaryMap<Block, u64>,
     /// False within a round, once a block has grown and those after it have not moved.
     pub starts_are_exact: bool,
+    /// The long branches that the pass has made, which reach anywhere whatever their opcode.
+    pub(super) is_long: SecondaryMap<Block, bool>,
     function_alignment: u64,
 }
 
@@ -38,6 +40,7 @@ impl Offsets {
             starts: SecondaryMap::new(),
             sizes: SecondaryMap::new(),
             starts_are_exact: false,
+            is_long: SecondaryMap::new(),
             function_alignment: function.header.number("alignment").unwrap_or(1).max(1) as u64,
         };
         for &block in &function.layout {

@@ -33,9 +33,9 @@ pub(in crate::target) fn reserve(frame: Frame<'_>, reserved: &mut UnitSet) {
     if frame.has_base_pointer() {
         reserved.extend(tables.find_reg("sgpr34"));
     }
-    // LLVM goes by classes here, and the high half of an SGPR is in none.
+    // LLVM goes by classes here, and the high half of an SGPR or AGPR is in none.
     let low_half = tables.find_subreg("lo16").map_or(LaneMask::ALL, |half| tables.subreg_lanes(half));
-    let files = [("sgpr_32", low_half), ("vgpr_32", LaneMask::ALL), ("agpr_32", LaneMask::ALL)];
+    let files = [("sgpr_32", low_half), ("vgpr_32", LaneMask::ALL), ("agpr_32", low_half)];
     for ((class, lanes), budget) in files.into_iter().zip(budgets(frame.0)) {
         let over =
             tables.find_class(class).into_iter().flat_map(|class| tables.class_members(class).skip(budget));
@@ -89,6 +89,8 @@ fn budgets(function: &Function) -> [usize; 3] {
     let row = rows.get(fewest_waves(function) - 1).or(rows.first());
     let [mut sgprs, mut vgprs, mut agprs] = row.map_or([usize::MAX; 3], |row| row.map(usize::from));
 
+    // gfx908 copies AGPRs through its last VGPR, which the budget leaves out, unless the header names another.
+    vgprs = vgprs.saturating_add(function.header.get("machineFunctionInfo.vgprForAGPRCopy").is_some().into());
     let special = special_sgprs(target, initialises_flat_scratch(function));
     // From gfx8 on, the special registers lie beyond the last one that an instruction can name.
     if sgprs < ADDRESSABLE_SGPRS || !target.has_feature("gfx8-insts") {

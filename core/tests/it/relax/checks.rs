@@ -108,7 +108,16 @@ fn a_live_register_that_is_overwritten_is_found() {
 fn llvms_own_faults_are_named_as_such() {
     let live_scc = "bb.0:\n  liveins: $scc\n  S_BRANCH %bb.2\nbb.1:\n  INLINEASM &\".space 64\", 1\n  S_ENDPGM 0\nbb.2:\n  liveins: $scc\n  S_ENDPGM 0\n";
     let no_slot = CONDITIONAL.replace("  scavengeFI: '%stack.0'\n", "");
-    for (text, words) in [(live_scc, "overwrites `$scc`"), (&no_slot, "overlaps `%stack.0`")] {
+    let unsaved_pair = format!(
+        "name: f\nframeInfo:\n  isCalleeSavedInfoValid: true\nmachineFunctionInfo:\n  \
+         longBranchReservedReg: '$sgpr36_sgpr37'\nbody: |\n  {}",
+        live_scc.replace("  liveins: $scc\n", "").replace('\n', "\n  ")
+    );
+    for (text, words) in [
+        (&*unsaved_pair, "is the caller's"),
+        (live_scc, "overwrites `$scc`"),
+        (&no_slot, "overlaps `%stack.0`"),
+    ] {
         let settings = with_bits(5, &[]);
         let found =
             findings(&parse(text), State::bare(CodeRef::Machine(&relaxed(text, &settings))), &settings, true);

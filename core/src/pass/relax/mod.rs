@@ -19,19 +19,20 @@ mod layout;
 mod long;
 mod offsets;
 mod options;
+mod progress;
 
 use std::sync::Arc;
 
-use cranelift_entity::SecondaryMap;
 pub use decision::{Action, Decision, Fix, Remedy, Restore};
 use edit::Editor;
 pub use layout::{BlockSpan, BranchSpan, Layout, layout, print_offsets};
 pub use offsets::Offsets;
 pub use options::{OPTIONS, branch_bits};
+use progress::Progress;
 
 use super::{Code, CodeRef, Detail, Failure, Pass, PassKind, Settings, Started, Step};
 use crate::bug::Bugs;
-use crate::mir::{Block, Function, print};
+use crate::mir::{Function, print};
 use crate::tables::UnitSet;
 use crate::target::{self, Branch, BranchBits, LateHooks, Reach, ReservedRegs, terminators};
 
@@ -42,9 +43,6 @@ pub const PASSES: &[PassKind] = &[PassKind {
     options: OPTIONS,
     start,
 }];
-
-/// How often a fix may need fixing in turn. A function that settles stays far below this.
-const DEEPEST_FIX: u8 = 32;
 
 /// What stays the same while the pass runs.
 struct Rules {
@@ -60,8 +58,7 @@ struct Relaxer {
     function: Function,
     rules: Arc<Rules>,
     offsets: Offsets,
-    /// The length of the chain of fixes that led to each block's branches.
-    depths: SecondaryMap<Block, u8>,
+    progress: Progress,
     next_number: u32,
     round: u32,
     fixes_in_round: u32,
@@ -96,7 +93,7 @@ fn start(code: Code, settings: &Settings) -> Started {
         function: *function,
         rules,
         offsets,
-        depths: SecondaryMap::new(),
+        progress: Progress::default(),
         next_number,
         round: 1,
         fixes_in_round: 0,
@@ -131,14 +128,6 @@ impl Relaxer {
 
     fn fix(&mut self, branch: Branch, reach: Reach) -> Result<Fix, String> {
         let block = self.function.layout[self.position];
-        let depth = self.depths[block] + 1;
-        if depth > DEEPEST_FIX {
-            return Err(format!(
-                "relaxation does not settle: a reach of {} to +{} bytes is too short to get over the code that \
-                 each fix adds. LLVM never finishes here",
-                reach.back, reach.forward
-            ));
-        }
         let displacement = self.offsets.displacement(&self.function, branch.inst, branch.to);
         let ending = target::analyze_branches(&self.function, block);
         let mut editor = Editor {
@@ -154,11 +143,12 @@ impl Relaxer {
         } else {
             long::relax(&mut editor, branch)?
         };
-        // Splitting ends by itself, when the block runs out of branches.
-        if !matches!(remedy, Remedy::Split { .. }) {
-            for changed in remedy.blocks().chain([block]) {
-                self.depths[changed] = self.depths[changed].max(depth);
-            }
+        if !self.progress.record(block, branch.to, remedy) {
+            return Err(format!(
+                "relaxation does not settle: a reach of {} to +{} bytes is too short to get over the code that \
+                 each fix adds",
+                reach.back, reach.forward
+            ));
         }
         self.fixes_in_round += 1;
         Ok(Fix { block, branch, displacement, reach, ending, remedy })

@@ -4,7 +4,10 @@ use cranelift_entity::SecondaryMap;
 
 use crate::mir::{Block, Function, Inst, print};
 use crate::pass::Failure;
-use crate::target::{LateHooks, inst_size, late_hooks};
+use crate::target::{LateHooks, inst_size, late_hooks, terminators};
+
+/// Compilers write a handful. The work on a block's branches grows faster than their number.
+const MOST_TERMINATORS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Offsets {
@@ -44,6 +47,12 @@ impl Offsets {
             function_alignment: function.header.number("alignment").unwrap_or(1).max(1) as u64,
         };
         for &block in &function.layout {
+            if let Some(inst) = terminators(function, block).nth(MOST_TERMINATORS) {
+                return Err(Failure::new(format!(
+                    "a block may end in at most {MOST_TERMINATORS} terminators"
+                ))
+                .at(Some(inst)));
+            }
             for inst in function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle) {
                 offsets.sizes[block] +=
                     inst_size(function, inst).ok_or_else(|| unknown_size(function, inst))?;

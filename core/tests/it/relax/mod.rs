@@ -82,8 +82,18 @@ fn what_cannot_be_relaxed_ends_in_a_message() {
     );
     stops(&CONDITIONAL.replace("liveins: $vcc,", "liveins: $scc, $vcc,"), 5, "live `$scc`");
     stops("bb.0:\n  V_NO_SUCH_THING 1\n", 16, "size of `V_NO_SUCH_THING`");
+    stops(&format!("bb.0:\n{}", "  S_CBRANCH_EXECZ %bb.0, implicit $exec\n".repeat(65)), 16, "at most 64");
     let x86 = parse_for("x86_64", "", "bb.0:\n  RET64\n");
     assert!(failure(x86, &Settings::default()).contains("not for x86"));
+}
+
+#[test]
+fn a_pile_of_restore_blocks_ends_in_a_message() {
+    let (header, body) = CONDITIONAL.split_once("  bb.0:\n").unwrap();
+    let live_ins = body.lines().find(|line| line.contains("liveins")).unwrap();
+    let jumps: String = (0..400).map(|block| format!("  bb.{block}:\n    S_BRANCH %bb.400\n")).collect();
+    let text = format!("{header}{jumps}  bb.400:\n{live_ins}\n    S_ENDPGM 0\n");
+    assert!(failure(parse(&text), &with_bits(7, &[])).contains("does not settle"));
 }
 
 #[test]

@@ -9,7 +9,12 @@ struct BehaviourRecord {
   u16 Commutes, Traits;
 };
 
-enum Trait : u16 { RematWithImmediates = 1, RematWithRegisters = 2, CheapWithImmediates = 4, CheapWithRegisters = 8 };
+enum Trait : u16 {
+  RematWithImmediates = 1,
+  RematWithRegisters = 2,
+  CheapWithImmediates = 4,
+  CheapWithRegisters = 8
+};
 
 constexpr u16 TakesLiteral = 0x8000;
 
@@ -74,8 +79,9 @@ class Behaviours {
 
   static u16 traitsOf(Probe &P, Sampler &Samples, unsigned Opcode) {
     u16 Traits = 0;
-    for (auto [From, Remat, Cheap] : {std::tuple{Sources::Immediates, RematWithImmediates, CheapWithImmediates},
-                                      std::tuple{Sources::Registers, RematWithRegisters, CheapWithRegisters}})
+    for (auto [From, Remat, Cheap] :
+         {std::tuple{Sources::Immediates, RematWithImmediates, CheapWithImmediates},
+          std::tuple{Sources::Registers, RematWithRegisters, CheapWithRegisters}})
       Samples.ask(Opcode, From, [&, Remat = Remat, Cheap = Cheap](MachineInstr &Inst) {
         Traits |= P.Insts->isAsCheapAsAMove(Inst) ? Cheap : 0;
         Traits |= P.Insts->isReMaterializable(Inst) ? Remat : 0;
@@ -118,8 +124,8 @@ public:
     for (unsigned Opcode : Opcodes) {
       Size.push_back(sizeOf(P, Samples, Opcode));
       bool Lacks = P.isAmdgcn() && Size.back() == Absent;
-      Hook.push_back(Lacks ? Absent
-                           : Distinct.add({Commutes.add(Commuting.of(Opcode)), traitsOf(P, Samples, Opcode)}));
+      Hook.push_back(
+          Lacks ? Absent : Distinct.add({Commutes.add(Commuting.of(Opcode)), traitsOf(P, Samples, Opcode)}));
     }
     LiteralsOf.push_back(Literals.add(literalsOf(P, Samples, Size)));
     Sizes.Columns.push_back(Size);

@@ -53,7 +53,8 @@ class CommuteLearner {
   void learnChange(CommuteRecord &Record, unsigned Opcode, unsigned At, int64_t Old, int64_t New) {
     bool IsXor = isUInt<8>(Old ^ New), IsDifference = isUInt<8>(Old + New);
     for (int64_t Value : {1, 2, 3, 6}) {
-      auto Other = attempt(Opcode, Record.Asked, [&](unsigned Position) { return Position == At ? Value : 0; });
+      auto Other =
+          attempt(Opcode, Record.Asked, [&](unsigned Position) { return Position == At ? Value : 0; });
       if (!Other)
         continue;
       int64_t After = Other->Changes.count(At) ? Other->Changes[At].second : Value;
@@ -61,7 +62,10 @@ class CommuteLearner {
       IsDifference &= Value + After == Old + New;
     }
     Record.Changed = At;
-    Record.Change = Record.Change != Unchanged ? Irregular : IsXor ? Xor : IsDifference ? SubtractFrom : Irregular;
+    Record.Change = Record.Change != Unchanged ? Irregular
+                    : IsXor                    ? Xor
+                    : IsDifference             ? SubtractFrom
+                                               : Irregular;
     Record.Constant = Record.Change == Xor ? Old ^ New : Record.Change == SubtractFrom ? Old + New : 0;
   }
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "llvm/ADT/APFloat.h"
 #include "sample.h"
+#include "llvm/ADT/APFloat.h"
 
 struct LiteralRecord {
   u16 InlineValues;

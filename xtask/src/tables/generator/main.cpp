@@ -1,8 +1,8 @@
 // Writes what libLLVM knows about each target. Run by `cargo xtask tables`, which packs the files.
 // Usage: generator FOLDER [TARGET...]
-#include "llvm/Support/TargetSelect.h"
 #include "processors.h"
 #include "registers.h"
+#include "llvm/Support/TargetSelect.h"
 
 static void save(const std::string &Folder, const std::string &Name, const File &Tables) {
   std::error_code Error;

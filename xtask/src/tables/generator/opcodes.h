@@ -1,8 +1,8 @@
 // Opcodes: names, flags and operands.
 #pragma once
 
-#include "llvm/Support/Regex.h"
 #include "probe.h"
+#include "llvm/Support/Regex.h"
 
 struct OperandRecord {
   u16 Class;
@@ -27,7 +27,8 @@ inline bool isOnlyAnEncoding(const Probe &P, unsigned Opcode) {
   static const Regex Encoding("_(si|ci|vi|gfx[0-9]+[a-z]?)(_|$)");
   static const Regex InMachineCode("^(IMAGE|V_DUAL|V_READLANE|V_WRITELANE)_");
   StringRef Name = P.Insts->getName(Opcode);
-  return P.isAmdgcn() && !P.Insts->get(Opcode).isPseudo() && Encoding.match(Name) && !InMachineCode.match(Name);
+  return P.isAmdgcn() && !P.Insts->get(Opcode).isPseudo() && Encoding.match(Name) &&
+         !InMachineCode.match(Name);
 }
 
 inline OpcodeList keptOpcodes(const Probe &P) {
@@ -78,9 +79,9 @@ inline void writeOpcodes(File &Out, const Probe &P, const OpcodeList &Opcodes, b
     Names.push_back(P.Insts->getName(Opcode).str());
     // On x86 they spell out the encoding, which no pass reads, and would double the file.
     u64 TargetFlags = P.Machine->getTargetTriple().isX86() ? 0 : Desc.TSFlags;
-    ShapeOf.push_back(Shapes.add({Desc.Flags, TargetFlags, Operands.add(Own),
-                                  Implicit.add(Desc.implicit_defs()), Implicit.add(Desc.implicit_uses()),
-                                  u8(Desc.getSize()), u8(Desc.getNumDefs())}));
+    ShapeOf.push_back(
+        Shapes.add({Desc.Flags, TargetFlags, Operands.add(Own), Implicit.add(Desc.implicit_defs()),
+                    Implicit.add(Desc.implicit_uses()), u8(Desc.getSize()), u8(Desc.getNumDefs())}));
   }
   writeNames(Out, Names, Naming::Words);
   Out.array(ShapeOf);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "behaviour.h"
+#include "targets.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
-#include "targets.h"
 
 struct ProcessorRecord {
   u16 Features, Profiles, Behaviour;
@@ -22,17 +22,17 @@ class Profiles {
   Lists<u32> Sets;
 
   static BitVector reservedInKernel(Probe &P, unsigned Waves) {
-    return P.Regs->getReservedRegs(P.function(
-        CallingConv::AMDGPU_KERNEL,
-        {{"amdgpu-flat-work-group-size", "1,1"},
-         {"amdgpu-no-flat-scratch-init", ""},
-         {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
+    return P.Regs->getReservedRegs(
+        P.function(CallingConv::AMDGPU_KERNEL, {{"amdgpu-flat-work-group-size", "1,1"},
+                                                {"amdgpu-no-flat-scratch-init", ""},
+                                                {"amdgpu-waves-per-eu", std::to_string(Waves)}}));
   }
 
   enum Pointers { StackOnly, FramePointer, BasePointer };
 
   static BitVector reservedWith(Probe &P, Pointers Needed) {
-    MachineFunction &MF = P.function(CallingConv::C, {{"frame-pointer", Needed == StackOnly ? "none" : "all"}});
+    MachineFunction &MF =
+        P.function(CallingConv::C, {{"frame-pointer", Needed == StackOnly ? "none" : "all"}});
     MachineFrameInfo &Frame = MF.getFrameInfo();
     Frame.setMaxCallFrameSize(0);
     if (Needed == BasePointer) {
@@ -100,13 +100,19 @@ public:
     for (unsigned Reg = 1; Reg < Regs.getNumRegs(); ++Reg)
       if (Regs.isConstantPhysReg(Reg))
         setBit(Constant, Reg);
-    return Distinct.add({Numbers.add(Modal), Numbers.add(Bits), Numbers.add(Largest), Numbers.add(WithSubReg),
-                         Numbers.add(CalleeSaved), Numbers.add(budgetsOf(P)),
-                         {reservedSet(P, StackOnly), reservedSet(P, FramePointer), reservedSet(P, BasePointer)},
-                         Sets.add(Constant), P.Subtarget->enableSubRegLiveness(),
-                         P.Subtarget->enableJoinGlobalCopies(),
-                         u8(P.Machine->getMCAsmInfo()->getMaxInstLength(P.Subtarget)),
-                         u8(P.Subtarget->getFrameLowering()->getStackAlign().value())});
+    return Distinct.add(
+        {Numbers.add(Modal),
+         Numbers.add(Bits),
+         Numbers.add(Largest),
+         Numbers.add(WithSubReg),
+         Numbers.add(CalleeSaved),
+         Numbers.add(budgetsOf(P)),
+         {reservedSet(P, StackOnly), reservedSet(P, FramePointer), reservedSet(P, BasePointer)},
+         Sets.add(Constant),
+         P.Subtarget->enableSubRegLiveness(),
+         P.Subtarget->enableJoinGlobalCopies(),
+         u8(P.Machine->getMCAsmInfo()->getMaxInstLength(P.Subtarget)),
+         u8(P.Subtarget->getFrameLowering()->getStackAlign().value())});
   }
 
   void write(File &Out) const {

@@ -21,7 +21,8 @@ inline void writeRegisters(File &Out, const TargetRegisterInfo &Regs) {
   Strings Names{"noreg"};
   Lists<UnitRecord> Units;
   Lists<u16> Subs;
-  std::vector<u16> FirstUnits{0}, UnitLists{Units.add({})}, IndexLists{Subs.add({})}, DistanceLists = IndexLists;
+  std::vector<u16> FirstUnits{0}, UnitLists{Units.add({})}, IndexLists{Subs.add({})},
+      DistanceLists = IndexLists;
   std::vector<u32> Allocatable;
   for (unsigned Reg = 1; Reg < Regs.getNumRegs(); ++Reg) {
     Names.push_back(StringRef(Regs.getName(Reg)).lower());
@@ -156,10 +157,19 @@ inline void writeClasses(File &Out, const TargetRegisterInfo &Regs) {
       Row.push_back(Sets.add(Set));
     while (!Row.empty() && Row.back() == 0)
       Row.pop_back();
-    Classes.push_back({Class->getLaneMask().getAsInteger(), Steps.add(Members), FirstWord,
-                       Sets.add(MemberBits), Sets.add(Subclasses), Rows.add(Row), Sets.add(HeldAt),
-                       bankOf(Regs, Class), u8(Regs.getRegClassWeight(Class).RegWeight), Class->TSFlags,
-                       Class->isAllocatable(), Class->HasDisjunctSubRegs, {}});
+    Classes.push_back({Class->getLaneMask().getAsInteger(),
+                       Steps.add(Members),
+                       FirstWord,
+                       Sets.add(MemberBits),
+                       Sets.add(Subclasses),
+                       Rows.add(Row),
+                       Sets.add(HeldAt),
+                       bankOf(Regs, Class),
+                       u8(Regs.getRegClassWeight(Class).RegWeight),
+                       Class->TSFlags,
+                       Class->isAllocatable(),
+                       Class->HasDisjunctSubRegs,
+                       {}});
   }
   for (unsigned Set = 0; Set < Regs.getNumRegPressureSets(); ++Set)
     Banks.push_back(Regs.getRegPressureSetName(Set));

@@ -36,8 +36,11 @@ impl Drop for Busy {
         }
         let started = STARTED.get();
         spawn_local(async move {
+            // Yew spreads a long render over several tasks, and the frame may give a pane its size.
+            yew::scheduler::flush().await;
             browser::next_frame().await;
             TimeoutFuture::new(0).await;
+            yew::scheduler::flush().await;
             if STARTED.get() == started {
                 show(if FAILED.get() { "error" } else { "ready" });
             }

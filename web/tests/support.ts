@@ -72,8 +72,9 @@ export class Bench {
 
   async settled(state = "ready"): Promise<void> {
     const root = await this.page.waitForSelector("#app:not([data-state=busy])", { state: "attached" });
-    const trouble = (await this.page.locator("[role=alert], .status .bad").allTextContents()).join(" ");
-    assert.equal(await root.getAttribute("data-state"), state, trouble);
+    const reached = await root.getAttribute("data-state");
+    if (reached === state) return;
+    assert.fail(`${reached}, not ${state}: ${await this.page.locator("[role=alert], .status .bad").allTextContents()}`);
   }
 
   async open(content: string | Buffer, { name = "input.mir", state = "ready" } = {}): Promise<void> {

@@ -34,7 +34,7 @@ pub static PANES: [PaneKind; 12] = [
     kind(Pane::Log, "log", "All steps", 2, 700),
 ];
 
-const WIDTHS: [u16; 3] = [2700, 4600, 2700];
+const WIDTHS: [u16; 3] = [2500, 4900, 2600];
 /// A diff compares the whole function, so on a larger one it waits until it is asked for.
 const MOST_ITEMS_FOR_DIFF: usize = 15_000;
 

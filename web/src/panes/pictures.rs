@@ -49,7 +49,7 @@ pub fn export_buttons(app: &App, pane: Pane) -> Html {
     let button = |(name, format): (&str, Format)| {
         let label = format!("Save {} as {name}", PANES[pane as usize].title);
         let onclick = app.call(move |app, _| export(app, pane, format));
-        html! { <button type="button" class="quiet save" title={label.clone()} aria-label={label} {onclick}>{ name }</button> }
+        html! { <button type="button" class="quiet" title={label.clone()} aria-label={label} {onclick}>{ name }</button> }
     };
     [("SVG", Format::Svg), ("PNG", Format::Png)].map(button).into_iter().collect()
 }

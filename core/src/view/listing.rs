@@ -56,6 +56,12 @@ impl Row {
     }
 }
 
+/// The first of `rows` that is selected.
+pub fn position(rows: &[Row], selection: &Selection) -> Option<usize> {
+    let has_row = selection.inst.is_some() || selection.block.is_some() || selection.slot.is_some();
+    has_row.then(|| rows.iter().position(|row| row.is_in(selection)))?
+}
+
 #[derive(Default)]
 pub struct Listing {
     pub rows: Vec<Row>,

@@ -39,7 +39,7 @@ impl Space {
         let fits_width = self.across((request.size.width - 1.0) / self.size.width);
         let fits_height = (request.size.height - self.rulers.height - 1.0) / self.size.height;
         let wanted = match request.aim {
-            Aim::Start => fits_width.clamp(0.7, 1.0),
+            Aim::Start => fits_width.clamp(0.8, 1.0),
             Aim::Fit => fits_width.min(fits_height).min(1.0),
             Aim::Zoom { to, .. } => to,
             Aim::Stay | Aim::Step | Aim::Selection => request.camera.zoom,

@@ -163,7 +163,10 @@ fn moved(controls: &Controls, press: &Cell<Press>, event: &PointerEvent) {
         _ => {
             let spot = stage.spot_at(at, false);
             scroller.class_list().remove_1("panning").ok();
-            scroller.class_list().toggle_with_force("pointing", spot.as_ref().is_some_and(|spot| !spot.hover.is_empty())).ok();
+            scroller
+                .class_list()
+                .toggle_with_force("pointing", spot.as_ref().is_some_and(|spot| !spot.hover.is_empty()))
+                .ok();
             stage.show_tip(spot.as_ref().map(|spot| (&*spot.hover, in_window(event))));
         }
     }

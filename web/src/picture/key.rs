@@ -13,7 +13,7 @@ const LANES: Entries = &[
     ("◀", "A use."),
     ("◁", "A def of some lanes that keeps the others."),
     ("∅", "A use of undefined lanes."),
-    ("K E M R U I", "Verdicts, where words would not fit: keep, erase, merge, replace, unresolved, impossible."),
+    ("K E M R U", "Verdicts, where words would not fit: keep, erase, merge, replace, unresolved."),
     ("+ − ~", "The step added, erased or rewrote this instruction."),
     (", .", "Select the previous or next register."),
     ("Enter, a", "Open or close its lanes, or all lanes."),

@@ -11,7 +11,8 @@ mod toolbar;
 use std::rc::Rc;
 
 pub use export::{Format, export, save};
-use lanescope_core::view::{Action, Aim, Picture, Request, Scene, ViewState};
+use lanescope_core::view::{Action, Aim, Picture, Request, Scene, Selection, ViewState};
+use lanescope_web::Draw;
 use stage::Stage;
 use toolbar::Toolbar;
 use yew::prelude::*;
@@ -93,7 +94,9 @@ fn PicturePane(Props { picture, pane }: &Props) -> Html {
             if let Some(answer) = answer {
                 painted.stage.show(answer);
                 painted.save_camera();
-                painted.stage.is_stale().then(|| painted.look(Aim::Stay));
+                if painted.stage.is_stale() {
+                    painted.look(Aim::Stay);
+                }
             }
         }
     });
@@ -131,20 +134,18 @@ fn PicturePane(Props { picture, pane }: &Props) -> Html {
     }
 }
 
-/// The request changes only when a handler wants a scene or the page moves on, never for an answer.
+/// Follows the step, and a selection made in any pane.
 #[hook]
 fn use_request(controls: &Controls) -> Option<Request> {
     let Controls { pane, stage, .. } = controls;
     let seen = use_mut_ref(|| (pane.frame, pane.part, pane.selection));
-    let request = use_mut_ref(|| None);
     let (frame, part, selection) = seen.replace((pane.frame, pane.part, pane.selection));
     if (frame, part) != (pane.frame, pane.part) {
         stage.want(Aim::Step);
     } else if selection != pane.selection {
-        stage.want(Aim::Selection);
+        stage.want(if pane.selection == Selection::default() { Aim::Stay } else { Aim::Selection });
     }
-    if let Some(aim) = stage.take_wish() {
-        request.replace(controls.request(aim));
-    }
-    request.borrow().clone()
+    stage
+        .question(|aim| Some(Draw { frame: pane.frame, request: controls.request(aim)? }))
+        .map(|draw| draw.request)
 }

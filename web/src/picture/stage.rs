@@ -31,6 +31,7 @@ pub struct Stage {
     /// An aim that is repeated in each request until a scene has followed it.
     pending: Cell<Aim>,
     is_wanted: Cell<bool>,
+    asked: RefCell<Option<Draw>>,
 }
 
 fn set_pixels(element: &Element, properties: &[(&str, f64)]) {
@@ -57,8 +58,24 @@ impl Stage {
         self.is_wanted.set(true);
     }
 
-    pub fn take_wish(&self) -> Option<Aim> {
-        self.is_wanted.take().then(|| self.pending.get())
+    /// What to ask the worker. It changes only after `want`, never because an answer came.
+    pub fn question(&self, make: impl FnOnce(Aim) -> Option<Draw>) -> Option<Draw> {
+        if self.is_wanted.take() {
+            self.asked.replace(make(self.pending.get()));
+            self.settle();
+        }
+        self.asked.borrow().clone()
+    }
+
+    /// Drops the aim once the latest question has its answer. `Start` waits for something to look at.
+    fn settle(&self) {
+        let shown = self.shown.borrow();
+        let Some((draw, scene)) = shown.as_ref().map(|shown| &*shown.answer) else { return };
+        if self.asked.borrow().as_ref() == Some(draw)
+            && !(scene.layers.is_empty() && draw.request.aim == Aim::Start)
+        {
+            self.pending.set(Aim::Stay);
+        }
     }
 
     pub fn size(&self) -> Option<Size> {
@@ -119,16 +136,13 @@ impl Stage {
         }
         // The user may have scrolled on since asking, and is only moved if that was the point.
         let is_first = old.is_none_or(|old| old.1.layers.is_empty());
-        if !scene.layers.is_empty()
-            && (is_first || request.aim != Aim::Stay && scene.camera != request.camera)
-        {
+        let moves = is_first || request.aim != Aim::Stay && scene.camera != self.camera();
+        if moves && !scene.layers.is_empty() {
             self.camera.set(scene.camera);
             element(&self.scroller).scroll_to_with_x_and_y(scene.camera.x, scene.camera.y);
         }
-        if self.pending.get() == request.aim && !(scene.layers.is_empty() && request.aim == Aim::Start) {
-            self.pending.set(Aim::Stay);
-        }
         self.shown.replace(Some(Shown { answer, spots: OnceCell::new() }));
+        self.settle();
         self.place_thumb();
         self.show_tip(None);
     }
@@ -193,9 +207,9 @@ fn show_layers(extent: &Element, mut old: &[Layer], layers: &[Layer]) {
     if !old.iter().map(|layer| layer.anchor).eq(layers.iter().map(|layer| layer.anchor)) {
         let holder = |layer: &Layer| match layer.anchor {
             Anchor::Body => r#"<div class="picture-layer"><div></div></div>"#,
-            Anchor::Left => r#"<div class="picture-layer left"><div></div></div>"#,
-            Anchor::Top => r#"<div class="picture-layer top"><div></div></div>"#,
-            Anchor::Corner => r#"<div class="picture-layer corner"><div></div></div>"#,
+            Anchor::Left => r#"<div class="picture-layer stuck-left"><div></div></div>"#,
+            Anchor::Top => r#"<div class="picture-layer stuck-top"><div></div></div>"#,
+            Anchor::Corner => r#"<div class="picture-layer stuck-left stuck-top"><div></div></div>"#,
         };
         extent.set_inner_html(&layers.iter().map(holder).collect::<String>());
         old = &[];

@@ -49,7 +49,9 @@ fn field(controls: &Controls) -> Html {
     let (label, placeholder, text): (_, _, fn(&mut ViewState) -> &mut String) = match controls.picture {
         Picture::Lanes => ("Filter the registers", "Filter: %3 vreg_128", |state| &mut state.filter),
         Picture::Wavefront => {
-            ("Change the inputs", "Inputs: %x=3 %y=1,2.5 [0x1000]=7 seed=1 threads=4", |state| &mut state.inputs)
+            ("Change the inputs", "Inputs: %x=3 %y=1,2.5 [0x1000]=7 seed=1 threads=4", |state| {
+                &mut state.inputs
+            })
         }
         _ => return Html::default(),
     };

@@ -7,7 +7,7 @@ mod shape;
 
 use super::canvas::{CHAR, counted};
 use super::layout::Route;
-use super::listing::{Listing, Row};
+use super::listing::{Listing, position};
 use super::subject::Subject;
 use super::viewport::{Space, Viewport};
 use super::{Action, Change, Rect, Scene, Selection, ViewState, code};
@@ -37,11 +37,10 @@ struct Basis {
 /// The pass whose input and output the places suit. Structurizing and folding change the graph's very
 /// form, so then each step has places of its own.
 fn steady_stage<'a>(subject: Subject<'a>) -> Option<(usize, &'a Stage)> {
-    let position = subject.timeline.stage_of(subject.timeline.step().max(1))?;
-    let stage = &subject.timeline.stages()[position];
+    let index = subject.timeline.stage_of(subject.timeline.step().max(1))?;
+    let stage = &subject.timeline.stages()[index];
     let is_machine = stage.input().machine().is_some();
-    (is_machine && stage.kind.is_some() && subject.request.state.folded.is_empty())
-        .then_some((position, stage))
+    (is_machine && stage.kind.is_some() && subject.request.state.folded.is_empty()).then_some((index, stage))
 }
 
 impl Blocks {
@@ -49,7 +48,7 @@ impl Blocks {
         let (step, stage) = (subject.timeline.step(), steady_stage(subject));
         let ViewState { all_collapsed, toggled, folded, .. } = subject.request.state.clone();
         let basis = Basis {
-            stage: stage.map(|(position, _)| position),
+            stage: stage.map(|(index, _)| index),
             has_output: stage.is_some_and(|(_, stage)| stage.output().is_some()),
             state: ViewState { all_collapsed, toggled, folded, ..ViewState::default() },
         };
@@ -91,9 +90,8 @@ impl Blocks {
 
     /// The box that holds the selection, and the selected row's position among the box's.
     fn find(&self, listing: &Listing, selection: &Selection) -> Option<(usize, Option<usize>)> {
-        let row = listing.rows.iter().position(|row| row.is_in(selection));
-        let row = row
-            .or_else(|| listing.rows.iter().position(|&row| Some(row) == selection.block.map(Row::Label)))?;
+        let of_block = || position(&listing.rows, &Selection::of_block(selection.block?));
+        let row = position(&listing.rows, selection).or_else(of_block)?;
         let (block, rows) = &listing.blocks[listing.blocks.partition_point(|(_, rows)| rows.end <= row)];
         let node = self.shape.nodes.iter().position(|node| node.block == self.shape.box_of(*block))?;
         Some((node, row.checked_sub(rows.start).filter(|_| self.shape.nodes[node].height > TITLE)))

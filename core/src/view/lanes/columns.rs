@@ -4,6 +4,7 @@
 use super::notes::Note;
 use super::sheet::Sheet;
 use crate::analysis::live::Range;
+use crate::explain::Tone;
 use crate::mir::{VReg, print};
 use crate::tables::LaneMask;
 use crate::view::canvas::{CHAR, SMALL_CHAR, fitted};
@@ -74,7 +75,7 @@ pub struct Style<'a> {
     pub opens_up_to: usize,
     pub is_thin: bool,
     pub notes: &'a [Note<'a>],
-    /// Cuts each note's word to its first letter.
+    /// Cuts a note's word to its first letter, unless it is bad news or a register's name.
     pub is_terse: bool,
 }
 
@@ -164,7 +165,9 @@ fn notes_on<'a>(
         let mut words: Vec<String> = Vec::new();
         for note in row.iter().filter(|note| !note.word.is_empty()) {
             let initial = || note.word.chars().take(1).flat_map(char::to_uppercase).collect();
-            let word = if style.is_terse { initial() } else { note.word.to_owned() };
+            let is_cut =
+                style.is_terse && note.tone != Tone::Bad && note.word.chars().all(char::is_alphabetic);
+            let word = if is_cut { initial() } else { note.word.to_owned() };
             if !words.contains(&word) {
                 words.push(word);
             }

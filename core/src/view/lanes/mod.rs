@@ -14,7 +14,7 @@ mod sheet;
 mod strand;
 
 use super::canvas::{CHAR, CHOSEN_TINT, Canvas, SMALL_CHAR, counted};
-use super::listing::{Listing, Row};
+use super::listing::{Listing, Row, position};
 use super::subject::Subject;
 use super::viewport::{Space, Viewport};
 use super::{Action, Aim, Anchor, Layer, Rect, Scene, Selection, Size, code};
@@ -27,7 +27,7 @@ use columns::Columns;
 use notes::Note;
 use pressure::Survey;
 use sections::Sections;
-use sheet::{HEADER, ROW, Sheet, Side, Window};
+use sheet::{HEADER, LEAST_CODE, ROW, Sheet, Side, Window};
 
 /// What is worked out once for each step.
 pub struct Lanes {
@@ -112,7 +112,8 @@ impl Lanes {
         notes.extend(self.differences.iter().copied().map(Note::of_difference));
         let gutter = ((shown.live.slots.end().to_string().len().max(3) + 1) as f64 * SMALL_CHAR).ceil();
         let sections = Sections { subject, sheets: &sheets, has_changed: sides.is_some(), notes: &notes };
-        let mut columns = sections.of_step(&self.differences, code_width(subject, gutter));
+        let code_width = if window.is_detailed() { code_width(subject, gutter) } else { LEAST_CODE };
+        let mut columns = sections.of_step(&self.differences, code_width);
         let visible = viewport.visible_rows(height, rows.len());
         let left_out = sections.add_others(&mut columns, &self.survey, &visible);
         let left = columns.left;
@@ -135,8 +136,7 @@ impl Lanes {
             rulers::header(subject, &columns, area),
             rulers::corner(left, &self.captions(subject, shown.function, left_out)),
         ];
-        let marked =
-            [subject.focus(), request.selection].map(|it| rows.iter().position(|row| row.is_in(&it)));
+        let marked = [subject.focus(), request.selection].map(|it| position(rows, &it));
         scene.minimap = Some(self.survey.minimap(rows, height, &viewport, marked));
         scene.note.clone_from(&self.note);
         keys::describe(&mut scene, subject, rows, marked[1].ok_or(visible.start), &columns);
@@ -185,7 +185,7 @@ fn code_width(subject: Subject<'_>, gutter: f64) -> f64 {
     let function = input.machine().filter(|function| function.insts.len() <= 200);
     let lengths = function.map(|it| it.all_insts().map(|inst| code::inst_text(input.code(), inst).len()));
     let longest = lengths.map_or(usize::MAX, |lengths| lengths.max().unwrap_or(0)).clamp(16, 72);
-    (gutter + (longest + 4) as f64 * CHAR).min(subject.request.size.width * 0.48).max(150.0).round()
+    (gutter + (longest + 4) as f64 * CHAR).min(subject.request.size.width * 0.48).max(LEAST_CODE).round()
 }
 
 /// The row of `target` with a few around it. A register alone is found at its first def, unless it is in view.
@@ -201,8 +201,7 @@ fn target_rows(subject: Subject<'_>, rows: &[Row], side: Side<'_>, target: &Sele
         let is_in_view = slots.any(|slot| range.overlaps_span(slot, slot.dead()));
         row_at(range.segments.first().filter(|_| !is_in_view)?.start)
     };
-    let row = rows.iter().position(|row| row.is_in(target));
-    let row = row.or_else(|| target.slot.and_then(row_at)).or_else(of_reg)?;
+    let row = position(rows, target).or_else(|| target.slot.and_then(row_at)).or_else(of_reg)?;
     let context = if subject.request.aim == Aim::Selection { 0.0 } else { 3.0 * ROW };
     Some(Rect::new(0.0, ROW * row as f64, 0.0, ROW).grown(0.0, context))
 }

@@ -6,7 +6,7 @@ use super::choice::{self, FEW};
 use super::columns::{Columns, Style};
 use super::notes::Note;
 use super::pressure::Survey;
-use super::sheet::Sheet;
+use super::sheet::{LEAST_CODE, Sheet};
 use crate::mir::VReg;
 use crate::paste::Difference;
 use crate::view::subject::Subject;
@@ -63,7 +63,7 @@ impl<'a> Sections<'a> {
             columns.add("after", after, &results, Style { notes: &[], ..self.style() });
             columns
         };
-        let narrow = code_width.min((request.size.width * 0.32).max(150.0).round());
+        let narrow = code_width.min((request.size.width * 0.32).max(LEAST_CODE).round());
         let tries = [(code_width, false), (narrow, false), (code_width, true)];
         let tries = tries.into_iter().filter(|&(_, is_terse)| !is_terse || request.part.is_none());
         let fits = |columns: &Columns<'_>| columns.right <= request.size.width + 8.0;

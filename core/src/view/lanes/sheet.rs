@@ -10,6 +10,8 @@ use crate::view::listing::Row;
 pub const ROW: f64 = 20.0;
 /// The sticky strip with the registers' names.
 pub const HEADER: f64 = 96.0;
+/// The narrowest that the sticky strip with the code gets.
+pub const LEAST_CODE: f64 = 150.0;
 
 /// The function on one side of a step.
 #[derive(Clone, Copy)]

@@ -149,7 +149,7 @@ fn way(from: Cell, to: Cell, taken: &[(u32, u32)], row_ends: &[u32]) -> Way {
             // Going round the rows between avoids crossings, but is not worth a long detour.
             let near = from.column.max(to.column);
             let between = row_ends[from.row as usize + 1..to.row as usize].iter().take(32);
-            Way::Gutter(between.fold(near, |widest, &end| widest.max(end)).min(near + 2) + 1)
+            Way::Gutter(between.fold(near, |widest, &end| widest.max(end)).min(near + 1) + 1)
         }
     }
 }

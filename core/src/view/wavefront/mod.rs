@@ -169,8 +169,10 @@ fn corner(left: f64) -> Layer {
 fn label(canvas: &mut Canvas, line: &Line, area: Rect) {
     let name = fitted(&line.name, if line.text.len() < 8 { 24 } else { 14 });
     let room = (area.width - 12.0 - if name.is_empty() { 0.0 } else { NAME }) / canvas.char_width();
+    // The name beside the cells already says what an instruction defines.
+    let text = line.text.split_once(" = ").filter(|_| !name.is_empty()).map_or(&*line.text, |(_, rest)| rest);
     let class = if line.cells.is_empty() { "name" } else { "code" };
-    canvas.text(class, Point::new(6.0, area.centre().y), &fitted(&line.text, room as usize));
+    canvas.text(class, Point::new(6.0, area.centre().y), &fitted(text, room as usize));
     canvas.text("small muted end", Point::new(area.right() - 6.0, area.centre().y), &name);
     canvas.spot(area, Action::Select(line.selection), || {
         if line.text.is_empty() { &line.name } else { &line.text }.clone()
@@ -188,6 +190,9 @@ fn cells(canvas: &mut Canvas, line: &Line, first: Rect) {
             canvas.rect(ON, area.grown(-1.0, 0.0));
         }
         let (class, text) = match cell {
+            Cell { is_wrong: true, is_off: true, value: Some(_) } => {
+                ("small bad name end", format!("≠({})", shown(cell)))
+            }
             Cell { is_wrong: true, .. } => ("small bad name end", format!("≠{}", shown(cell))),
             Cell { is_off: true, value: None | Some(None), .. } => ("small muted end", "·".into()),
             Cell { is_off: true, .. } => ("small muted end", format!("({})", shown(cell))),

@@ -12,8 +12,8 @@ pub enum Entry {
     Input(usize),
     /// A row of the trace, and one of its results.
     Executed(usize, usize),
-    /// A position among each thread's effects, and one of its words.
-    Effect(usize, usize),
+    /// A position among each thread's stores and exports, or `None` for its return; and one of its words.
+    Effect(Option<usize>, usize),
     Register(usize),
 }
 
@@ -50,6 +50,11 @@ pub fn readable(word: u32) -> String {
     }
 }
 
+fn effect_at(effects: &[Effect], position: Option<usize>) -> Option<&Effect> {
+    let effect = position.map_or(effects.last(), |position| effects.get(position));
+    effect.filter(|effect| (effect.kind == EffectKind::Return) == position.is_none())
+}
+
 fn place(effect: &Effect) -> String {
     match effect.kind {
         EffectKind::Store(address) => format!("store to {address:#x}"),
@@ -66,12 +71,12 @@ impl Wavefront {
         for (at, row) in self.trace.rows.iter().enumerate() {
             entries.extend((0..row.results.len().max(1)).map(|result| Entry::Executed(at, result)));
         }
-        entries.push(Entry::Heading("What each thread stores, exports and returns"));
+        entries.push(Entry::Heading("Stores, exports and returns"));
         let threads = || self.comparison.expected.iter().chain(&self.comparison.got);
-        for position in 0..threads().map(Vec::len).max().unwrap_or(0) {
-            let words =
-                threads().filter_map(|effects| effects.get(position)).map(|effect| effect.words.len()).max();
-            entries.extend((0..words.unwrap_or(0).max(1)).map(|word| Entry::Effect(position, word)));
+        for position in (0..threads().map(Vec::len).max().unwrap_or(0)).map(Some).chain([None]) {
+            let effects = threads().filter_map(|effects| effect_at(effects, position));
+            let words = effects.map(|effect| effect.words.len().max(1)).max();
+            entries.extend((0..words.unwrap_or(0)).map(|word| Entry::Effect(position, word)));
         }
         entries
     }
@@ -122,11 +127,17 @@ impl Wavefront {
         }
     }
 
-    fn effect_line(&self, position: usize, word: usize) -> Line {
+    fn effect_line(&self, position: Option<usize>, word: usize) -> Line {
         let mut line = Line { name: format!("word {word}"), ..Line::default() };
         for (expected, got) in self.comparison.expected.iter().zip(&self.comparison.got) {
-            let (expected, got) = (expected.get(position), got.get(position));
-            let is_wrong = expected.zip(got).map_or(expected != got, |(expected, got)| !expected.allows(got));
+            let (expected, got) = (effect_at(expected, position), effect_at(got, position));
+            let word_of = |it: &Effect| Effect {
+                kind: it.kind,
+                words: it.words.get(word).copied().into_iter().collect(),
+            };
+            let is_wrong = expected
+                .zip(got)
+                .map_or(expected != got, |(expected, got)| !word_of(expected).allows(&word_of(got)));
             let value = got.and_then(|got| got.words.get(word).copied());
             line.cells.push(Cell { value, is_off: got.is_none(), is_wrong });
             let [does, should] =

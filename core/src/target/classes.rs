@@ -1,10 +1,18 @@
 //! Questions about register classes whose answers depend on the processor.
 
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
 use super::Target;
 use crate::tables::{LaneMask, RegClass, SubReg};
 
 /// Set in every entry of a `with_subreg` row that has an answer.
 const HAS_SUBCLASS: u16 = 0x8000;
+
+type SuperClass = (RegClass, SubReg, SubReg);
+/// The answers that `common_super_class` has found. All functions of a file ask the same few questions.
+pub(super) type SuperClasses = Mutex<FxHashMap<(RegClass, SubReg, RegClass, SubReg), Option<SuperClass>>>;
 
 impl Target {
     #[inline]
@@ -44,29 +52,34 @@ impl Target {
         in_a: SubReg,
         b: RegClass,
         in_b: SubReg,
-    ) -> Option<(RegClass, SubReg, SubReg)> {
-        // LLVM breaks ties by the wider class's index.
-        if self.class_bits(a) < self.class_bits(b) {
-            return self.common_super_class(b, in_b, a, in_a).map(|(class, y, x)| (class, x, y));
-        }
-        let tables = self.tables;
+    ) -> Option<SuperClass> {
+        let search = || match self.class_bits(a) < self.class_bits(b) {
+            // LLVM breaks ties by the wider class's index.
+            true => self.search_super_class(b, in_b, a, in_a).map(|(class, y, x)| (class, x, y)),
+            false => self.search_super_class(a, in_a, b, in_b),
+        };
+        let mut known = self.super_classes.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry((a, in_a, b, in_b)).or_insert_with(search)
+    }
+
+    /// `a` is at least as wide as `b`. Classes are numbered from narrow to wide.
+    fn search_super_class(&self, a: RegClass, in_a: SubReg, b: RegClass, in_b: SubReg) -> Option<SuperClass> {
+        let (tables, widths) = (self.tables, self.numbers(self.profile.class_bits));
         let places = |class| std::iter::once(SubReg::NONE).chain(tables.indices_holding(class));
-        let mut best: Option<(RegClass, SubReg, SubReg)> = None;
+        let in_bs: Vec<_> = places(b).map(|y| (y, tables.compose(y, in_b))).collect();
+        let (mut best, mut better) = (None, widths[a.index()]..u16::MAX);
         for x in places(a) {
             let place = tables.compose(x, in_a);
-            for y in places(b).filter(|&y| tables.compose(y, in_b) == place) {
+            for &(y, _) in in_bs.iter().filter(|pair| pair.1 == place) {
+                let candidates = widths.iter().zip(0..).filter(|(bits, _)| better.contains(bits));
                 let holds_both = |&whole: &RegClass| {
                     tables.projects_into(whole, x, a) && tables.projects_into(whole, y, b)
                 };
-                let Some(whole) = (0..tables.class_count() as u16).map(RegClass).find(holds_both) else {
-                    continue;
-                };
-                let bits = self.class_bits(whole);
-                if bits == self.class_bits(a) {
-                    return Some((whole, x, y));
+                if let Some(whole) = candidates.map(|(_, class)| RegClass(class)).find(holds_both) {
+                    (best, better.end) = (Some((whole, x, y)), widths[whole.index()]);
                 }
-                if bits > self.class_bits(a) && best.is_none_or(|(class, ..)| bits < self.class_bits(class)) {
-                    best = Some((whole, x, y));
+                if better.is_empty() {
+                    return best;
                 }
             }
         }

@@ -100,6 +100,7 @@ pub struct Target {
     modal_classes: &'static [u16],
     /// The processor's column in the tables' behaviours.
     column: u16,
+    super_classes: classes::SuperClasses,
 }
 
 impl Target {
@@ -125,7 +126,16 @@ impl Target {
         let profile = processors.numbers.get(processor.profiles).get(features.key());
         let profile = profile.map(|&profile| processors.profiles[usize::from(profile)]).unwrap_or_default();
         let modal_classes = processors.profile_numbers.get(profile.modal_classes);
-        Target { tables, family, spec, features, profile, modal_classes, column: processor.behaviour }
+        Target {
+            tables,
+            family,
+            spec,
+            features,
+            profile,
+            modal_classes,
+            column: processor.behaviour,
+            super_classes: Default::default(),
+        }
     }
 
     #[inline]

@@ -140,7 +140,7 @@ impl ViewState {
             }
         }
         match change {
-            Change::Open(reg, open) => drop(self.opened.insert(reg, open)),
+            Change::Open(reg, open) => _ = self.opened.insert(reg, open),
             Change::OpenAll(open) => (self.all_opened, self.opened) = (Some(open), BTreeMap::new()),
             Change::TogglePin(reg) => toggle(&mut self.pinned, reg),
             Change::ToggleBlock(block) => toggle(&mut self.toggled, block),

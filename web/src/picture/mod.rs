@@ -72,7 +72,7 @@ impl Controls {
     }
 
     fn save_camera(&self) {
-        self.pane.saved.update(|state| drop(state.cameras.insert(self.picture, self.stage.camera())));
+        self.pane.saved.update(|state| _ = state.cameras.insert(self.picture, self.stage.camera()));
     }
 }
 
@@ -102,7 +102,7 @@ fn PicturePane(Props { picture, pane }: &Props) -> Html {
     });
     // A pane that opens again later should look at the step that is current then.
     let saved = pane.saved.clone();
-    use_effect_with((), move |()| move || saved.update(|state| drop(state.cameras.remove(&picture))));
+    use_effect_with((), move |()| move || saved.update(|state| _ = state.cameras.remove(&picture)));
 
     let none = Scene::default();
     let scene = answer.as_ref().map_or(&none, |answer| &answer.1);

@@ -101,7 +101,11 @@ impl Lanes {
 
         let space =
             Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(0.0, HEADER), 0.05);
-        let target = subject.target().and_then(|target| target_rows(subject, rows, before, &target));
+        let difference = self.differences.first().filter(|_| request.aim == Aim::Start);
+        let difference =
+            difference.map(|first| Selection { slot: Some(first.start), ..Selection::default() });
+        let target =
+            subject.target().or(difference).and_then(|target| target_rows(subject, rows, before, &target));
         let mut viewport = Viewport::new(request, space, target);
         let height = ROW * viewport.zoom;
         let window = Window { rows, drawn: viewport.rows(viewport.drawn(), height, rows.len()), height };
@@ -120,7 +124,7 @@ impl Lanes {
         viewport.rulers.width = left;
         viewport.extent.width = columns.right;
         match columns.all().find(|column| request.selection.reg == Some(column.reg.into())) {
-            Some(column) if request.aim == Aim::Selection => {
+            Some(column) if matches!(request.aim, Aim::Start | Aim::Selection) => {
                 viewport.show_across(column.x..column.x + column.width)
             }
             _ if request.aim == Aim::Step => viewport.visible.x = 0.0,

@@ -15,7 +15,11 @@ bb.3:
 ";
 
 fn title(scene: &Scene, block: &str) -> Rect {
-    spots(scene).iter().find(|spot| spot.hover.starts_with(&format!("{block}\n"))).unwrap().area
+    spots(scene)
+        .iter()
+        .find(|spot| spot.hover.starts_with(&format!("{block}\n")))
+        .expect("the block is drawn")
+        .area
 }
 
 #[test]

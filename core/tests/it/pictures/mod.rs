@@ -24,7 +24,8 @@ impl Pane {
     }
 
     fn with_flags(picture: Picture, text: &str, flags: &str) -> Pane {
-        let input = Input::read(text, &Flags::parse(flags).unwrap(), &Embedded).unwrap();
+        let flags = Flags::parse(flags).expect("the flags are valid");
+        let input = Input::read(text, &flags, &Embedded).expect("the flags suit the text");
         assert!(!input.document.has_errors(), "{:#?}", input.document.diagnostics);
         let mut timeline = input.timeline(0);
         timeline.iter_mut().for_each(Timeline::finish);
@@ -42,7 +43,7 @@ impl Pane {
     }
 
     fn timeline(&mut self) -> &mut Timeline {
-        self.timeline.as_mut().unwrap()
+        self.timeline.as_mut().expect("the text holds a function")
     }
 
     fn look(&mut self, aim: Aim) -> Scene {
@@ -60,7 +61,7 @@ impl Pane {
 
     fn go_to_first(&mut self, outcome: &str) -> Scene {
         let step = self.timeline().log().iter().position(|step| step.outcome.name.starts_with(outcome));
-        self.go(step.unwrap() + 1)
+        self.go(step.expect("a step has that outcome") + 1)
     }
 
     fn act(&mut self, action: Action) -> Scene {
@@ -78,7 +79,7 @@ impl Pane {
 
     fn press(&mut self, key: &str) -> Scene {
         let scene = self.look(Aim::Stay);
-        self.act(scene.commands.iter().find(|command| command.key == key).unwrap().action)
+        self.act(scene.commands.iter().find(|command| command.key == key).expect("the key applies").action)
     }
 }
 

@@ -25,9 +25,8 @@ pub enum Form {
 pub fn recognise(rows: &[Row<'_>]) -> Form {
     let codes = || rows.iter().map(Row::code).filter(|code| !code.is_empty());
     let first = |test: fn(&str) -> bool| codes().position(test);
-    let is_body_key = |code: &str| {
-        code.strip_prefix("body:").is_some_and(|rest| matches!(rest.trim(), "" | "|" | "|-" | "|+"))
-    };
+    let is_body_key =
+        |code: &str| code.strip_prefix("body:").is_some_and(|rest| matches!(rest.trim(), "|" | "|-" | "|+"));
     let is_marker = |code: &str| code == "---" || code == "--- |";
     if codes().any(is_body_key)
         || (codes().any(is_marker) && codes().any(|code| code.starts_with("name:") || code == "--- |"))

@@ -106,41 +106,40 @@ pub fn around_code(rows: &mut [Row<'_>], range: std::ops::Range<usize>, tables: 
     }
 }
 
-/// Of a log of IR passes, keeps each function as it first appears.
+/// Between the first and the last piece of IR, only what cannot be IR is dropped. Of a log of IR
+/// passes, each function is kept as it first appears.
 pub fn around_ir(rows: &mut [Row<'_>], notes: &mut Notes) {
-    let mut seen = FxHashSet::default();
+    let is_ir =
+        |row: &Row<'_>| !is_comment(row) && (shapes::is_ir_item(row.code()) || row.code().contains('}'));
+    let first = rows.iter().position(|row| shapes::is_ir_item(row.code())).unwrap_or(0);
+    let last = rows.iter().rposition(is_ir).unwrap_or(0);
     let is_log = rows.iter().any(|row| row.code().contains("*** IR Dump "));
-    let (mut in_function, mut is_repeat, mut in_item) = (false, false, false);
+    let mut seen = FxHashSet::default();
+    let (mut in_function, mut is_repeat, mut after_gap) = (false, false, false);
     for index in 0..rows.len() {
         let code = rows[index].code();
-        if is_comment(&rows[index]) && !code.starts_with('#') {
-            in_item = false;
+        if code.is_empty() || code.starts_with(';') {
+            after_gap |= index > last;
             continue;
         }
-        let starts_item = shapes::is_definition(code) || (!in_function && shapes::is_ir_item(code));
-        if starts_item {
-            let name = if code.starts_with('d') { code.split('(').next() } else { code.split('=').next() };
-            is_repeat = is_log
-                && !seen.insert(
-                    name.and_then(|name| name.trim_end().rsplit(' ').next()).unwrap_or("").to_owned(),
-                );
-            in_function = shapes::is_definition(code);
+        let starts_function = shapes::is_definition(code.trim_start_matches('}'));
+        if is_log && (starts_function || (!in_function && shapes::is_ir_item(code))) {
+            let name =
+                code.split(if starts_function || code.starts_with("declare") { '(' } else { '=' }).next();
+            let name = name.and_then(|name| name.trim_end().rsplit(' ').next()).unwrap_or("");
+            is_repeat = !seen.insert(name.to_owned());
         }
-        let is_code = in_function
-            || starts_item
-            || (in_item && !code.starts_with(['*', '#']) && !is_prose_in_ir(&rows[index]));
-        in_item = is_code;
-        in_function &= !(code.starts_with('}') || (starts_item && code.ends_with('}')));
-        in_item &= !code.starts_with('}');
-        if !is_code {
+        in_function |= starts_function;
+        let cannot_be_ir = code.starts_with(['*', '#'])
+            || (rows[index].indent() == 0 && code.starts_with(char::is_uppercase));
+        let is_prose = index < first || (!in_function && (cannot_be_ir || after_gap));
+        in_function &= !(code.ends_with('}') && (starts_function || code == "}"));
+        if is_prose {
+            after_gap |= index > last;
             ignore(rows, index, notes);
         } else if is_repeat {
             rows[index].clear();
             notes.repair(line_of(index), "Read each IR function as the log first shows it");
         }
     }
-}
-
-fn is_prose_in_ir(row: &Row<'_>) -> bool {
-    row.indent() == 0 && row.code().starts_with(char::is_uppercase)
 }

@@ -15,7 +15,7 @@ pub enum Region {
     Body,
     /// A text that is all instructions, or a dump.
     Code,
-    /// A text that is all IR.
+    /// A text that is all IR, where only a `RUN:` line cares about line ends.
     Ir,
 }
 
@@ -95,21 +95,9 @@ fn continues(before: &Row<'_>, ending: Ending, row: &Row<'_>, region: Region) ->
             is_flush && start.starts_with("- {") && !start.ends_with('}') && !code.starts_with("- ")
         }
         Region::EmbeddedIr => is_flush && before.indent() > 0 && !Outline::starts_field(code),
-        Region::Ir => continues_ir(before, ending, row),
+        Region::Ir => false,
         Region::Body | Region::Code => continues_code(before, ending, code) && !shapes::is_mir_field(code),
     }
-}
-
-fn continues_ir(before: &Row<'_>, ending: Ending, row: &Row<'_>) -> bool {
-    let (start, code) = (before.code(), row.code());
-    let first = code.split(' ').next().unwrap_or(code);
-    let starts_own = first.ends_with(':') || code.starts_with(['}', ';']) || shapes::is_ir_item(code);
-    row.indent() == 0
-        && !starts_own
-        && (ending.depth(before) > 0
-            || start.ends_with([',', '='])
-            || (start.starts_with("define ") && !start.ends_with(['{', '}']))
-            || (start.starts_with("attributes #") && !start.ends_with('}')))
 }
 
 fn continues_code(before: &Row<'_>, ending: Ending, code: &str) -> bool {
@@ -124,7 +112,7 @@ fn continues_code(before: &Row<'_>, ending: Ending, code: &str) -> bool {
     let starts_own =
         shapes::slot_prefix(code).is_some() || code.starts_with([';', '}']) || code.starts_with("- ");
     let last = start.rsplit(' ').next().unwrap_or(start);
-    let wants_opcode = last == "=" || is_instruction_flag(last);
+    let wants_opcode = (last == "=" || is_instruction_flag(last)) && !head.contains(';');
     let is_open =
         || last.ends_with(',') || last == "::" || register_flag(last).is_some() || ending.depth(before) > 0;
     if starts_own || shapes::interval(code).is_some() {

@@ -82,7 +82,7 @@ impl Input {
             .iter_mut()
             .filter(|old| old.header.name == *name)
             .for_each(|old| old.clone_from(function));
-        EmbeddedIr::new(ir::print::module(&module)).slice(name, true, "")
+        EmbeddedIr::new(ir::print::module(&module)).slice(name, None, "")
     }
 
     /// A timeline on step 0 of the function at `index` in `names`. See `Timeline::advance`.

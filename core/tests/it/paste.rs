@@ -112,6 +112,18 @@ fn what_is_around_the_code_changes_nothing() {
 }
 
 #[test]
+fn ir_loses_nothing_to_its_labels_or_layout() {
+    let ir = "define void @f() {\nbody:\n  ret void\n}define void @g() {\nEntry:\n\n  ret void\n}\n";
+    let document = read(ir);
+    assert_eq!((document.form, document.text.as_str()), (Form::Ir, ir));
+}
+
+#[test]
+fn a_comment_does_not_swallow_the_next_line() {
+    assert_eq!(code(&read("S_NOP 0 ; not exact\nS_ENDPGM 0\n"), 0), ["S_NOP 0", "S_ENDPGM 0"]);
+}
+
+#[test]
 fn utf16_is_decoded() {
     let bytes: Vec<u8> = "\u{feff}S_NOP 0".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(paste::decode(&bytes), "S_NOP 0");

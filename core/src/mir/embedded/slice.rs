@@ -15,13 +15,17 @@ struct Item<'a> {
 }
 
 impl EmbeddedIr {
-    /// The IR that `mir`, the text of `function`, needs. Other functions lose their bodies, and so
-    /// does this one unless `keep_body`.
-    pub(crate) fn slice(&self, function: &str, keep_body: bool, mir: &str) -> String {
+    /// The IR that `mir`, the text of `function`, needs. Other functions lose their bodies, and this
+    /// one gets `new_body` if there is one.
+    pub(crate) fn slice(&self, function: &str, new_body: Option<&str>, mir: &str) -> String {
         let own = self.definitions.get(function).map(|range| range.start);
         // A block address can name a block of any function.
         let keep_all = self.text.contains("blockaddress(") || mir.contains("blockaddress(");
-        let items = self.items(|start| keep_all || (keep_body && Some(start) == own));
+        let items = self.items(|start| match () {
+            _ if keep_all => None,
+            _ if Some(start) == own => new_body,
+            _ => Some("unreachable"),
+        });
         let mut unreached: FxHashMap<&str, usize> =
             items.iter().enumerate().filter_map(|(index, item)| Some((item.name?, index))).collect();
         let mut kept: Vec<bool> = items.iter().map(|item| item.name.is_none()).collect();
@@ -36,7 +40,7 @@ impl EmbeddedIr {
         items.iter().zip(kept).filter(|(_, kept)| *kept).flat_map(|(item, _)| [&*item.text, "\n"]).collect()
     }
 
-    fn items(&self, keeps_body: impl Fn(usize) -> bool) -> Vec<Item<'_>> {
+    fn items<'b>(&self, new_body: impl Fn(usize) -> Option<&'b str>) -> Vec<Item<'_>> {
         let mut items = Vec::new();
         let mut lines = Lines::new(&self.text);
         while let Some(line) = lines.next() {
@@ -64,8 +68,8 @@ impl EmbeddedIr {
                 "!llvm.module.flags" | "!llvm.dbg.cu" => None,
                 _ => Some(first).filter(|word| word.starts_with(['@', '%', '!'])),
             };
-            let text = match body.filter(|_| first == "define" && !keeps_body(line.start)) {
-                Some(body) => format!("{}{{ unreachable }}", &self.text[line.start..body]).into(),
+            let text = match body.filter(|_| first == "define").zip(new_body(line.start)) {
+                Some((body, new)) => format!("{}{{ {new} }}", &self.text[line.start..body]).into(),
                 None => whole.into(),
             };
             items.push(Item { name, text });

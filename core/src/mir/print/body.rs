@@ -15,8 +15,10 @@ pub struct Style {
     /// The registers whose class is printed after the opcode too, since nothing else would give it.
     pub classed_uses: EntitySet<VReg>,
     pub wave32_vcc: Option<(Reg, Reg)>,
-    /// With no IR function, `llc` refuses the names of IR blocks and values.
-    pub lacks_ir: bool,
+    /// With no IR function, `llc` refuses the names of IR blocks.
+    pub lacks_ir_names: bool,
+    /// Nor does it take references to IR values and unnamed blocks that are not there.
+    pub lacks_ir_values: bool,
 }
 
 impl Style {
@@ -36,7 +38,12 @@ impl Style {
             }
         }
         let lacks_ir = !function.header.ir.defines(&function.header.name);
-        Style { classed_uses, wave32_vcc: function.wave32_vcc(), lacks_ir }
+        Style {
+            classed_uses,
+            wave32_vcc: function.wave32_vcc(),
+            lacks_ir_names: lacks_ir,
+            lacks_ir_values: lacks_ir,
+        }
     }
 }
 
@@ -73,14 +80,14 @@ fn write_header(function: &Function, block: Block, style: &Style, margin: &str, 
     let name = function.text(data.name);
     out.push_str("bb.");
     write_number(data.number, out);
-    if !name.is_empty() && !style.lacks_ir {
+    if !name.is_empty() && !style.lacks_ir_names {
         out.extend([".", name]);
     }
     let alignment = (data.log2_align > 0).then(|| format!("align {}", 1u64 << data.log2_align.min(63)));
     let written = function.text(data.attributes).split(',').map(str::trim);
     let mut attributes = written
         .filter(|word| {
-            !(word.is_empty() || word.starts_with("align ") || style.lacks_ir && word.contains("%ir-"))
+            !(word.is_empty() || word.starts_with("align ") || style.lacks_ir_values && word.contains("%ir-"))
         })
         .chain(alignment.as_deref());
     if let Some(first) = attributes.next() {
@@ -89,7 +96,7 @@ fn write_header(function: &Function, block: Block, style: &Style, margin: &str, 
         out.push(')');
     }
     out.push(':');
-    if !name.is_empty() && style.lacks_ir {
+    if !name.is_empty() && style.lacks_ir_names {
         out.extend(["\n", margin, "  ; ", name]);
     }
     out.push('\n');

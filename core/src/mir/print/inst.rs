@@ -61,7 +61,7 @@ pub fn write(function: &Function, inst: Inst, style: &Style, out: &mut String) {
     if !data.suffix.is_empty() {
         let suffix = function.text(data.suffix);
         out.push_str(if rest.is_empty() || suffix.starts_with(':') { " " } else { ", " });
-        if style.lacks_ir { write_without_ir_values(suffix, out) } else { out.push_str(suffix) }
+        if style.lacks_ir_values { write_without_ir_values(suffix, out) } else { out.push_str(suffix) }
     }
 }
 

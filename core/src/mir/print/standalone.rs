@@ -1,10 +1,11 @@
 //! Prints one function as the smallest file that means the same, for links and bug reports.
 
 use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
 
 use super::body::{self, Style};
 use super::{header, with_stub_ir, write_ir};
-use crate::mir::{Function, port};
+use crate::mir::{Function, Operand, Yaml, port};
 
 /// Fields that hold their default are left out, and so is the IR that the function does not need.
 pub fn standalone(function: &Function) -> String {
@@ -13,21 +14,40 @@ pub fn standalone(function: &Function) -> String {
     let listed = rows_needed(function);
     let mut mir = String::new();
     header::write(function, fields, listed, false, &mut mir);
-    body::write(function, &Style::for_file(function, listed), "  ", &mut mir);
-    mir.push_str("...\n");
-
+    let style = Style::for_file(function, listed);
     let header = &function.header;
-    if !header.ir.defines(&header.name) {
-        return with_stub_ir(&[function], mir);
+    if style.lacks_ir_names {
+        body::write(function, &style, "  ", &mut mir);
+        return with_stub_ir(&[function], mir + "...\n");
     }
-    let has_names = function.blocks.values().any(|block| !block.name.is_empty());
-    let has_allocas = header.node("stack").is_some_and(|stack| {
-        stack.items().iter().any(|object| object.get("name").is_some_and(|name| !name.is_empty()))
-    });
-    let keep_body = has_names || has_allocas || mir.contains("%ir");
+    let new_body = (!needs_ir_body(function)).then(|| labels(function));
+    body::write(function, &Style { lacks_ir_values: new_body.is_some(), ..style }, "  ", &mut mir);
     let mut out = String::new();
-    write_ir(&header.ir.slice(&header.name, keep_body, &mir), &mut out);
-    out + &mir
+    write_ir(&header.ir.slice(&header.name, new_body.as_deref(), &mir), &mut out);
+    out + &mir + "...\n"
+}
+
+/// Whether anything but block names and memory operands refers to the IR function's insides.
+fn needs_ir_body(function: &Function) -> bool {
+    let objects = function.header.node("stack").map_or(&[][..], Yaml::items);
+    let names_ir = |operand: &Operand| matches!(*operand, Operand::Other(_, text) if function.text(text).contains("%ir"));
+    objects.iter().any(|object| object.get("name").is_some_and(|name| !name.is_empty()))
+        || function
+            .blocks
+            .values()
+            .any(|block| function.text(block.attributes).contains("ir-block-address-taken"))
+        || function.all_insts().any(|inst| function.operands(inst).iter().any(names_ir))
+}
+
+/// An IR body that has nothing but the blocks' names.
+fn labels(function: &Function) -> String {
+    let mut seen = FxHashSet::default();
+    let names = function.blocks.values().map(|block| function.text(block.name));
+    let labels: String = names
+        .filter(|name| !name.is_empty() && seen.insert(*name))
+        .flat_map(|name| ["\"", name, "\": unreachable "])
+        .collect();
+    if labels.is_empty() { "unreachable".to_owned() } else { labels }
 }
 
 /// How many registers the table has to list, for the body to create the rest in their order.

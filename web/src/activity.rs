@@ -4,6 +4,8 @@
 //! started the work has returned, and `ready` only once the frame that shows the result is painted.
 
 use std::cell::Cell;
+use std::pin::pin;
+use std::task::{Context, Waker};
 
 use gloo::timers::future::TimeoutFuture;
 use wasm_bindgen_futures::spawn_local;
@@ -37,10 +39,10 @@ impl Drop for Busy {
         let started = STARTED.get();
         spawn_local(async move {
             // Yew spreads a long render over several tasks, and the frame may give a pane its size.
-            yew::scheduler::flush().await;
+            finish_rendering();
             browser::next_frame().await;
             TimeoutFuture::new(0).await;
-            yew::scheduler::flush().await;
+            finish_rendering();
             if STARTED.get() == started {
                 show(if FAILED.get() { "error" } else { "ready" });
             }
@@ -52,6 +54,11 @@ impl Drop for Busy {
 pub fn set_failed(failed: bool) {
     FAILED.set(failed);
     drop(Busy::begin());
+}
+
+/// One poll runs all that Yew has queued. Two tasks that awaited it would wake each other for ever.
+fn finish_rendering() {
+    let _ = pin!(yew::scheduler::flush()).poll(&mut Context::from_waker(Waker::noop()));
 }
 
 fn show(state: &str) {

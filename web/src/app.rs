@@ -1,6 +1,7 @@
 //! The root of the page, and the handle through which its parts read the model and act on it.
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
@@ -22,7 +23,9 @@ const PLAY_MS: u32 = 800;
 
 /// What one render knows. A handler that keeps it sees the model as it was then.
 #[derive(Clone)]
-pub struct App {
+pub struct App(Rc<Parts>);
+
+pub struct Parts {
     pub model: Rc<Model>,
     pub runner: Rc<Runner>,
     pub saved: SavedHandle,
@@ -30,6 +33,14 @@ pub struct App {
     steps: [Option<Rc<(Describe, Step)>>; 2],
     selected: Option<Rc<(Inspect, Selected)>>,
     dispatcher: UseReducerDispatcher<Model>,
+}
+
+impl Deref for App {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
 }
 
 #[derive(Properties)]
@@ -123,7 +134,8 @@ pub fn Root() -> Html {
     let selected = use_answer(&engine, inspect);
     let editor = use_memo((), |()| OnceCell::new());
     let (saved, dispatcher) = ((*saved).clone(), state.dispatcher());
-    let app = App { model, runner, saved, editor, steps: [first, second], selected, dispatcher };
+    let app =
+        App(Rc::new(Parts { model, runner, saved, editor, steps: [first, second], selected, dispatcher }));
     latest.replace(Some(app.clone()));
 
     use_effect_with((), move |()| {
@@ -150,7 +162,7 @@ pub fn Root() -> Html {
 
 #[hook]
 fn use_runs(app: &App) {
-    let App { model, runner, .. } = app.clone();
+    let (model, runner) = (app.model.clone(), app.runner.clone());
     use_effect_with(model.counts.runs, move |&run| {
         if run > 0 {
             let (setup, goal, select) = (model.setup.clone(), model.goal.clone(), model.select.clone());
@@ -161,7 +173,7 @@ fn use_runs(app: &App) {
 
 #[hook]
 fn use_checks(app: &App) {
-    let App { model, runner, dispatcher, .. } = app.clone();
+    let (model, runner, dispatcher) = (app.model.clone(), app.runner.clone(), app.dispatcher.clone());
     use_effect_with((model.counts.runs, model.can_check()), move |&(id, can_check)| {
         let job = model.run.as_ref().filter(|_| can_check).map(|run| {
             runner.in_background(run, &model.setup, move |engine| {

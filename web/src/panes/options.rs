@@ -42,7 +42,7 @@ pub fn Options(AppProps { app }: &AppProps) -> Html {
 #[hook]
 fn use_effects(app: &App) -> Rc<Vec<BugEffect>> {
     let effects = use_state(Rc::<Vec<BugEffect>>::default);
-    let (App { model, runner, .. }, show) = (app.clone(), effects.setter());
+    let (model, runner, show) = (app.model.clone(), app.runner.clone(), effects.setter());
     use_effect_with((model.counts.runs, model.can_check()), move |&(run, can_check)| {
         show.set(Rc::default());
         let job = model.run.as_ref().filter(|_| can_check).map(|whole| {

@@ -9,7 +9,7 @@ fn reserved(triple: &str, cpu: &str, attributes: &str, fields: &str, names: &str
     );
     let function = parse_for(triple, cpu, &format!("{ir}---\nname: f\n{fields}\nbody: |\n  bb.0:\n...\n"));
     let reserved = reserved_regs(&function);
-    let is_reserved = |name: &&str| reserved.contains(function.tables().find_reg(name).unwrap());
+    let is_reserved = |name: &&str| reserved.contains(function.tables().find_reg(name).expect("a register"));
     names.split(' ').filter(is_reserved).collect::<Vec<_>>().join(" ")
 }
 

@@ -33,7 +33,10 @@ fn failing(text: &str, bugs: &[Bug], damage: impl FnOnce(&mut Function)) -> Vec<
 }
 
 fn first(function: &Function, name: &str) -> Inst {
-    function.all_insts().find(|&inst| function.tables().opcode_name(function.opcode(inst)) == name).unwrap()
+    function
+        .all_insts()
+        .find(|&inst| function.tables().opcode_name(function.opcode(inst)) == name)
+        .expect("the function has the opcode")
 }
 
 #[test]

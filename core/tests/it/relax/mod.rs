@@ -22,7 +22,7 @@ fn with_bits(bits: u32, bugs: &[Bug]) -> Settings {
 }
 
 fn relaxed(text: &str, settings: &Settings) -> Function {
-    run_pass("branch-relaxation", parse(text), settings).unwrap()
+    run_pass("branch-relaxation", parse(text), settings).expect("the pass finishes")
 }
 
 fn failure(function: Function, settings: &Settings) -> String {

@@ -5,9 +5,13 @@ use crate::support::parse_for;
 /// Each line is a size, and the instruction that has it.
 fn assert_sizes(triple: &str, cpu: &str, lines: &str) {
     for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
-        let (size, inst) = line.split_once(' ').unwrap();
+        let (size, inst) = line.split_once(' ').expect("a size and an instruction");
         let function = parse_for(triple, cpu, &format!("bb.0:\n  {}\n", inst.replace(" | ", "\n  ")));
-        assert_eq!(relax::layout(&function, &Default::default()).unwrap().size().to_string(), size, "{inst}");
+        assert_eq!(
+            relax::layout(&function, &Default::default()).expect("the size is known").size().to_string(),
+            size,
+            "{inst}"
+        );
     }
 }
 

@@ -67,7 +67,7 @@ fn peak_megabytes(shell: &Shell, program: &[&str], input: &Input) -> Result<f64>
 /// What `llc-22 -time-passes` gives for the input's pass itself, without the analyses that it needs.
 pub fn llc_pass_ms(shell: &Shell, input: &Input) -> Option<f64> {
     let (flags, path) = (input.flags.words(), &input.path);
-    let report = cmd!(shell, "llc-22 {flags...} {path} -time-passes -filetype=null").read_stderr().ok()?;
+    let report = cmd!(shell, "llc-22 {flags...} {path} -time-passes -o /dev/null").read_stderr().ok()?;
     let is_pass = |line: &&str| {
         ["Register Coalescer", "Branch relaxation pass"].iter().any(|name| line.ends_with(name))
     };

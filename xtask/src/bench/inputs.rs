@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lanescope_core::generate::Case;
 use lanescope_core::generate::registers::{self, Shape};
+use lanescope_core::generate::{Case, program};
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{self, Flags};
 use xshell::{Shell, cmd};
@@ -18,7 +18,7 @@ const INSTRUCTIONS_PER_STATEMENT: usize = 200;
 pub struct Input {
     /// Inputs of one family differ only in size.
     pub family: String,
-    /// A test file with its `RUN:` line.
+    /// It needs no flags.
     pub path: PathBuf,
     pub flags: Flags,
     pub instructions: usize,
@@ -36,6 +36,15 @@ enum Recipe {
     },
     Shape(Shape),
     Cascade,
+    /// IR of one block for each statement, through the whole pipeline.
+    Program,
+}
+
+impl Input {
+    /// Whether `llc` can do the same.
+    pub fn has_peer(&self) -> bool {
+        self.flags.passes().all(|kind| kind.matches_llvm)
+    }
 }
 
 pub fn all(shell: &Shell, options: &Options) -> Result<Vec<Input>> {
@@ -48,18 +57,19 @@ pub fn all(shell: &Shell, options: &Options) -> Result<Vec<Input>> {
     } else {
         announce(&format!("There is no judge in {}, so the kernels are left out", options.judge.display()));
     }
-    recipes.extend(Shape::ALL.map(Recipe::Shape).into_iter().chain([Recipe::Cascade]));
+    recipes.extend(Shape::ALL.map(Recipe::Shape).into_iter().chain([Recipe::Cascade, Recipe::Program]));
     let mut inputs = Vec::new();
     for recipe in recipes.into_iter().filter(|recipe| recipe.family().contains(&options.only)) {
         for &size in &options.sizes {
-            let path = project::target().join(format!("bench/{}-{size}.mir", recipe.family()));
+            let extension = if matches!(recipe, Recipe::Program) { "ll" } else { "mir" };
+            let path = project::target().join(format!("bench/{}-{size}.{extension}", recipe.family()));
             if !path.exists() {
                 announce(&format!("Making {}", path.display()));
-                shell.write_file(&path, recipe.case(shell, options, size)?.file())?;
+                shell.write_file(&path, recipe.text(shell, options, size)?)?;
             }
             let read = timeline::Input::read(&shell.read_file(&path)?, &Flags::default(), &Embedded)?;
-            let instructions =
-                read.document.module.functions.iter().map(|function| function.insts.len()).sum();
+            let machine = read.document.module.functions.iter().map(|function| function.insts.len());
+            let instructions = machine.chain(read.ir.functions.iter().map(|ir| ir.all_insts().count())).sum();
             inputs.push(Input { family: recipe.family(), path, flags: read.flags, instructions });
         }
     }
@@ -72,23 +82,25 @@ impl Recipe {
             Recipe::Kernel { job, seed } => format!("{job}-kernel{seed}"),
             Recipe::ManyKernels { job } => format!("{job}-many-functions"),
             Recipe::Shape(shape) => format!("coalescer-{}", shape.name()),
+            Recipe::Program => "pipeline-program".to_owned(),
             Recipe::Cascade => "relax-cascade".to_owned(),
         }
     }
 
-    fn case(self, shell: &Shell, options: &Options, size: usize) -> Result<Case> {
+    fn text(self, shell: &Shell, options: &Options, size: usize) -> Result<String> {
         let (job, seed, kernels, statements) = match self {
             Recipe::Shape(shape) => {
-                return Ok(registers::function(1, shape, size * INSTRUCTIONS_PER_STATEMENT));
+                return Ok(registers::function(1, shape, size * INSTRUCTIONS_PER_STATEMENT).file());
             }
-            Recipe::Cascade => return Ok(cascade(size * INSTRUCTIONS_PER_STATEMENT)),
+            Recipe::Cascade => return Ok(cascade(size * INSTRUCTIONS_PER_STATEMENT).file()),
+            Recipe::Program => return Ok(program::program_of_size(1, size)),
             Recipe::Kernel { job, seed } => (job, seed, 1, size),
             Recipe::ManyKernels { job } => (job, 1, size.div_ceil(2), 2),
         };
         let (judge, numbers) = (&options.judge, [seed as usize, kernels, statements].map(|n| n.to_string()));
         let made = cmd!(shell, "python3 xtask/bench/kernels.py {judge} {job} {numbers...}").read()?;
         let (flags, document) = made.split_once('\n').unwrap_or_default();
-        Ok(Case { flags: flags.to_owned(), document: format!("{document}\n") })
+        Ok(Case { flags: flags.to_owned(), document: format!("{document}\n") }.file())
     }
 }
 

@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use lanescope_core::link::Link;
-use lanescope_core::pass::{Detail, Failure};
+use lanescope_core::pass::{Code, Detail, Failure};
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{self, Checking, Timeline};
+use lanescope_core::view::{Aim, Picture, Request, Size, Source, Viewer};
 use peak_alloc::PeakAlloc;
 use xshell::Shell;
 
@@ -52,39 +53,43 @@ pub fn measure(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
             Err(error) => eprintln!("{}: {error}", input.path.display()),
         }
     }
-    let Costs(first) = &measured.first().context("no input could be measured")?.1;
-    let columns: Vec<_> =
-        ["input", "instructions"].into_iter().chain(first.iter().map(|&(stage, _)| stage)).collect();
-    table::head("The library, in ms", &columns);
-    for (input, Costs(costs)) in &measured {
-        table::row(input, costs.iter().map(|(_, cost)| format!("{:.1}", cost.ms)));
-    }
-    table::head("Growth for ten times the input: time / memory", &columns);
-    for [(small, Costs(less)), (large, Costs(more))] in measured.array_windows() {
-        let growth = |less, more| growth_per_tenfold((small.instructions, less), (large.instructions, more));
-        let cell = |((_, a), (_, b)): (&(_, Cost), &(_, Cost))| {
-            format!("{:.0} / {:.0}", growth(a.ms, b.ms), growth(a.megabytes, b.megabytes))
-        };
-        if small.family == large.family {
-            table::row(large, less.iter().zip(more).map(cell));
-        }
+    // A pipeline has other stages than a single pass.
+    for alike in measured.chunk_by(|(a, _), (b, _)| a.has_peer() == b.has_peer()) {
+        print_stages(alike);
     }
     table::head(
         "The pass alone",
         &["input", "instructions", "llc-22 -time-passes ms", "ms", "times as fast"],
     );
     for (input, Costs(costs)) in &measured {
-        let ours = costs.iter().find(|(stage, _)| *stage == "steps").map(|(_, cost)| cost.ms);
-        let theirs = median((0..runs).filter_map(|_| llc_pass_ms(shell, input)));
-        table::row(
-            input,
-            ours.into_iter().flat_map(|ours| [theirs, ours, theirs / ours]).map(|n| format!("{n:.1}")),
-        );
+        if let Some((_, ours)) = costs.iter().find(|(stage, _)| *stage == "steps") {
+            let theirs = median((0..runs).filter_map(|_| llc_pass_ms(shell, input)));
+            table::row(input, [theirs, ours.ms, theirs / ours.ms].map(table::cell));
+        }
     }
     let columns =
         ["input", "instructions", "steps", "forwards, 95%", "back, 95%", "slowest seek", "diff, 95%"];
     table::head("The timeline, in ms", &columns);
     measured.iter().try_for_each(|(input, _)| moves(&shell.read_file(&input.path)?, input))
+}
+
+fn print_stages(measured: &[(&Input, Costs)]) {
+    let stages = measured.iter().take(1).flat_map(|(_, Costs(costs))| costs.iter().map(|&(stage, _)| stage));
+    let columns: Vec<_> = ["input", "instructions"].into_iter().chain(stages).collect();
+    table::head("The library, in ms", &columns);
+    for (input, Costs(costs)) in measured {
+        table::row(input, costs.iter().map(|(_, cost)| table::cell(cost.ms)));
+    }
+    table::head("Growth for ten times the input: time / memory", &columns);
+    for [(small, Costs(less)), (large, Costs(more))] in measured.array_windows() {
+        let growth = |less, more| growth_per_tenfold((small.instructions, less), (large.instructions, more));
+        let cell = |((_, a), (_, b)): (&(_, Cost), &(_, Cost))| {
+            [growth(a.ms, b.ms), growth(a.megabytes, b.megabytes)].map(table::cell).join(" / ")
+        };
+        if small.family == large.family {
+            table::row(large, less.iter().zip(more).map(cell));
+        }
+    }
 }
 
 fn medians(runs: &[Costs]) -> Costs {
@@ -96,24 +101,49 @@ fn medians(runs: &[Costs]) -> Costs {
 
 fn stages(text: &str, input: &Input) -> Result<Costs> {
     let mut costs = Costs::default();
-    let failed = |failure: Failure| anyhow!(failure.message);
-    let mut read = costs.time("read", || timeline::Input::read(text, &input.flags, &Embedded))?;
-    let kind = input.flags.passes().next().context("the input names no pass")?;
-    for code in read.take_codes() {
-        let copy = code.clone();
-        let mut pass = costs.time("start", || (kind.start)(copy, &input.flags.settings)).map_err(failed)?;
-        let steps = || {
-            std::iter::from_fn(|| pass.step(Detail::Summary).transpose()).try_for_each(|step| step.map(drop))
-        };
-        costs.time("steps", steps).map_err(failed)?;
-        costs.time("checkpoint", || drop(pass.checkpoint()));
+    let read = costs.time("read", || timeline::Input::read(text, &input.flags, &Embedded))?;
+    for function in 0..read.names().len() {
+        let code = read.code(function).context("a function is missing")?;
+        passes(code.clone(), input, &mut costs).map_err(|failure| anyhow!(failure.message))?;
         let mut timeline = costs.time("timeline", || recorded(Timeline::new(code, &input.flags)));
         costs.time("print", || timeline.output().text());
         costs.time("check", || timeline.check_ends(Checking::All));
         costs.time("diff", || timeline.diff_stage(0, 1000));
+        let source = Source { input: &read, function, timeline: Some(&timeline) };
+        for (stage, picture) in
+            [("blocks", Picture::Blocks), ("lanes", Picture::Lanes), ("offsets", Picture::Offsets)]
+        {
+            costs.time(stage, || Viewer::default().answer(source, &request(picture)));
+        }
     }
     costs.time("link", || Link { input: text.to_owned(), ..Link::default() }.to_fragment())?;
     Ok(costs)
+}
+
+/// A single pass is timed in two parts, and each pass of a pipeline as a whole.
+fn passes(mut code: Code, input: &Input, costs: &mut Costs) -> Result<(), Failure> {
+    for kind in input.flags.passes() {
+        let (start, steps) = if input.has_peer() { ("start", "steps") } else { (kind.name, kind.name) };
+        let mut pass = costs.time(start, || (kind.start)(code, &input.flags.settings))?;
+        let decisions = std::iter::from_fn(|| pass.step(Detail::Summary).transpose());
+        costs.time(steps, || decisions.map(|step| step.map(drop)).collect::<Result<(), _>>())?;
+        costs.time("checkpoint", || drop(pass.checkpoint()));
+        code = pass.into_code();
+    }
+    Ok(())
+}
+
+fn request(picture: Picture) -> Request {
+    Request {
+        picture,
+        size: Size::new(1000.0, 800.0),
+        camera: Default::default(),
+        aim: Aim::Stay,
+        selection: Default::default(),
+        state: Default::default(),
+        part: None,
+        export: false,
+    }
 }
 
 fn recorded(mut timeline: Timeline) -> Timeline {
@@ -141,7 +171,7 @@ fn moves(text: &str, input: &Input) -> Result<()> {
     let nearby = last / 2..=last.min(last / 2 + 200);
     let forwards = percentile(nearby.clone().map(&mut show), 0.95);
     let back = percentile(nearby.rev().map(&mut show), 0.95);
-    let figures = [forwards, back, seek, percentile(diffs, 0.95)].map(|ms| format!("{ms:.1}"));
+    let figures = [forwards, back, seek, percentile(diffs, 0.95)].map(table::cell);
     table::row(input, [last.to_string()].into_iter().chain(figures));
     Ok(())
 }

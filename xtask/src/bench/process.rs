@@ -22,11 +22,18 @@ pub fn compare(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
     let columns =
         ["input", "instructions", "llc-22 ms", "ms", "times as fast", "llc-22 MB", "MB", "same output"];
     table::head("lanescope run, whole process", &columns);
-    for input in inputs {
-        let pairs = (0..runs).map(|_| Ok(llc_ms(input, &their_file)?.zip(time_ms(ours, input, &our_file)?)));
-        let Some(pairs) = pairs.collect::<Result<Option<Vec<_>>>>()? else {
-            table::row(input, ["one of the two fails".to_owned()]);
-            continue;
+    for input in inputs.iter().filter(|input| input.has_peer()) {
+        let pairs = (0..runs).map(|_| Ok((llc_ms(input, &their_file)?, time_ms(ours, input, &our_file)?)));
+        let (theirs, own): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
+        let all = |times: Vec<Option<f64>>| times.into_iter().collect::<Option<Vec<_>>>();
+        let pairs: Vec<_> = match (all(theirs), all(own)) {
+            (Some(theirs), Some(own)) => theirs.into_iter().zip(own).collect(),
+            (theirs, own) => {
+                let cell =
+                    |times: Option<Vec<f64>>| times.map_or("fails".to_owned(), |ms| table::cell(median(ms)));
+                table::row(input, [cell(theirs), cell(own)]);
+                continue;
+            }
         };
         let path = &input.path;
         let is_same = cmd!(shell, "{lanescope} run {path} --against {their_file}").output().is_ok();
@@ -38,7 +45,7 @@ pub fn compare(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
             peak_megabytes(shell, ours, input)?,
         ];
         let same = if is_same { "yes" } else { "NO" }.to_owned();
-        table::row(input, figures.iter().map(|figure| format!("{figure:.1}")).chain([same]));
+        table::row(input, figures.into_iter().map(table::cell).chain([same]));
     }
     Ok(())
 }

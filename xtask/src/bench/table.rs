@@ -13,16 +13,21 @@ pub fn row(input: &Input, cells: impl IntoIterator<Item = String>) {
     println!("| {} | {} | {} |", input.family, input.instructions, cells.join(" | "));
 }
 
+/// A figure that could not be taken is NaN.
+pub fn cell(figure: f64) -> String {
+    if figure.is_finite() { format!("{figure:.1}") } else { "-".to_owned() }
+}
+
 pub fn elapsed_ms(since: Instant) -> f64 {
     since.elapsed().as_secs_f64() * 1e3
 }
 
-/// The value that `share` of the values do not exceed; 0 if there are none.
+/// The value that `share` of the values do not exceed; NaN if there are none.
 pub fn percentile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
     let rank = (share * values.len() as f64).ceil() as usize;
-    values.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
+    values.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {

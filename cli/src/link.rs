@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use lanescope_core::link::{FILE_EXTENSION, Link, MAX_COMMENT_LINK_CHARS};
-use lanescope_core::timeline::{Flags, Input};
+use lanescope_core::timeline::{Flags, Input, Timeline};
 
 use crate::source::Source;
 use crate::{Error, Result, output};
@@ -74,14 +74,21 @@ impl Position {
         }
         let index = source.choose(input, self.function.as_deref())?;
         link.function = Some(input.names()[index].to_owned());
-        if let Some(mut timeline) = input.timeline(index).filter(|_| self.step > 0) {
-            timeline.finish();
-            let beyond = || {
-                Error::Usage(format!("there is no step {}; the last is {}", self.step, timeline.last_step()))
-            };
-            link.step = Some(timeline.name_step(self.step).ok_or_else(beyond)?);
+        if self.step > 0 {
+            link.step = timeline_with(self.step, input, index)?.name_step(self.step);
         }
         Ok(link)
+    }
+}
+
+/// The finished run of the function at `index`, if it has that step.
+pub fn timeline_with(step: usize, input: &Input, index: usize) -> Result<Timeline> {
+    let mut timeline =
+        input.timeline(index).ok_or_else(|| Error::Failed("there is no function".to_owned()))?;
+    timeline.finish();
+    match timeline.last_step() {
+        last if last < step => Err(Error::Usage(format!("there is no step {step}; the last is {last}"))),
+        _ => Ok(timeline),
     }
 }
 

@@ -6,6 +6,7 @@ mod link;
 mod open;
 mod output;
 mod reduce;
+mod results;
 mod run;
 mod source;
 mod steps;

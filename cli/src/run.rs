@@ -2,14 +2,12 @@
 
 use std::path::PathBuf;
 
-use annotate_snippets::Level;
 use lanescope_core::bug::Bug;
-use lanescope_core::pass::CodeRef;
-use lanescope_core::timeline::{self, BugTrial, Checking, Diff, Flags, Input, Task, Timeline};
-use lanescope_core::{ir, mir};
+use lanescope_core::timeline::{self, BugTrial, Checking, Flags, Input, Task, Timeline};
 
+use crate::results::{CodeOutput, Results};
 use crate::source::Source;
-use crate::{Error, Result, dump, output, steps};
+use crate::{Error, Result, dump, link, output, steps};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -44,22 +42,9 @@ pub struct Args {
     /// Report where llc's output in this file differs from ours
     #[arg(long, value_name = "FILE", group = "report")]
     against: Option<PathBuf>,
-}
-
-/// What a call has produced so far.
-#[derive(Default)]
-struct Results {
-    report: String,
-    json: Vec<serde_json::Value>,
-    /// `None` once some function has none, or if none is wanted.
-    code: Option<CodeOutput>,
-    failed: bool,
-}
-
-#[derive(Default)]
-struct CodeOutput {
-    machine: Vec<String>,
-    ir: Vec<ir::Function>,
+    /// Write the code before this step as a test, with a RUN: line for its pass
+    #[arg(long, value_name = "N", group = "report")]
+    export_step: Option<usize>,
 }
 
 impl Args {
@@ -76,6 +61,11 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     let source = Source::load(&args.file)?;
     let mut input = source.read(given)?;
     let first = source.choose(&input, args.function.as_deref())?;
+    if let Some(step) = args.export_step {
+        let mut timeline = link::timeline_with(step, &input, first)?;
+        timeline.seek(step);
+        return output::write(&args.output, &[timeline.export_test(&input).text]);
+    }
     if dump::is_asked_for(&input, given) && !args.reports() && args.checking().is_none() {
         return output::print(&dump::report(&input.document));
     }
@@ -173,55 +163,4 @@ fn bug_table(timeline: &Timeline) -> String {
     let mut trial = BugTrial::new(timeline.input().to_code(), timeline.flags());
     let rows = Bug::ALL.map(|bug| format!("  {:32}{}\n", bug.name(), trial.effect(bug)));
     format!("{}:\n{}", timeline.input().name(), rows.concat())
-}
-
-impl Results {
-    fn add_code(&mut self, code: CodeRef<'_>) {
-        let Some(output) = &mut self.code else { return };
-        match code {
-            CodeRef::Machine(function) if output.machine.is_empty() => {
-                output.machine.push(mir::print::functions([function]));
-            }
-            CodeRef::Machine(function) => output.machine.push(mir::print::function(function)),
-            CodeRef::Ir(function) => output.ir.push(function.clone()),
-        }
-    }
-
-    /// Shows findings and failures. What the pipeline prints is added to `printed`.
-    fn note_faults(&mut self, source: &Source, timeline: &Timeline, printed: &mut String) {
-        steps::show_findings(source, timeline);
-        let unprinted = timeline.print_reports(printed).err();
-        if let Some(failure) = &unprinted {
-            let place = failure.inst.and_then(|inst| Some((timeline.input().line_of(inst)?, None)));
-            let function = format!("in function `{}`", timeline.input().name());
-            source.show(Level::ERROR, &failure.message, place, Some(&function));
-        }
-        self.failed |= unprinted.is_some() || timeline.fault().is_some();
-        if unprinted.is_some() || timeline.failure().is_some() {
-            self.code = None;
-        }
-    }
-
-    fn compare(&mut self, timeline: &Timeline, theirs: &Input) {
-        let name = timeline.input().name();
-        let theirs = theirs.document.module.functions.iter().find(|function| function.header.name == name);
-        let both = timeline.output().machine().zip(theirs);
-        let diff = both.map(|(ours, theirs)| Diff::ignoring_spelling(ours, theirs, usize::MAX));
-        self.failed |= !diff.as_ref().is_some_and(Diff::is_empty);
-        self.report += &match diff {
-            None => format!("{name}: no machine code to compare\n"),
-            Some(diff) if diff.is_empty() => format!("{name}: same\n"),
-            Some(diff) => format!("{name}: differs (- ours, + theirs)\n{diff}"),
-        };
-    }
-}
-
-impl CodeOutput {
-    fn into_parts(self, module: &mut ir::Module) -> Vec<String> {
-        if self.ir.is_empty() {
-            return self.machine;
-        }
-        module.functions = self.ir;
-        vec![ir::print::module(module)]
-    }
 }

@@ -106,6 +106,13 @@ fn another_output_is_compared_without_its_numbering() {
 }
 
 #[test]
+fn an_exported_step_runs_on_to_the_same_result() {
+    let test = output_of("run --export-step 3", COPIES);
+    assert!(test.starts_with("# RUN: llc ") && test.matches("COPY").count() == 2, "{test}");
+    assert!(output_of("run", test).contains("%2:vgpr_32 = COPY %1"));
+}
+
+#[test]
 fn ir_comes_out_as_a_whole_module() {
     assert_eq!(output_of("run -run-pass=none", IR), IR);
     assert_eq!(output_of("run -run-pass=none --function g", IR), IR);

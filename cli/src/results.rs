@@ -1,0 +1,75 @@
+//! What `lanescope run` gathers, function by function, before it writes anything.
+
+use annotate_snippets::Level;
+use lanescope_core::pass::CodeRef;
+use lanescope_core::timeline::{Diff, Input, Timeline};
+use lanescope_core::{ir, mir};
+
+use crate::source::Source;
+use crate::steps;
+
+#[derive(Default)]
+pub struct Results {
+    pub report: String,
+    pub json: Vec<serde_json::Value>,
+    /// `None` once some function has none, or if none is wanted.
+    pub code: Option<CodeOutput>,
+    pub failed: bool,
+}
+
+#[derive(Default)]
+pub struct CodeOutput {
+    machine: Vec<String>,
+    pub ir: Vec<ir::Function>,
+}
+
+impl Results {
+    pub fn add_code(&mut self, code: CodeRef<'_>) {
+        let Some(output) = &mut self.code else { return };
+        match code {
+            CodeRef::Machine(function) if output.machine.is_empty() => {
+                output.machine.push(mir::print::functions([function]));
+            }
+            CodeRef::Machine(function) => output.machine.push(mir::print::function(function)),
+            CodeRef::Ir(function) => output.ir.push(function.clone()),
+        }
+    }
+
+    /// Shows findings and failures. What the pipeline prints is added to `printed`.
+    pub fn note_faults(&mut self, source: &Source, timeline: &Timeline, printed: &mut String) {
+        steps::show_findings(source, timeline);
+        let unprinted = timeline.print_reports(printed).err();
+        if let Some(failure) = &unprinted {
+            let place = failure.inst.and_then(|inst| Some((timeline.input().line_of(inst)?, None)));
+            let function = format!("in function `{}`", timeline.input().name());
+            source.show(Level::ERROR, &failure.message, place, Some(&function));
+        }
+        self.failed |= unprinted.is_some() || timeline.fault().is_some();
+        if unprinted.is_some() || timeline.failure().is_some() {
+            self.code = None;
+        }
+    }
+
+    pub fn compare(&mut self, timeline: &Timeline, theirs: &Input) {
+        let name = timeline.input().name();
+        let theirs = theirs.document.module.functions.iter().find(|function| function.header.name == name);
+        let both = timeline.output().machine().zip(theirs);
+        let diff = both.map(|(ours, theirs)| Diff::ignoring_spelling(ours, theirs, usize::MAX));
+        self.failed |= !diff.as_ref().is_some_and(Diff::is_empty);
+        self.report += &match diff {
+            None => format!("{name}: no machine code to compare\n"),
+            Some(diff) if diff.is_empty() => format!("{name}: same\n"),
+            Some(diff) => format!("{name}: differs (- ours, + theirs)\n{diff}"),
+        };
+    }
+}
+
+impl CodeOutput {
+    pub fn into_parts(self, module: &mut ir::Module) -> Vec<String> {
+        if self.ir.is_empty() {
+            return self.machine;
+        }
+        module.functions = self.ir;
+        vec![ir::print::module(module)]
+    }
+}

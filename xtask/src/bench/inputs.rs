@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lanescope_core::generate::registers::{self, Shape};
-use lanescope_core::generate::{Case, program};
+use lanescope_core::generate::{Case, program_of_size};
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{self, Flags};
 use xshell::{Shell, cmd};
@@ -93,7 +93,7 @@ impl Recipe {
                 return Ok(registers::function(1, shape, size * INSTRUCTIONS_PER_STATEMENT).file());
             }
             Recipe::Cascade => return Ok(cascade(size * INSTRUCTIONS_PER_STATEMENT).file()),
-            Recipe::Program => return Ok(program::program_of_size(1, size)),
+            Recipe::Program => return Ok(program_of_size(1, size)),
             Recipe::Kernel { job, seed } => (job, seed, 1, size),
             Recipe::ManyKernels { job } => (job, 1, size.div_ceil(2), 2),
         };

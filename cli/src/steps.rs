@@ -72,7 +72,8 @@ fn step_json(timeline: &mut Timeline, step: usize) -> Option<Value> {
 pub fn show_findings(source: &Source, timeline: &Timeline) {
     let show = |level: Level<'_>, message: &str, step: usize, inst: Option<Inst>| {
         let stage = timeline.stage_of(step).map(|stage| &timeline.stages()[stage]);
-        let state = stage.map_or(timeline.input(), |stage| stage.input());
+        // Ids outlast the steps of a pass, but for selection, whose input is in another language.
+        let state = stage.map_or(timeline.input(), |stage| stage.output().unwrap_or(stage.input()));
         let when =
             stage.map_or("before any step".to_owned(), |stage| format!("at step {step} ({})", stage.name));
         let place = inst.and_then(|inst| Some((state.line_of(inst)?, None)));

@@ -5,10 +5,10 @@
 //! earlier version, and fields that a reader does not know are ignored.
 
 mod error;
+mod packing;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
 pub use error::LinkError;
@@ -76,10 +76,7 @@ impl Link {
         if json.len() > MAX_UNPACKED_BYTES {
             return Err(LinkError::TooLarge);
         }
-        // The best level takes seconds on a large dump, whose link is too long to post anyway.
-        let level = if json.len() < 1 << 20 { 9 } else { 3 };
-        let packed = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), level);
-        Ok(format!("{VERSION}.{}", BASE64.encode(packed)))
+        Ok(format!("{VERSION}.{}", BASE64.encode(packing::pack(json.as_bytes()))))
     }
 
     /// Takes a whole URL as well.
@@ -88,13 +85,7 @@ impl Link {
         let (version, data) = fragment.trim().split_once('.').ok_or(LinkError::NotALink)?;
         check_version(version.parse().map_err(|_| LinkError::NotALink)?)?;
         let packed = BASE64.decode(data_characters(data)).map_err(|_| LinkError::Damaged)?;
-        let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, MAX_UNPACKED_BYTES)
-            .map_err(|error| match error.status {
-                TINFLStatus::HasMoreOutput => LinkError::TooLarge,
-                TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => LinkError::CutOff,
-                _ => LinkError::Damaged,
-            })?;
-        Ok(serde_json::from_slice(&json)?)
+        Ok(serde_json::from_slice(&packing::unpack(&packed)?)?)
     }
 
     pub fn to_file(&self) -> String {

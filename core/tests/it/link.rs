@@ -26,6 +26,18 @@ fn a_link_of_format_1_opens_on_its_step() {
 }
 
 #[test]
+fn the_dictionary_of_format_1_is_unchanged() {
+    assert_eq!(Link::from_fragment(include_str!("links/1-dictionary.txt")), Ok(sample()));
+    assert!(sample().to_fragment().unwrap().len() < FORMAT_1.len() * 3 / 4);
+}
+
+#[test]
+fn a_large_input_comes_back_whole() {
+    let link = Link { input: (0..200_000).map(|line| format!("%{line} = COPY\n")).collect(), ..sample() };
+    assert!(Link::from_fragment(&link.to_fragment().unwrap()) == Ok(link));
+}
+
+#[test]
 fn fragment_and_file_hold_the_same() {
     let mut link = Link { compare: Some("--bug=subreg-def-reads".into()), ..sample() };
     link.view.insert("zoom".into(), 2.into());

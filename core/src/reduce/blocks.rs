@@ -50,6 +50,23 @@ pub fn merge(function: &mut Function, position: usize) -> Option<()> {
     Some(())
 }
 
+/// Replaces the jump that ends a block by moving its target, with the blocks that it falls into, behind it.
+pub fn fall_into_target(function: &mut Function, position: usize) -> Option<()> {
+    let block = function.layout[position];
+    let jump = function.last_inst(block).filter(|_| !falls_through(function, block))?;
+    let target = function.operands(jump).iter().find_map(Operand::block)?;
+    let start = function.layout.iter().position(|&other| other == target).filter(|&start| start > 0)?;
+    let last = start + function.layout[start..].iter().position(|&other| !falls_through(function, other))?;
+    (!falls_through(function, function.layout[start - 1]) && !(start..=last).contains(&position))
+        .then_some(())?;
+    function.remove(jump);
+    match position < start {
+        true => function.layout[position + 1..=last].rotate_right(last + 1 - start),
+        false => function.layout[start..=position].rotate_left(last + 1 - start),
+    }
+    Some(())
+}
+
 /// Ends the function in this block, with a return like the function's first.
 pub fn cut_exits(function: &mut Function, position: usize) -> Option<()> {
     let block = function.layout[position];
@@ -88,8 +105,14 @@ fn falls_through(function: &Function, block: Block) -> bool {
     !function.block_insts_rev(block).any(|inst| function.desc(inst).flags.intersects(ends_flow))
 }
 
-/// Derives the edges from the branches and the layout, and drops the blocks that nothing reaches.
-pub fn relink(function: &mut Function) {
+pub fn reachable(function: &Function) -> EntitySet<Block> {
+    let mut reached = EntitySet::new();
+    reached.extend(Graph::of_blocks(function).postorder().into_iter().map(Block::from_u32));
+    reached
+}
+
+/// Derives the edges from the branches and the layout. With `prune`, the blocks that nothing reaches go.
+pub fn relink(function: &mut Function, prune: bool) {
     let mut positions: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
     function.layout.iter().enumerate().for_each(|(position, &block)| positions[block] = Some(position));
     for (position, block) in function.layout.clone().into_iter().enumerate() {
@@ -112,9 +135,8 @@ pub fn relink(function: &mut Function) {
             }
         }
     }
-    let mut reached = EntitySet::new();
-    reached.extend(Graph::of_blocks(function).postorder().into_iter().map(Block::from_u32));
-    function.layout.retain(|&block| reached.contains(block));
+    let reached = reachable(function);
+    function.layout.retain(|&block| !prune || reached.contains(block));
     function.blocks.values_mut().for_each(|data| data.predecessors.clear());
     for from in function.layout.clone() {
         for edge in function.blocks[from].successors.clone() {

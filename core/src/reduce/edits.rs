@@ -31,13 +31,14 @@ const fn singly(count: fn(&Function) -> usize, apply: fn(&mut Function, Range<us
 }
 
 /// Those that remove the most come first.
-pub const EDITS: [Edit; 12] = [
+pub const EDITS: [Edit; 13] = [
     singly(|_| 2, |function, item| remove_annotations(function, item.start == 1)),
     in_runs(|function| function.layout.len(), blocks::remove),
     in_runs(|function| function.all_insts().count(), remove_instructions),
     singly(|function| function.layout.len(), |function, item| blocks::bypass(function, item.start)),
     singly(|function| function.layout.len(), |function, item| blocks::merge(function, item.start)),
     singly(|function| function.layout.len(), |function, item| blocks::cut_exits(function, item.start)),
+    singly(|function| function.layout.len(), |function, item| blocks::fall_into_target(function, item.start)),
     singly(|function| function.all_insts().count(), |function, item| forward_copy(function, item.start)),
     in_runs(|function| optional_operands(function).len(), remove_operands),
     in_runs(|function| function.blocks.values().map(|block| block.live_ins.len()).sum(), remove_live_ins),

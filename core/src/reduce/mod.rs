@@ -141,32 +141,31 @@ impl<'a> Reducer<'a> {
     /// Tries one candidate, and says whether the reduction has ended. It may be left at any point.
     pub fn step(&mut self) -> bool {
         let Some(run) = self.next_run() else { return true };
-        let mut functions = self.functions.clone();
-        let mut copy = None;
-        match self.cursor.subject.checked_sub(1) {
-            None => drop(functions.drain(run)),
-            Some(subject) => {
-                let function = &mut functions[subject];
-                let chosen =
-                    if let Test::Own(_, Some(at)) = self.test { function.all_insts().nth(at) } else { None };
-                let is_valid = (EDITS[self.cursor.edit].apply)(function, run).is_some() && {
-                    repair::repair(function);
-                    repair::complaints(function).iter().all(|complaint| self.complaints.contains(complaint))
-                };
-                copy = chosen.and_then(|chosen| function.all_insts().position(|inst| inst == chosen));
-                if !is_valid || chosen.is_some() != copy.is_some() {
-                    return false;
-                }
-            }
+        if let Some((functions, copy)) = self.candidate(run) {
+            self.consider(&functions, copy);
         }
-        self.consider(&functions, copy);
         false
     }
 
+    /// The functions after the current edit, and the position of the chosen copy in them.
+    fn candidate(&self, run: Range<usize>) -> Option<(Vec<Function>, Option<usize>)> {
+        let Some(subject) = self.cursor.subject.checked_sub(1) else {
+            let rest = [&self.functions[..run.start], &self.functions[run.end..]].concat();
+            return (!rest.is_empty()).then_some((rest, None));
+        };
+        let (old, apply) = (&self.functions[subject], EDITS[self.cursor.edit].apply);
+        let new = repair::edited(old, &self.complaints, |function| apply(function, run))?;
+        let copy = match self.test {
+            Test::Own(_, Some(at)) => {
+                old.all_insts().nth(at).map(|copy| new.all_insts().position(|inst| inst == copy))?
+            }
+            _ => None,
+        };
+        let (before, after) = (&self.functions[..subject], &self.functions[subject + 1..]);
+        Some((before.iter().cloned().chain([new]).chain(after.iter().cloned()).collect(), copy))
+    }
+
     fn consider(&mut self, functions: &[Function], copy: Option<usize>) {
-        if functions.is_empty() {
-            return;
-        }
         let text = file(functions, &self.flags);
         if text == self.text || !self.tried.insert(FxBuildHasher.hash_one(&text)) {
             return;

@@ -7,7 +7,7 @@ use crate::check::reads::{EmptyRead, empty_reads};
 use crate::check::{self, Finding, State};
 use crate::mir::{Function, Inst, Operand, RegFlags, VReg};
 use crate::pass::CodeRef;
-use crate::tables::Opcode;
+use crate::tables::{Opcode, OpcodeFlags};
 
 /// The kinds of fault that the verifier finds.
 pub fn complaints(function: &Function) -> Vec<String> {
@@ -15,8 +15,24 @@ pub fn complaints(function: &Function) -> Vec<String> {
     findings.iter().map(|finding| Finding::kind_of(&finding.message)).collect()
 }
 
-pub fn repair(function: &mut Function) {
-    blocks::relink(function);
+/// `function` after `edit` and repairs, unless it then lacks a return or has a new kind of complaint.
+pub fn edited(
+    function: &Function,
+    known: &[String],
+    edit: impl FnOnce(&mut Function) -> Option<()>,
+) -> Option<Function> {
+    let returns = |code: &Function| code.all_insts().any(|inst| code.has_flag(inst, OpcodeFlags::RETURN));
+    let mut result = function.clone();
+    edit(&mut result)?;
+    // Unreachable blocks that the input has may be what the failure needs.
+    let reached = blocks::reachable(function);
+    blocks::relink(&mut result, function.layout.iter().all(|&block| reached.contains(block)));
+    repair(&mut result);
+    let is_valid = complaints(&result).iter().all(|complaint| known.contains(complaint));
+    (is_valid && returns(&result) == returns(function)).then_some(result)
+}
+
+fn repair(function: &mut Function) {
     trim_phis(function);
     // Making a partial def `undef` can leave later reads of other lanes with nothing.
     for _ in 0..2 {

@@ -1,6 +1,7 @@
 //! The engine through its public interface. One binary, to save link time.
 
 mod back;
+mod bugs;
 mod checks;
 mod coalescer;
 mod flags;
@@ -12,6 +13,7 @@ mod link;
 mod mir_text;
 mod paste;
 mod pictures;
+mod reduce;
 mod relax;
 mod reserved;
 mod support;

@@ -44,7 +44,13 @@ pub const EDITS: [Edit; 13] = [
     in_runs(|function| function.blocks.values().map(|block| block.live_ins.len()).sum(), remove_live_ins),
     in_runs(|function| function.header.fields.fields().len(), remove_fields),
     singly(|_| 1, |function, _| split_registers(function)),
-    singly(|_| 1, |function, _| Some(repair::renumber(function, true))),
+    singly(
+        |_| 1,
+        |function, _| {
+            repair::renumber(function, true);
+            Some(())
+        },
+    ),
 ];
 
 /// Memory operands, source positions and the names that tie blocks to the IR; then perhaps the IR itself.

@@ -1,4 +1,5 @@
 //! Plays every lesson on the real engine, and tests what it claims.
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

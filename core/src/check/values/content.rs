@@ -69,10 +69,13 @@ impl Piece {
     }
 }
 
-/// For each subregister index, how far each group of its own lanes lies from their place in the register.
+/// How far each group of a subregister's own lanes lies from their place in the register.
+type Moves = SmallVec<[(LaneMask, u8); 1]>;
+
+/// The `Moves` of each subregister index, worked out when first needed.
 pub struct LaneMaps {
     tables: &'static Tables,
-    moves: Vec<Option<SmallVec<[(LaneMask, u8); 1]>>>,
+    moves: Vec<Option<Moves>>,
 }
 
 impl LaneMaps {
@@ -83,7 +86,7 @@ impl LaneMaps {
     fn moves(&mut self, index: SubReg) -> &[(LaneMask, u8)] {
         let tables = self.tables;
         self.moves[index.index()].get_or_insert_with(|| {
-            let mut moves: SmallVec<[(LaneMask, u8); 1]> = SmallVec::new();
+            let mut moves = Moves::new();
             let mut free = tables.subreg_lanes(index);
             for lane in 0..64 {
                 let own = LaneMask(1 << lane);

@@ -25,7 +25,6 @@ enum Command {
     /// Build the page and open it; installs what is missing
     Serve(site::ServeOptions),
     /// Run every test; installs what is missing
-    /// Run every test; installs what is missing
     Test,
     /// Build the site into dist/, and a binary that embeds it into target/dist/
     Dist(site::DistOptions),

@@ -19,8 +19,10 @@ use crate::ir::interpret::{Effect, Inputs};
 use crate::mir::{Function, Inst, print};
 use crate::pass::CodeRef;
 
-/// The inputs that `--check` uses, and that the page starts from.
+/// The inputs that `--check` and the page start from.
 pub const SEED: u64 = 0;
+/// With small inputs, wrong code often gives the right result once.
+const SEEDS_CHECKED: u64 = 3;
 pub const THREADS: usize = 8;
 /// Instructions for each thread of the interpreter, and rows of a trace.
 pub const BUDGET: usize = 100_000;
@@ -120,11 +122,17 @@ pub(super) fn check(change: &Change<'_>) -> Option<Finding> {
     if !change.finished && matches!(change.before, CodeRef::Ir(_)) {
         return None;
     }
-    match compare(original, change.after.code, &Inputs::seeded(original, SEED, THREADS), BUDGET).verdict {
-        Verdict::Same => None,
-        Verdict::Unknown(why) => {
-            Some(Finding::new(CHECK, Severity::Note, format!("Threads were not compared: {why}.")))
+    (SEED..SEED + SEEDS_CHECKED).find_map(|seed| {
+        match compare(original, change.after.code, &Inputs::seeded(original, seed, THREADS), BUDGET).verdict {
+            Verdict::Same => None,
+            Verdict::Unknown(why) => Some(Finding::new(
+                CHECK,
+                Severity::Note,
+                format!("Threads were not compared on seed `{seed}`: {why}."),
+            )),
+            Verdict::Differs(Difference { message, inst, .. }) => Some(
+                Finding::error(CHECK, format!("{message} The inputs are those of seed `{seed}`.")).at(inst),
+            ),
         }
-        Verdict::Differs(difference) => Some(Finding::error(CHECK, difference.message).at(difference.inst)),
-    }
+    })
 }

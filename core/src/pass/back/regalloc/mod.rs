@@ -15,6 +15,7 @@ mod by_hand;
 mod decision;
 mod file;
 mod matrix;
+mod refusal;
 mod rewrite;
 mod spill;
 mod split;
@@ -37,9 +38,8 @@ use super::{gcn, machine_code};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slot;
 use crate::bug::Bugs;
-use crate::mir::{Function, Inst, RegFlags, VReg, print};
+use crate::mir::{Function, Inst, RegFlags, VReg};
 use crate::pass::{self, Code, CodeRef, Detail, Failure, Pass, PassOption, Settings, Started, Step};
-use crate::tables::Opcode;
 
 pub const OPTIONS: &[PassOption] = &[
     PassOption { name: "vgprs", default: "256", help: "Allocate only this many vector registers" },
@@ -79,7 +79,7 @@ pub(super) fn start(code: Code, settings: &Settings) -> Started {
     gcn::require(&function)?;
     let insts: Vec<Inst> = function.all_insts().collect();
     for inst in insts {
-        refuse_unready(&function, inst).map_err(|failure| failure.at(Some(inst)))?;
+        refusal::unready(&function, inst).map_err(|failure| failure.at(Some(inst)))?;
         let operands = function.operands_mut(inst).iter_mut().filter_map(|operand| operand.reg_mut());
         operands.filter(|it| it.reg.vreg().is_some()).for_each(|it| it.flags -= RegFlags::KILLED);
     }
@@ -107,26 +107,6 @@ pub(super) fn start(code: Code, settings: &Settings) -> Started {
     };
     allocator.open_round();
     Ok(Box::new(allocator))
-}
-
-fn refuse_unready(function: &Function, inst: Inst) -> Result<(), Failure> {
-    let operands = function.operands(inst);
-    let tied_apart = function.reg_operands(inst).any(|operand| {
-        let other = operand.tied.and_then(|position| operands.get(usize::from(position))?.reg());
-        other.is_some_and(|other| other.reg != operand.reg && operand.reg.vreg().is_some())
-    });
-    Err(Failure::new(match function.opcode(inst) {
-        Opcode::PHI => "run `phi-node-elimination` first",
-        Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG | Opcode::EXTRACT_SUBREG => {
-            "run `twoaddressinstruction` first"
-        }
-        _ if tied_apart => "run `twoaddressinstruction` first",
-        Opcode::UNKNOWN => "the opcode is unknown, and so are the registers that it needs",
-        _ if operands.iter().any(|operand| operand.is_unknown_reg()) => {
-            "a register or subregister is unknown"
-        }
-        _ => return Ok(()),
-    }))
 }
 
 impl Allocator {
@@ -187,31 +167,17 @@ impl Allocator {
         self.waiting.extend(tried.evicted.iter().map(|evicted| evicted.0));
         if tried.got.is_none() {
             if tried.weight.is_none() {
-                return Err(self.no_room(reg));
+                return Err(refusal::no_room(
+                    &self.function,
+                    &self.file,
+                    &self.survey,
+                    reg,
+                    self.holders.len(),
+                ));
             }
             self.deferred.push(reg);
         }
         Ok(Decision::Tried(tried))
-    }
-
-    fn no_room(&self, reg: VReg) -> Failure {
-        let (function, class) = (&self.function, self.file.class(&self.function, reg));
-        let mut insts = self.survey.mentions.of(reg).iter().map(|mention| mention.inst);
-        let inst = insts.clone().find(|&inst| function.opcode(inst) != Opcode::COPY).or(insts.next());
-        let budget = self.file.budget;
-        let (option, limit) = if class.is_vector { ("vgprs", budget.vgprs) } else { ("sgprs", budget.sgprs) };
-        let (name, kind) = (print::reg(function, reg), print::class(function, reg));
-        let cause = match (class.candidates.is_empty(), self.holders.len()) {
-            (true, _) => "none lies within the budget".into(),
-            (_, 0) => "this instruction's other operands and the fixed registers leave none".into(),
-            (_, held) => {
-                format!(
-                    "this instruction's other operands, the fixed registers and {held} for spilled SGPRs leave none"
-                )
-            }
-        };
-        Failure::new(format!("-{option}={limit} is too few: `{name}` needs a `{kind}` register, and {cause}"))
-            .at(inst)
     }
 
     fn split_or_spill(&mut self, reg: VReg) -> Decision {

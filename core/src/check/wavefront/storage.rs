@@ -8,8 +8,9 @@ use crate::mir::{Function, Reg, RegOperand, print};
 use crate::tables::PhysReg;
 
 pub const THREADS: usize = 64;
-/// What a place holds before it is written, so that reading it shows in the results.
-pub const JUNK: u32 = 0xBAD0_BAD1;
+/// What a place holds before it is written, so that reading it shows in the results. As a float it
+/// is positive, and so survives a clamp.
+pub const JUNK: u32 = 0x0BAD_0BAD;
 
 #[derive(Clone)]
 struct Word {

@@ -114,3 +114,25 @@ fn steps_are_explained() {
         assert!(!timeline.explanation().headline.is_empty(), "step {step}");
     }
 }
+
+#[test]
+fn a_register_that_no_live_in_list_names_is_left_alone() {
+    let text = "---
+name: f
+body: |
+  bb.0:
+    $vgpr0 = V_MOV_B32_e32 1, implicit $exec
+  bb.1:
+    %0:vgpr_32 = V_MOV_B32_e32 2, implicit $exec
+    S_NOP 0, implicit %0
+  bb.2:
+    S_ENDPGM 0, implicit $vgpr0";
+    assert!(lines(output(&run("-run-pass=regalloc", text)))[1].starts_with("$vgpr1 ="));
+}
+
+#[test]
+fn a_function_with_no_code_passes_through() {
+    for text in ["---\nname: f\n", "---\nname: f\nbody: |\n  bb.0:\n"] {
+        assert_eq!(run("-passes=pipeline", text).failure(), None);
+    }
+}

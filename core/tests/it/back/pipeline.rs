@@ -1,3 +1,6 @@
+use lanescope_core::analysis::live::LiveIntervals;
+use lanescope_core::analysis::slots::Slot;
+use lanescope_core::bug::Bugs;
 use lanescope_core::check::wavefront::{self, Verdict};
 use lanescope_core::generate;
 use lanescope_core::ir::interpret::Inputs;
@@ -19,6 +22,26 @@ fn generated_programs_do_what_the_interpreter_does() {
         spills += count(&timeline, "spilled");
     }
     assert!(splits > 0 && spills > 0, "{splits} splits, {spills} spills");
+}
+
+#[test]
+fn a_split_by_hand_is_right_wherever_it_is_made() {
+    for seed in 20..24 {
+        let program = generate::program(seed);
+        let joined = run("-passes=pipeline -stop-after=register-coalescer", &program);
+        let function = output(&joined);
+        let intervals = LiveIntervals::compute_sound(function, Bugs::default()).unwrap();
+        let slots: Vec<Slot> = function.all_insts().map(|inst| intervals.slots.of(inst)).collect();
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut splits = Vec::new();
+        for (reg, interval) in intervals.iter().filter(|&(reg, _)| !intervals.is_local(reg)) {
+            let live: Vec<_> = slots.iter().filter(|&&slot| interval.main.is_live_at(slot)).collect();
+            splits.extend(rng.choice(live).map(|slot| format!("{}@{slot}", print::reg(function, reg))));
+        }
+        let timeline = run(&format!("-passes=pipeline -vgprs=12 -split={}", splits.join(",")), &program);
+        assert_eq!(fault(&timeline), None, "seed {seed}");
+        assert!(!splits.is_empty() && count(&timeline, "split") >= splits.len());
+    }
 }
 
 const JOIN: &str = "define amdgpu_ps i32 @join(i32 %counter, i32 %value, ptr addrspace(1) %out) {

@@ -89,16 +89,21 @@ fn fixed_spans(function: &Function, file: &RegisterFile, slots: &Slots) -> Vec<V
     let mut spans: Vec<Vec<Span>> = vec![Vec::new(); AGPRS.end];
     for &block in &function.layout {
         let top = slots.block_start(block);
+        let live_ins = &function.blocks[block].live_ins;
+        let arrives =
+            |cell| top == Slot(0) || live_ins.iter().any(|it| file.cells(it.reg).any(|it| it == cell));
         // A read extends the block's latest def, or else reaches back to the block's start.
-        let read = |spans: &mut Vec<Span>, end: Slot| match spans.last_mut() {
+        let read = |spans: &mut [Vec<Span>], cell: Cell, end: Slot| match spans[cell].last_mut() {
             Some(last) if last.start >= top => last.end = last.end.max(end),
-            _ => spans.push(Span { start: top, end }),
+            _ if arrives(cell) => spans[cell].push(Span { start: top, end }),
+            // With no `liveins` to follow, the value may come from anywhere.
+            _ => spans[cell].push(EVERYWHERE),
         };
         for inst in function.block_insts(block).filter(|&inst| !function.insts[inst].is_debug()) {
             let slot = slots.of(inst);
             let named = function.reg_operands(inst).filter_map(|it| Some((it, it.reg.phys()?)));
             for (_, reg) in named.clone().filter(|(it, _)| it.is_use() && it.reads()) {
-                file.cells(reg).for_each(|cell| read(&mut spans[cell], slot.reg()));
+                file.cells(reg).for_each(|cell| read(&mut spans, cell, slot.reg()));
             }
             let def = |early| Span { start: slot.def(early), end: slot.dead() };
             for (operand, reg) in named.filter(|(it, _)| it.is_def()) {
@@ -115,7 +120,7 @@ fn fixed_spans(function: &Function, file: &RegisterFile, slots: &Slots) -> Vec<V
             }
         }
         for live_in in function.successors(block).flat_map(|next| &function.blocks[next].live_ins) {
-            file.cells(live_in.reg).for_each(|cell| read(&mut spans[cell], slots.block_end(block)));
+            file.cells(live_in.reg).for_each(|cell| read(&mut spans, cell, slots.block_end(block)));
         }
     }
     spans

@@ -271,7 +271,8 @@ impl Range {
     fn retire(&mut self, value: Value) {
         self.set_def(value, Slot::INVALID);
         if value.index() + 1 == self.defs.len() {
-            while self.defs.last() == Some(&Slot::INVALID) {
+            let in_use = self.segments.iter().map(|segment| segment.value.index() + 1).max().unwrap_or(0);
+            while self.defs.len() > in_use && self.defs.last() == Some(&Slot::INVALID) {
                 self.defs.pop();
             }
         }

@@ -21,7 +21,7 @@ const FALLBACKS: [(Technique, Fallback); 3] = [
 impl Coalescer {
     /// The error is a subrange that would not join after its main range did.
     pub(super) fn attempt(&mut self, copy: Inst, ends: Move, trace: &mut Trace) -> Result<Fate, Conflict> {
-        match Pairing::of(&self.code.function, ends, &mut self.fits) {
+        match Pairing::of(&self.code.function, ends) {
             Ok(Pairing::Virtual(pair)) => self.attempt_virtual(copy, ends, pair, trace),
             Ok(Pairing::Physical(pair)) => Ok(self.attempt_physical(copy, ends, pair, trace)),
             Err(mismatch) => Ok(refuse_for_good(Refusal::Mismatch(mismatch), trace)),

@@ -75,7 +75,7 @@ struct Coalescer {
     code: LiveFunction,
     queue: queue::Queue,
     regs: physical::PhysRegs,
-    fits: pair::Fits,
+
     cut_off: large::CutOff,
     late_updates: late_update::LateUpdates,
     debug_values: join::DebugValues,
@@ -93,7 +93,7 @@ impl Coalescer {
             cut_off: large::CutOff::new(settings.number(&LARGE_SIZE)?, settings.number(&LARGE_ATTEMPTS)?),
             late_updates: late_update::LateUpdates::new(settings.number(&LATE_UPDATE)?),
             debug_values: join::DebugValues::new(&code),
-            fits: pair::Fits::default(),
+
             narrowed: BTreeSet::new(),
             code,
         }))

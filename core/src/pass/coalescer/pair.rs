@@ -1,7 +1,5 @@
 //! Reads a copy, and finds the register and class in which its two ends would be one.
 
-use rustc_hash::FxHashMap;
-
 use crate::mir::{Function, Inst, Operand, Reg, RegOperand, VReg};
 use crate::tables::{Opcode, PhysReg, RegClass, SubReg};
 use crate::target::Target;
@@ -88,7 +86,7 @@ pub enum Mismatch {
 }
 
 impl Pairing {
-    pub(super) fn of(function: &Function, copy: Move, fits: &mut Fits) -> Result<Pairing, Mismatch> {
+    pub(super) fn of(function: &Function, copy: Move) -> Result<Pairing, Mismatch> {
         match (copy.to.reg.vreg(), copy.from.reg.vreg()) {
             (Some(to), Some(from))
                 if to == from
@@ -98,7 +96,7 @@ impl Pairing {
             {
                 Err(Mismatch::OtherPartOfItself)
             }
-            (Some(to), Some(from)) => Pair::of(function, copy, to, from, fits)
+            (Some(to), Some(from)) => Pair::of(function, copy, to, from)
                 .map(Pairing::Virtual)
                 .ok_or(Mismatch::NoCommonClass(from, to)),
             (Some(vreg), None) => PhysPair::of(function, vreg, copy.to.sub, copy.from, true),
@@ -131,13 +129,10 @@ impl PhysPair {
 }
 
 /// A class that holds both ends of a copy, and the places of the source and destination in it.
-type Fit = Option<(RegClass, SubReg, SubReg)>;
-
-/// Remembers fits, since finding one can mean a search through hundreds of classes.
-#[derive(Clone, Default)]
-pub(super) struct Fits(FxHashMap<[(RegClass, SubReg); 2], Fit>);
-
-fn fit(target: &Target, [(from, from_part), (to, to_part)]: [(RegClass, SubReg); 2]) -> Fit {
+fn fit(
+    target: &Target,
+    [(from, from_part), (to, to_part)]: [(RegClass, SubReg); 2],
+) -> Option<(RegClass, SubReg, SubReg)> {
     let whole = SubReg::NONE;
     match (from_part.is_some(), to_part.is_some()) {
         (false, false) => Some((target.tables.common_subclass(to, from)?, whole, whole)),
@@ -148,9 +143,9 @@ fn fit(target: &Target, [(from, from_part), (to, to_part)]: [(RegClass, SubReg);
 }
 
 impl Pair {
-    fn of(function: &Function, copy: Move, to: VReg, from: VReg, fits: &mut Fits) -> Option<Pair> {
+    fn of(function: &Function, copy: Move, to: VReg, from: VReg) -> Option<Pair> {
         let ends = [(function.vregs[from].class?, copy.from.sub), (function.vregs[to].class?, copy.to.sub)];
-        let (class, from_sub, to_sub) = (*fits.0.entry(ends).or_insert_with(|| fit(&function.target, ends)))?;
+        let (class, from_sub, to_sub) = fit(&function.target, ends)?;
         let sides = [Side { reg: to, sub: to_sub }, Side { reg: from, sub: from_sub }];
         let pair = Pair { sides, class, keeps_source: false, is_partial: copy.is_partial() };
         // The wider register keeps its name.

@@ -41,6 +41,8 @@ pub struct Function {
     pub target: Option<Arc<Target>>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub values: PrimaryMap<Value, ValueData>,
+    /// While a pass wants to know, the values that have gained a use.
+    pub newly_used: Option<Vec<Value>>,
     texts: Texts,
     last_block: Option<Block>,
     constants: FxHashMap<(Type, String), Value>,
@@ -265,6 +267,7 @@ impl Function {
         }
         if self.op(value) != Op::Const {
             self.values[value].users.push(inst);
+            self.newly_used.iter_mut().for_each(|log| log.push(value));
         }
     }
 

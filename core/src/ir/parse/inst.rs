@@ -27,10 +27,12 @@ pub fn ends_inst(cursor: &Cursor) -> bool {
     let token = cursor.token;
     match token.kind {
         Kind::Definition | Kind::Label | Kind::End | Kind::Close => true,
-        // With a parenthesis after it, a keyword starts a constant expression.
-        Kind::Word if token.starts_line => {
-            Op::of_keyword(token.text).is_some_and(|op| op == Op::Debug || cursor.peek().text != "(")
-        }
+        Kind::Word => Op::of_keyword(token.text).is_some_and(|op| {
+            // Other keywords may also be the operation of an `atomicrmw`, or start a constant expression.
+            op.is_terminator()
+                || matches!(op, Op::Store | Op::Call | Op::Debug)
+                || token.starts_line && cursor.peek().text != "("
+        }),
         _ => false,
     }
 }

@@ -149,7 +149,10 @@ impl<'a> Cursor<'a> {
     }
 
     fn scan(&self) -> (Token<'a>, usize) {
-        let (mut start, mut line) = (self.position, self.token.line);
+        // Inline assembly is often a string of several lines.
+        let breaks = if self.token.kind == Kind::String { self.token.text.matches('\n').count() } else { 0 };
+        let (mut start, mut line) = (self.position, self.token.line + breaks as u32);
+        let first_line = line;
         loop {
             match self.byte(start) {
                 b'\n' => line += 1,
@@ -173,7 +176,7 @@ impl<'a> Cursor<'a> {
         } else if matches!(kind, Kind::Word | Kind::Number | Kind::String) && self.byte(end) == b':' {
             (kind, after) = (Kind::Label, end + 1);
         }
-        let (starts_line, spaced) = (line != self.token.line, start != self.position);
+        let (starts_line, spaced) = (line != first_line, start != self.position);
         (Token { kind, text: &self.source[start..end], offset: start, line, starts_line, spaced }, after)
     }
 
@@ -195,8 +198,9 @@ impl<'a> Cursor<'a> {
     fn classify(&self, start: usize) -> (Kind, usize) {
         let name_end = |from: usize| from + (from..).take_while(|&at| is_name_byte(self.byte(at))).count();
         let quoted = |kind, quote: usize| {
-            let inside =
-                |&at: &usize| self.byte(at) != b'"' && (self.byte(at) >= b' ' || self.byte(at) == b'\t');
+            let inside = |&at: &usize| {
+                self.byte(at) != b'"' && (self.byte(at) >= b' ' || self.byte(at).is_ascii_whitespace())
+            };
             let end = quote + 1 + (quote + 1..).take_while(inside).count();
             if self.byte(end) == b'"' { (kind, end + 1) } else { (Kind::Invalid, quote + 1) }
         };

@@ -19,11 +19,10 @@ pub fn fill(f: &mut Function, shape: &Shape, plan: &Plan, open: OpenBranch) -> V
     }
     let abstain = build::boolean(f, open.loop_start.is_some());
     let top = votes.iter().fold(open.block, |top, &(voter, _)| shape.common(top, voter));
-    let mut variable = Variable::new(Type::I1, name.into());
-    variable.merges_early = true;
     // Votes must not outlast an iteration, nor come in from before the first voter.
-    variable.at_end.extend([(top, abstain), (open.loop_start.unwrap_or(open.block), abstain)]);
-    variable.at_end.extend(votes.iter().copied());
+    let known = [&[(top, abstain), (open.loop_start.unwrap_or(open.block), abstain)], &votes[..]].concat();
+    let mut variable = Variable::new(&shape.regions, plan.region, Type::I1, name.into(), &known);
+    variable.merges_early = true;
     let condition = variable.value_before(f, open.block);
     f.set_operand(open.branch, 0, condition);
     phis::simplify(f, shape, plan, &mut variable.new_phis, &["poison", "undef"]);

@@ -28,6 +28,7 @@ use chain::Chain;
 use plan::Plan;
 pub use plan::Votes;
 use regions::Region;
+use repair::Suspects;
 use shape::Shape;
 
 use super::cfg::{Cfg, OPT_PASSES};
@@ -106,6 +107,7 @@ enum Stage {
 #[derive(Clone)]
 struct Structurizer {
     shape: Shape,
+    suspects: Suspects,
     /// The regions with lower numbers remain.
     remaining: u32,
     current: Option<(Chain, Stage)>,
@@ -113,7 +115,7 @@ struct Structurizer {
 }
 
 fn start(code: Code, _: &Settings) -> Started {
-    let f = expect_ir(code, KIND.name)?;
+    let mut f = expect_ir(code, KIND.name)?;
     let mut lasts = f.layout().filter_map(|block| f.terminator(block));
     if let Some(last) = lasts.find(|&last| matches!(f.op(last), Op::Switch | Op::OtherTerminator)) {
         let remedy = match f.op(last) {
@@ -131,7 +133,8 @@ fn start(code: Code, _: &Settings) -> Started {
     let mut left_alone = cfg.forward_order();
     left_alone.retain(|&block| shape.regions.owner[block].is_none() && f.condition(block).is_some());
     left_alone.reverse();
-    Structurizer { remaining: shape.regions.all.len() as u32, shape, current: None, left_alone }.run_on(f)
+    let (remaining, suspects) = (shape.regions.all.len() as u32, Suspects::new(&mut f));
+    Structurizer { remaining, shape, suspects, current: None, left_alone }.run_on(f)
 }
 
 impl Rewriter for Structurizer {
@@ -145,7 +148,11 @@ impl Rewriter for Structurizer {
 impl Structurizer {
     fn open_region(&mut self, f: &mut Function) -> Option<Move> {
         self.current = None;
-        self.remaining = self.remaining.checked_sub(1)?;
+        if self.remaining == 0 {
+            f.newly_used = None;
+            return None;
+        }
+        self.remaining -= 1;
         let regions = &self.shape.regions;
         let plan = Plan::new(f, regions, Region::from_u32(self.remaining));
         let nodes = plan
@@ -188,7 +195,7 @@ impl Structurizer {
                     let had_phis = !phis.is_empty();
                     let flipped = conditions::fold_inversions(f, &chain.plan);
                     phis::simplify(f, shape, &chain.plan, &mut phis, &["poison"]);
-                    *stage = Stage::Repairs(repair::stranded_values(f, shape, &chain.plan));
+                    *stage = Stage::Repairs(self.suspects.stranded(f, shape, &chain.plan));
                     if had_phis || !flipped.is_empty() {
                         return Some(Move::Phis { entry: chain.plan.entry, phis, flipped });
                     }

@@ -31,16 +31,15 @@ pub fn reconnect(f: &mut Function, shape: &Shape, plan: &Plan, edges: &Edges) ->
         for phi in rebuilt(f, to) {
             let (ty, entries) = (f.values[phi].ty, &groups.entries[&groups.leader(phi)]);
             let poison = build::poison(f, ty);
-            let mut variable = Variable::new(ty, build::derived_name(f, phi, ".flow"));
-            variable.at_end.extend([(to, poison)].iter().chain(entries).copied());
             let constants: Votes =
                 entries.iter().copied().filter(|entry| f.op(entry.1) == Op::Const).collect();
-            for &block in &bystanders {
-                // A constant is cheaper to let through than to merge with poison.
-                if !constants.iter().any(|&(from, _)| shape.dominates(plan, from, block)) {
-                    variable.at_end.entry(block).or_insert(poison);
-                }
-            }
+            // A constant is cheaper to let through than to merge with poison.
+            let is_cut =
+                |block: &&Block| !constants.iter().any(|&(from, _)| shape.dominates(plan, from, **block));
+            let cuts = bystanders.iter().filter(is_cut).chain([&to]).map(|&block| (block, poison));
+            let known: Votes = cuts.chain(entries.iter().copied()).collect();
+            let name = build::derived_name(f, phi, ".flow");
+            let mut variable = Variable::new(&shape.regions, plan.region, ty, name, &known);
             for &from in &sources[&to] {
                 let value = variable.value_after(f, from);
                 if let Some(position) = f.values[phi].blocks.iter().position(|&block| block == from) {
@@ -115,10 +114,10 @@ pub fn simplify(f: &mut Function, shape: &Shape, plan: &Plan, phis: &mut Vec<Val
 fn only_value(f: &Function, shape: &Shape, plan: &Plan, phi: Value, blanks: &[&str]) -> Option<Value> {
     let block = f.values[phi].block?;
     let is_blank = |value: &Value| blanks.contains(&f.name(*value));
-    let blank = f.operands(phi).iter().copied().find(is_blank);
+    let blank = || f.operands(phi).iter().copied().find(is_blank);
     let mut values = f.operands(phi).iter().copied().filter(|value| *value != phi && !is_blank(value));
-    let first = values.next().or(blank)?;
+    let first = values.next().or_else(blank)?;
     let is_available =
         || f.values[first].block.is_none_or(|home| home != block && shape.dominates(plan, home, block));
-    (values.all(|value| value == first) && (blank.is_none() || is_available())).then_some(first)
+    (values.all(|value| value == first) && (blank().is_none() || is_available())).then_some(first)
 }

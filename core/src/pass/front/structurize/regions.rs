@@ -9,7 +9,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use crate::ir::{Block, Function};
 use crate::pass::front::cfg::Cfg;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Region(u32);
 entity_impl!(Region, "region");
 
@@ -17,7 +17,7 @@ entity_impl!(Region, "region");
 pub struct RegionData {
     pub entry: Block,
     pub exit: Block,
-    parent: Option<Region>,
+    pub parent: Option<Region>,
     /// The last of the regions inside, or this one.
     last: Region,
 }
@@ -84,8 +84,12 @@ impl Regions {
 
     /// The region directly inside `region` that holds `block`.
     pub fn child_holding(&self, region: Region, block: Block) -> Option<Region> {
-        let outward = std::iter::successors(self.owner[block], |&inner| self.all[inner].parent);
-        outward.take_while(|&inner| inner > region).last()
+        self.around(block).take_while(|&inner| inner > region).last()
+    }
+
+    /// The regions that hold `block`, innermost first.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Region> + use<'_> {
+        std::iter::successors(self.owner[block], |&inner| self.all[inner].parent)
     }
 }
 

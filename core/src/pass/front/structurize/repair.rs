@@ -1,25 +1,45 @@
 //! A guard lets the wavefront pass by a block, so its values may no longer dominate their uses. No
 //! thread that skips the block gets to such a use, and a PHI with poison says so.
 
-use rustc_hash::FxHashSet;
+use cranelift_entity::SecondaryMap;
 
 use super::plan::Plan;
+use super::regions::Region;
 use super::shape::Shape;
 use super::ssa::Variable;
 use crate::ir::{Block, Function, Op, Value};
 use crate::pass::front::build;
 
-/// The region's instructions that have a use which they do not dominate, last first.
-pub fn stranded_values(f: &Function, shape: &Shape, plan: &Plan) -> Vec<Value> {
-    let (mut stack, mut seen) = (vec![plan.entry], FxHashSet::from_iter([plan.entry, plan.exit]));
-    let mut values = Vec::new();
-    while let Some(block) = stack.pop() {
-        let insts = f.blocks[block].insts.iter().copied();
-        values.extend(insts.filter(|&inst| !stranded_uses(f, shape, plan, inst).is_empty()));
-        stack.extend(f.successors(block).iter().rev().filter(|&&next| seen.insert(next)));
+/// For each region that is not done, the values that rewiring it might strand. A value inside a finished
+/// region is safe unless it is used outside, so deep nests are not searched again at every level.
+#[derive(Clone)]
+pub struct Suspects(SecondaryMap<Region, Vec<Value>>);
+
+impl Suspects {
+    pub fn new(f: &mut Function) -> Suspects {
+        f.newly_used = Some(f.all_insts().collect());
+        Suspects(SecondaryMap::new())
     }
-    values.reverse();
-    values
+
+    /// The values of the planned region that have a use which they do not dominate, last first.
+    pub fn stranded(&mut self, f: &mut Function, shape: &Shape, plan: &Plan) -> Vec<Value> {
+        let regions = &shape.regions;
+        for value in f.newly_used.replace(Vec::new()).unwrap_or_default() {
+            let open = f.values[value]
+                .block
+                .and_then(|home| regions.around(home).find(|&region| region <= plan.region));
+            open.into_iter().for_each(|region| self.0[region].push(value));
+        }
+        let mut values = std::mem::take(&mut self.0[plan.region]);
+        values.sort_unstable();
+        values.dedup();
+        if let Some(parent) = regions.all[plan.region].parent {
+            let is_outside =
+                |user: &Value| f.values[*user].block.is_some_and(|at| !regions.contains(plan.region, at));
+            self.0[parent].extend(values.iter().filter(|&&value| f.users(value).iter().any(is_outside)));
+        }
+        values.into_iter().rev().filter(|&value| !stranded_uses(f, shape, plan, value).is_empty()).collect()
+    }
 }
 
 /// Each with the operand's position, and the block after which it is read.
@@ -42,10 +62,10 @@ fn stranded_uses(f: &Function, shape: &Shape, plan: &Plan, value: Value) -> Vec<
 /// Returns the users that changed, and the new PHIs.
 pub fn reroute(f: &mut Function, shape: &Shape, plan: &Plan, value: Value) -> (Vec<Value>, Vec<Value>) {
     let ty = f.values[value].ty;
-    let mut variable = Variable::new(ty, build::derived_name(f, value, ".flow"));
-    let poison = build::poison(f, ty);
-    variable.at_end.extend(shape.horizon(plan).map(|block| (block, poison)));
-    variable.at_end.extend(f.values[value].block.map(|home| (home, value)));
+    let (name, poison) = (build::derived_name(f, value, ".flow"), build::poison(f, ty));
+    let known = shape.horizon(plan).map(|block| (block, poison)).into_iter();
+    let known: Vec<_> = known.chain(f.values[value].block.map(|home| (home, value))).collect();
+    let mut variable = Variable::new(&shape.regions, plan.region, ty, name, &known);
     let mut users = Vec::new();
     for (user, position, place) in stranded_uses(f, shape, plan, value) {
         let arriving = variable.value_after(f, place);

@@ -9,10 +9,13 @@ pub const SCHEDULE_ORDER: PassOption = PassOption {
     help: "Nodes to schedule in place of the best ready one: [FUNCTION:]BLOCK:PLACE=NODE,... as in join:0=t5",
 };
 
+/// A block, a place in it, and the node for that place.
+type Pick = (Block, usize, usize);
+
 #[derive(Default)]
 pub struct Picks {
-    /// Each entry's text, and for those of this function its block, place and node.
-    entries: Vec<(String, Option<(Block, usize, usize)>)>,
+    /// Each entry's text, and its meaning if it is for this function.
+    entries: Vec<(String, Option<Pick>)>,
 }
 
 impl Picks {

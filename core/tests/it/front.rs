@@ -169,6 +169,16 @@ fn what_is_not_covered_is_named_with_a_remedy() {
     }
 }
 
+#[test]
+fn a_file_of_selected_functions_defines_them_all() {
+    let select = |source: &str| match run(0..4, read(source).unwrap(), &Settings::default()) {
+        Ok(Code::Machine(function)) => *function,
+        _ => panic!("selection gives machine code"),
+    };
+    let file = mir::print::functions(&[select(DIAMOND), select(&DIAMOND.replace("@f", "@g"))]);
+    assert_eq!((file.matches("target triple").count(), file.matches("define ").count()), (1, 2));
+}
+
 fn endcf_comes_first(settings: &Settings) -> bool {
     let code = after(0..4, DIAMOND, settings);
     code.find("SI_END_CF").expect(&code) < code.find("V_SUB").unwrap()

@@ -12,7 +12,7 @@ pub(super) use inst::leading_defs;
 pub use standalone::standalone;
 
 use super::embedded::words;
-use super::{Block, Function, Inst, Module, Operand, Reg, VReg};
+use super::{Block, EmbeddedIr, Function, Inst, Module, Operand, Reg, VReg};
 use crate::tables::Opcode;
 
 pub fn module(module: &Module) -> String {
@@ -22,7 +22,22 @@ pub fn module(module: &Module) -> String {
 /// A file of functions that come from one module, with that module's IR.
 pub fn functions<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
     let functions: Vec<&Function> = functions.into_iter().collect();
-    file(functions.first().map_or("", |first| first.header.ir.text()), &functions)
+    file(&joined_ir(functions.iter().map(|function| &*function.header.ir)), &functions)
+}
+
+/// The IR that starts a file, for functions that are printed one by one and have these modules.
+pub fn ir_document<'a>(modules: impl IntoIterator<Item = &'a EmbeddedIr>) -> String {
+    written(|out| write_ir(&joined_ir(modules), out))
+}
+
+/// Functions read from MIR share one module, but selection gives each function its own.
+fn joined_ir<'a>(modules: impl IntoIterator<Item = &'a EmbeddedIr>) -> String {
+    let mut modules: Vec<&EmbeddedIr> = modules.into_iter().collect();
+    modules.dedup_by(|a, b| std::ptr::eq(*a, *b) || a.text() == b.text());
+    let lines = modules.iter().enumerate().flat_map(|(index, module)| {
+        module.text().split_inclusive('\n').filter(move |line| index == 0 || !line.starts_with("target "))
+    });
+    lines.collect()
 }
 
 fn file(ir: &str, functions: &[&Function]) -> String {

@@ -1,7 +1,7 @@
 //! Takes IR to the pass that is wanted, with the user's own `llc`.
 
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use lanescope_core::pass;
@@ -13,7 +13,7 @@ use crate::{Error, Result, output};
 #[derive(clap::Args)]
 #[group(id = "llc-args")]
 pub struct Args {
-    /// The llc that takes IR to the first pass [default: `llc`, else the newest `llc-NN`]
+    /// The llc that takes IR to the first pass [default: `llc`, else the newest `llc-NN` that takes the file]
     #[arg(long, value_name = "PROGRAM")]
     llc: Option<PathBuf>,
     /// More flags for llc, such as -O1
@@ -36,34 +36,49 @@ pub fn compile(args: &Args, ir: &Source, input: &Input, given: &Flags) -> Result
     let mut words = Flags { tasks: None, ..flags.known_to_llvm() }.words();
     words.extend(args.more.iter().cloned());
 
-    let (program, mut done) = run_first_found(args, &words, first, &ir.text)?;
-    // Before LLVM 17 the coalescer had another name.
-    if first == "register-coalescer" && String::from_utf8_lossy(&done.stderr).contains("is not registered") {
-        done = run_first_found(args, &words, "simple-register-coalescing", &ir.text)?.1;
-    }
-    let command = format!("{} {} -stop-before={first}", program.display(), words.join(" "));
-    if !done.status.success() {
-        let complaint = String::from_utf8_lossy(&done.stderr);
-        return Err(Error::Failed(format!("`{command}` failed on {}:\n{}", ir.name, complaint.trim_end())));
-    }
-    output::tell(&format!("note: opening the output of `{command}`"));
-    Ok(Some((Source::of_bytes(format!("llc's output for {}", ir.name), done.stdout), flags)))
+    let mir = first_to_succeed(args, &words, first, ir)?;
+    Ok(Some((Source::of_bytes(format!("llc's output for {}", ir.name), mir), flags)))
 }
 
-fn run_first_found(args: &Args, words: &[String], stop: &str, ir: &str) -> Result<(PathBuf, Output)> {
+/// A system's `llc` is often too old for the IR, with a newer one beside it. A crash is the user's to see.
+fn first_to_succeed(args: &Args, words: &[String], stop: &str, ir: &Source) -> Result<Vec<u8>> {
     let usual =
         ["llc".into()].into_iter().chain((11..=30).rev().map(|version| format!("llc-{version}").into()));
+    let mut complaints = Vec::new();
     for program in args.llc.clone().map_or_else(|| usual.collect(), |chosen| vec![chosen]) {
-        let mut command = Command::new(&program);
-        command.args(words).args([&format!("-stop-before={stop}"), "-o", "-", "-"]);
-        match run(&mut command, ir) {
-            Ok(done) => return Ok((program, done)),
-            Err(error) if error.kind() == ErrorKind::NotFound && args.llc.is_none() => {}
+        let done = match stop_before(&program, words, stop, &ir.text) {
+            Ok(done) => done,
+            Err(error) if error.kind() == ErrorKind::NotFound && args.llc.is_none() => continue,
             Err(error) => return Err(Error::Failed(format!("cannot run {}: {error}", program.display()))),
+        };
+        let command = format!("{} {} -stop-before={stop}", program.display(), words.join(" "));
+        if done.status.success() {
+            let others = if complaints.is_empty() { "" } else { ", the first llc that takes this file" };
+            output::tell(&format!("note: opening the output of `{command}`{others}"));
+            return Ok(done.stdout);
+        }
+        let complaint = String::from_utf8_lossy(&done.stderr);
+        complaints.push(format!("`{command}` failed on {}:\n{}", ir.name, complaint.trim_end()));
+        if done.status.code() != Some(1) {
+            break;
         }
     }
-    let advice = "name one with --llc, or follow the IR through lanescope's own passes with -passes=pipeline";
-    Err(Error::Failed(format!("there is no llc on PATH to take this IR to machine code: {advice}")))
+    if complaints.is_empty() {
+        let advice =
+            "name one with --llc, or follow the IR through lanescope's own passes with -passes=pipeline";
+        complaints.push(format!("there is no llc on PATH to take this IR to machine code: {advice}"));
+    }
+    Err(Error::Failed(complaints.join("\n")))
+}
+
+fn stop_before(program: &Path, words: &[String], pass: &str, ir: &str) -> std::io::Result<Output> {
+    let done =
+        run(Command::new(program).args(words).args([&format!("-stop-before={pass}"), "-o", "-", "-"]), ir)?;
+    // Before LLVM 17 the coalescer had another name.
+    if pass == "register-coalescer" && String::from_utf8_lossy(&done.stderr).contains("is not registered") {
+        return stop_before(program, words, "simple-register-coalescing", ir);
+    }
+    Ok(done)
 }
 
 fn run(command: &mut Command, input: &str) -> std::io::Result<Output> {

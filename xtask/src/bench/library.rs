@@ -125,8 +125,8 @@ fn passes(mut code: Code, input: &Input, costs: &mut Costs) -> Result<(), Failur
     for kind in input.flags.passes() {
         let (start, steps) = if input.has_peer() { ("start", "steps") } else { (kind.name, kind.name) };
         let mut pass = costs.time(start, || (kind.start)(code, &input.flags.settings))?;
-        let decisions = std::iter::from_fn(|| pass.step(Detail::Summary).transpose());
-        costs.time(steps, || decisions.map(|step| step.map(drop)).collect::<Result<(), _>>())?;
+        let mut decisions = std::iter::from_fn(|| pass.step(Detail::Summary).transpose());
+        costs.time(steps, || decisions.try_for_each(|step| step.map(drop)))?;
         costs.time("checkpoint", || drop(pass.checkpoint()));
         code = pass.into_code();
     }

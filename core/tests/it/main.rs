@@ -1,5 +1,7 @@
 //! The engine through its public interface. One binary, to save link time.
 
+#![allow(clippy::unwrap_used)]
+
 mod back;
 mod bugs;
 mod checks;

@@ -159,6 +159,26 @@ fn a_long_range_is_an_error_only_when_fresh() {
     assert!(!maintained.iter().any(Finding::is_error));
 }
 
+#[test]
+fn a_subrange_that_llvm_computes_too_short_is_llvms_own() {
+    let function = parse(&body(
+        "bb.0:
+        undef %0.sub0:sgpr_128 = S_MOV_B32 1
+        bb.1:
+        undef %0.sub0:sgpr_128 = COPY %0.sub0
+        bb.2:
+        undef %0.sub2_sub3:sgpr_128 = COPY %0.sub0_sub1
+        S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+        bb.3:
+        S_BRANCH %bb.1",
+    ));
+    let intervals = LiveIntervals::compute(&function, Bugs::default()).unwrap();
+    let findings =
+        check::state(State { intervals: Some(&intervals), ..State::bare(CodeRef::Machine(&function)) });
+    assert_finds(&findings, "liveness", Severity::Llvm, "too short");
+    assert!(!findings.iter().any(Finding::is_error), "{findings:#?}");
+}
+
 /// The copy of `%1.sub0` must stay, since the loop overwrites that lane while `%2` holds its last value.
 const LOOPING: &str = "bb.0:
     successors: %bb.1

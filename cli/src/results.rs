@@ -1,5 +1,7 @@
 //! What `lanescope run` gathers, function by function, before it writes anything.
 
+use std::sync::Arc;
+
 use annotate_snippets::Level;
 use lanescope_core::pass::CodeRef;
 use lanescope_core::timeline::{Diff, Input, Timeline};
@@ -20,6 +22,10 @@ pub struct Results {
 #[derive(Default)]
 pub struct CodeOutput {
     machine: Vec<String>,
+    /// The IR of each function in `machine`. Selection gives each function a module of its own.
+    modules: Vec<Arc<mir::EmbeddedIr>>,
+    /// Functions without IR are printed together, since the printer may have to make up a module for them.
+    bare: Vec<mir::Function>,
     pub ir: Vec<ir::Function>,
 }
 
@@ -27,10 +33,11 @@ impl Results {
     pub fn add_code(&mut self, code: CodeRef<'_>) {
         let Some(output) = &mut self.code else { return };
         match code {
-            CodeRef::Machine(function) if output.machine.is_empty() => {
-                output.machine.push(mir::print::functions([function]));
+            CodeRef::Machine(function) if function.header.ir.is_empty() => output.bare.push(function.clone()),
+            CodeRef::Machine(function) => {
+                output.modules.push(function.header.ir.clone());
+                output.machine.push(mir::print::function(function));
             }
-            CodeRef::Machine(function) => output.machine.push(mir::print::function(function)),
             CodeRef::Ir(function) => output.ir.push(function.clone()),
         }
     }
@@ -67,7 +74,12 @@ impl Results {
 impl CodeOutput {
     pub fn into_parts(self, module: &mut ir::Module) -> Vec<String> {
         if self.ir.is_empty() {
-            return self.machine;
+            let head = mir::print::ir_document(self.modules.iter().map(|ir| &**ir));
+            return [head]
+                .into_iter()
+                .chain(self.machine)
+                .chain([mir::print::functions(&self.bare)])
+                .collect();
         }
         module.functions = self.ir;
         vec![ir::print::module(module)]

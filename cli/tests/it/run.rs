@@ -113,6 +113,12 @@ fn an_exported_step_runs_on_to_the_same_result() {
 }
 
 #[test]
+fn every_selected_function_is_defined_in_the_output() {
+    let out = output_of("run -stop-after=amdgpu-isel", IR.replace("define", "define amdgpu_ps"));
+    assert_eq!((out.matches("--- |").count(), out.matches("define ").count()), (1, 2), "{out}");
+}
+
+#[test]
 fn ir_comes_out_as_a_whole_module() {
     assert_eq!(output_of("run -run-pass=none", IR), IR);
     assert_eq!(output_of("run -run-pass=none --function g", IR), IR);

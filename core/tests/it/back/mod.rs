@@ -11,10 +11,11 @@ use lanescope_core::timeline::{Checking, Flags, Input, Timeline};
 
 /// The finished and checked run of the text's first function, on gfx900 unless `flags` say otherwise.
 fn run(flags: &str, text: &str) -> Timeline {
-    let flags = Flags::parse(&format!("-mtriple=amdgcn-amd-amdpal -mcpu=gfx900 {flags}")).unwrap();
-    let input = Input::read(text, &flags, &Embedded).unwrap();
+    let flags =
+        Flags::parse(&format!("-mtriple=amdgcn-amd-amdpal -mcpu=gfx900 {flags}")).expect("valid flags");
+    let input = Input::read(text, &flags, &Embedded).expect("valid flags");
     assert!(!input.document.has_errors(), "{:#?}", input.document.diagnostics);
-    let mut timeline = Timeline::finished(input.code(0).unwrap(), &input.flags);
+    let mut timeline = Timeline::finished(input.code(0).expect("a function"), &input.flags);
     timeline.check_ends(Checking::All);
     timeline
 }
@@ -25,7 +26,7 @@ fn fault(timeline: &Timeline) -> Option<String> {
 
 fn output(timeline: &Timeline) -> &Function {
     assert_eq!(fault(timeline), None);
-    timeline.output().machine().unwrap()
+    timeline.output().machine().expect("machine code")
 }
 
 fn lines(function: &Function) -> Vec<String> {

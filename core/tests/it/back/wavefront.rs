@@ -12,7 +12,7 @@ fn inputs(values: &[u32]) -> Inputs {
 fn returned(function: &Function, values: &[u32]) -> Vec<u32> {
     let trace = wavefront::trace(function, &inputs(values), 1000);
     assert_eq!(trace.stop, None);
-    trace.effects.iter().map(|effects| effects[0].words[0].unwrap()).collect()
+    trace.effects.iter().map(|effects| effects[0].words[0].expect("a wavefront has no poison")).collect()
 }
 
 /// Each thread swaps 1 and 2 until it has counted to its input, and returns the first of the two.
@@ -54,9 +54,9 @@ fn a_trace_shows_the_mask_and_what_each_thread_holds() {
     let timeline = run("-run-pass=none", SWAPS);
     let (function, inputs) = (output(&timeline), inputs(&[1, 2]));
     let trace = wavefront::trace(function, &inputs, 1000);
-    let counts =
+    let mut counts =
         trace.rows.iter().enumerate().filter(|(_, row)| row.results.iter().any(|it| it.name == "%8"));
-    let (position, last) = counts.last().unwrap();
+    let (position, last) = counts.next_back().unwrap();
     assert_eq!((last.exec, &last.results[0].values[..]), (0b10, &[Some(2), Some(3)][..]));
     assert_eq!(trace.rows[position + 1].results[0].shape, Shape::Mask);
     assert!(wavefront::registers_after(function, &inputs, position).contains(&last.results[0]));

@@ -38,11 +38,12 @@ pub fn start(code: Code, _: &Settings) -> Started {
         return Err(Failure::new("virtual registers remain; run `regalloc` first").at(Some(inst)));
     }
     let mut end = 0u64;
-    let offsets: Vec<(u64, i64)> = (function.header.stack_objects().into_iter())
+    let offsets: Vec<(u64, i64)> = function
+        .header
+        .stack_objects()
         .map(|object| {
-            let start =
-                end.min(u32::MAX.into()).next_multiple_of((object.alignment as u64).clamp(1, 1 << 31));
-            end = start.saturating_add(object.size as u64);
+            let start = end.min(u32::MAX.into()).next_multiple_of(object.alignment.clamp(1, 1 << 31));
+            end = start.saturating_add(object.size);
             (object.id as u64, start as i64)
         })
         .collect();

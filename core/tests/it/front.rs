@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use lanescope_core::bug::Bug;
+use lanescope_core::check::wavefront::{self, Verdict};
 use lanescope_core::ir::interpret::{self, Inputs};
-use lanescope_core::pass::{Code, Decision, Detail, Failure, Settings, front};
+use lanescope_core::pass::{Code, CodeRef, Decision, Detail, Failure, Settings, front};
 use lanescope_core::target::{Embedded, Target};
 use lanescope_core::{explain, generate, ir, mir};
 
@@ -177,6 +178,17 @@ fn a_file_of_selected_functions_defines_them_all() {
     };
     let file = mir::print::functions(&[select(DIAMOND), select(&DIAMOND.replace("@f", "@g"))]);
     assert_eq!((file.matches("target triple").count(), file.matches("define ").count()), (1, 2));
+}
+
+#[test]
+fn patterns_that_generated_programs_lack_are_right() {
+    let code = read(include_str!("selection.ll")).unwrap();
+    let (Code::Ir(f), Ok(Code::Machine(selected))) = (&code, run(0..4, code.clone(), &Settings::default()))
+    else {
+        panic!("the function is selected")
+    };
+    let comparison = wavefront::compare(f, CodeRef::Machine(&selected), &Inputs::seeded(f, 0, 64), 1000);
+    assert!(matches!(comparison.verdict, Verdict::Same));
 }
 
 fn endcf_comes_first(settings: &Settings) -> bool {

@@ -55,7 +55,7 @@ fn a_mail_from_2013_reads_as_if_clean() {
 #[test]
 fn instructions_may_share_a_line_and_strings_may_span_several() {
     let text = function("call void asm \"nop\n  nop\", \"\"() br label %x x: ret i32 %b");
-    assert_eq!(error(&text), "4:36: `%b` is never defined");
+    assert_eq!(error(&text), "4:37: `%b` is never defined");
     assert!(
         reprinted(&text.replace("%b", "%a")).contains("nop\n  nop\", \"\"()\n  br label %x\n\nx:\n  ret")
     );

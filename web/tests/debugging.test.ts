@@ -51,9 +51,9 @@ test("one click reduces a failure, and the result still fails", async ({ bench }
   await bench.command("switch on undef-lane-chain");
   await bench.press("End");
   await bench.click("Reduce this failure");
-  await bench.page.getByText(/^Done\. \d+ of 10 instructions/).waitFor();
+  await bench.page.getByText(/^Done\. \d+ of 13 instructions/).waitFor();
   await bench.click("Open", bench.page.locator("dialog"));
-  assert.ok((await bench.number("items")) < 10);
+  assert.ok((await bench.number("items")) < 13);
   assert.match(await bench.text("step"), /failed/);
 });
 

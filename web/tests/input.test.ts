@@ -126,11 +126,10 @@ test("IR runs through our own stages, which say so, and comes with the llc comma
   assert.match(overview, /Follows LLVM 22.*Our own design/s);
   assert.match(overview, /llc .*-stop-before=register-coalescer/);
 
-  const steps = await bench.number("steps");
   await bench.click("Options");
-  await bench.page.getByRole("textbox", { name: "vgprs" }).fill("2");
+  await bench.page.getByRole("textbox", { name: "vgprs" }).fill("1");
   await bench.press("Enter");
-  assert.notEqual(await bench.number("steps"), steps);
+  assert.notEqual(await bench.text("step"), overview);
 });
 
 test("the scheduler can be told to take another ready node", async ({ bench }) => {

@@ -21,17 +21,25 @@ export function chain(links: number): string {
   return `bb.0:\n%0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n${body}\nS_ENDPGM 0`;
 }
 
-/** Fails under the switch `undef-lane-chain`: `%0.sub0` has no value to follow. */
+/** Fails under the switch `undef-lane-chain`: a chain of copies leads to a lane with no value. */
 export const UNDEFINED_LANE = mir(`bb.0:
-  undef %0.sub1:vreg_64 = V_MOV_B32_e32 1, implicit $exec
-  %1:vreg_64 = COPY %0
-  %0:vreg_64 = COPY %1
-  %2:vgpr_32 = V_ADD_U32_e32 2, %0.sub1, implicit $exec
-  %3:vgpr_32 = V_ADD_U32_e32 3, %1.sub1, implicit $exec
-  S_NOP 0, implicit %0
-  S_NOP 0, implicit %1
-  %4:vgpr_32 = V_ADD_U32_e32 %2, %3, implicit $exec
-  S_NOP 0, implicit %4
+  successors: %bb.1, %bb.2
+  liveins: $sgpr4
+  undef %0.sub1:vreg_128 = V_MOV_B32_e32 1, implicit $exec
+  %0.sub2:vreg_128 = V_MOV_B32_e32 2, implicit $exec
+  %1:vreg_128 = COPY %0
+  %2:vreg_128 = COPY %0
+  %0.sub1:vreg_128 = V_ADD_U32_e32 3, %0.sub1, implicit $exec
+  S_NOP 0, implicit %0.sub1
+  S_CMP_EQ_U32 $sgpr4, 0, implicit-def $scc
+  S_CBRANCH_SCC1 %bb.2, implicit $scc
+  bb.1:
+  successors: %bb.2
+  %1.sub2:vreg_128 = V_ADD_U32_e32 4, %1.sub1, implicit $exec
+  %2:vreg_128 = COPY %1
+  bb.2:
+  S_NOP 0, implicit %2.sub1, implicit %2.sub2
+  S_NOP 0, implicit %2
   S_ENDPGM 0`);
 
 /** Its branch skips 160 bytes, which 7 bits reach and 6 do not. */

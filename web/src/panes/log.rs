@@ -21,16 +21,25 @@ pub fn Log(AppProps { app }: &AppProps) -> Html {
         count: rows_on_screen(),
     });
     let answer = use_answer(&app.runner.engine(), question);
+    // Made once for each answer, so that other changes to the page leave the list alone.
+    let rows = use_memo(answer.as_ref().map(|answer| answer.0.clone()), |_| {
+        let Some((asked, listed)) = answer.as_deref() else { return Html::default() };
+        listed
+            .rows
+            .iter()
+            .map(|(step, how, subject)| row(app, *step, *step == asked.frame.step, how, subject))
+            .collect()
+    });
+    let on_scroll = use_callback(first.setter(), |row, first| first.set(row));
     let (Some(track), Some((asked, listed))) = (model.track(Side::First), answer.as_deref()) else {
         return Html::default();
     };
     let chips = track.outcomes.iter().map(|(name, count)| chip(app, name, *count));
-    let on_scroll = Callback::from(move |row| first.set(row));
     html! {
         <>
             { element("div", "chips", chips) }
             <Rows label="Steps" total={listed.total} first={asked.first} reveal={(listed.current, asked.frame.step)} {on_scroll}>
-                { for listed.rows.iter().map(|(step, outcome, subject)| row(app, *step, outcome, subject)) }
+                { (*rows).clone() }
             </Rows>
         </>
     }
@@ -51,8 +60,8 @@ fn chip(app: &App, name: &String, count: usize) -> Html {
 }
 
 /// The step keys reach every row, so none is a tab stop.
-fn row(app: &App, step: usize, how: &Outcome, subject: &str) -> Html {
-    let current = (step == app.model.step).then_some("step");
+fn row(app: &App, step: usize, is_current: bool, how: &Outcome, subject: &str) -> Html {
+    let current = is_current.then_some("step");
     html! {
         <div key={step} class="row step-row" aria-current={current} onclick={app.on(Action::GoTo(step))}>
             { text("span", "number", step) }{ outcome(how) }{ text("code", "", subject) }

@@ -137,7 +137,9 @@ test(
     const url = await bench.link();
     const browser = await firefox.launch({ channel: "moz-firefox", executablePath: findProgram("firefox-esr") });
     try {
-      const other = await new Bench(await browser.newPage()).visit(url);
+      // A stock Firefox cannot be told to emulate media features.
+      const page = await browser.newPage({ colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null });
+      const other = await new Bench(page).visit(url);
       for (const each of [bench, other]) await each.press("ArrowRight");
       assert.equal(await other.text("step"), await bench.text("step"));
       assert.match(await other.text("lanes"), /V_ADD_U32/);

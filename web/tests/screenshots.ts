@@ -9,7 +9,7 @@ const browser = await launch();
 async function shoot(name: string, colorScheme: "light" | "dark", pose: (bench: Bench) => Promise<void>): Promise<void> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, colorScheme });
   await pose(await new Bench(page).visit(site.url));
-  await page.locator(".status").getByRole("button", { name: /check/i }).waitFor();
+  await page.locator(".status").getByRole("button", { name: /Checks pass|fails/ }).waitFor();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: `docs/images/${name}.png` });
   await page.close();
@@ -21,7 +21,8 @@ try {
     await bench.open(FAR_BRANCH);
     await bench.page.getByRole("slider", { name: "Branch bits" }).fill("6");
     await bench.settled();
-    await bench.press("Tab", "End");
+    await bench.page.getByRole("slider", { name: "Branch bits" }).blur();
+    await bench.press("ArrowRight", "ArrowRight", "ArrowRight");
   });
   await shoot("compare", "light", async (bench) => {
     await bench.open(UNDEFINED_LANE);

@@ -34,7 +34,7 @@ test("a link from the command line opens on its step", async ({ site, fresh }) =
 test(
   "50 instructions of llc's output make a link under 2,000 characters, and a test that llc takes",
   async ({ bench, fresh }) => {
-    await bench.open(compiled(7, "register-coalescer"));
+    await bench.open(compiled(8, "register-coalescer"));
     assert.ok((await bench.number("items")) >= 50);
     await bench.press("ArrowRight", "ArrowRight", "s");
     await bench.page.getByRole("checkbox", { name: /Only this function/ }).check();

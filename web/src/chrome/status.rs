@@ -1,7 +1,7 @@
 //! The bottom line: progress, what was read, and what the checks say.
 
 use gloo::timers::callback::Timeout;
-use lanescope_web::{Pane, Run};
+use lanescope_web::{Pane, Run, Side};
 use yew::prelude::*;
 
 use crate::app::{App, AppProps};
@@ -64,6 +64,9 @@ fn checks(app: &App) -> Option<Html> {
             "link bad",
             &format!("✕ A check fails at step {}", number(found.step)),
         ),
+        (None, _) if model.track(Side::First)?.stages.iter().any(|stage| stage.failure.is_some()) => {
+            commands::LAST.button(app, "link bad", "✕ The pass fails")
+        }
         (None, Some(findings)) => {
             let words = match findings.len() {
                 0 => "✓ Checks pass".to_owned(),

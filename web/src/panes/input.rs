@@ -1,6 +1,6 @@
 //! Step 0: what the text was read as, what was repaired, and what will run on it.
 
-use lanescope_web::{Remark, Run, Stage, Text};
+use lanescope_web::{Remark, Run, Stage, Text, Track};
 use yew::prelude::*;
 
 use super::step::fidelity;
@@ -25,7 +25,11 @@ pub fn draw(app: &App, run: &Run) -> Html {
         let class = if problem.is_error { "bad" } else { "" };
         at_line(app, class, problem.line, problem.column, &problem.cause)
     });
-    let stages = run.tracks.iter().take(1).flat_map(|track| &track.stages);
+    let stages = run
+        .tracks
+        .iter()
+        .take(1)
+        .flat_map(|track| track.stages.iter().map(|content| stage(app, track, content)));
     element(
         "div",
         "decision",
@@ -34,7 +38,7 @@ pub fn draw(app: &App, run: &Run) -> Html {
             super::checks::on_step(app),
             section("Problems", errors),
             section("The verifier reported", reading.complaints.iter().map(|remark| complaint(app, remark))),
-            section("Passes", stages.map(|content| stage(app, content))),
+            section("Passes", stages),
             section(
                 "Repairs",
                 reading.repairs.iter().map(|repair| at_line(app, "", repair.line, 1, &repair.text)),
@@ -65,8 +69,8 @@ fn complaint(app: &App, remark: &Remark) -> Html {
     element("li", "bad", [button("plain", prose(&remark.text), app.on(Action::Select(remark.selection)))])
 }
 
-fn stage(app: &App, stage: &Stage) -> Html {
-    let title = element("span", "facts", [text("strong", "", &stage.title), fidelity(stage)]);
+fn stage(app: &App, track: &Track, stage: &Stage) -> Html {
+    let title = element("span", "facts", [text("strong", "", &stage.title), fidelity(track, stage)]);
     let result = element("span", "muted", [prose(stage.failure.as_ref().unwrap_or(&stage.summary))]);
     let go = app.on(Action::GoTo(stage.first_step - usize::from(stage.steps == 0)));
     element(

@@ -2,7 +2,7 @@
 
 use lanescope_core::explain::{Line, Mark, Part, Tone};
 use lanescope_core::view::Selection;
-use lanescope_web::{Keep, Offer, Selected, Side, Stage, Step};
+use lanescope_web::{Keep, Offer, Selected, Side, Stage, Step, Track};
 use yew::prelude::*;
 
 use super::input;
@@ -45,7 +45,7 @@ fn decision(app: &App, side: Side) -> Option<Html> {
         letter,
         step.outcome.as_ref().map(outcome),
         Some(text("span", "", &stage.title)),
-        Some(fidelity(stage)),
+        Some(fidelity(track, stage)),
     ];
     let parts =
         step.explanation.parts.iter().enumerate().map(|(index, content)| part(app, side, index, content));
@@ -63,8 +63,9 @@ fn decision(app: &App, side: Side) -> Option<Html> {
     ))
 }
 
-pub fn fidelity(stage: &Stage) -> Html {
+pub fn fidelity(track: &Track, stage: &Stage) -> Html {
     match stage.matches_llvm {
+        Some(true) if !track.bugs.is_empty() => text("span", "tag warn", "LLVM 22 with a bug switched on"),
         Some(true) => text("span", "tag", "Follows LLVM 22"),
         Some(false) => text("span", "tag warn", "Our own design, not LLVM's"),
         None => text("span", "tag", "From the log"),

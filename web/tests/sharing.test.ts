@@ -72,7 +72,7 @@ test("a link that is too long for a comment comes as a file", async ({ bench, fr
 test("a bad link says what is wrong, and leaves the work on screen", async ({ bench, site }) => {
   const url = await bench.link();
   const bomb = deflateSync(Buffer.alloc(80 << 20, " ")).toString("base64url");
-  const cases = [[url.slice(0, -40), /cut off/], [url.replace("#1.", "#99."), /newer/], [`${site.url}#1.${bomb}`, /more than \d+ MB/]] as const;
+  const cases = [[url.slice(0, -40), /cut off/], [url.replace("#1.", "#99."), /newer/], [`${site.url}#1.${bomb}`, /limit of \d+ MB/]] as const;
   for (const [bad, message] of cases) {
     await bench.page.goto(bad);
     await bench.page.getByRole("alert").getByText(message).waitFor();

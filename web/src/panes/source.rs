@@ -56,13 +56,17 @@ pub fn Source(AppProps { app }: &AppProps) -> Html {
     use_effect_with(model.run.as_ref().map(|run| run.reading.problems.clone()), move |problems| {
         let problems =
             to_message(&problems.as_deref().unwrap_or_default()).expect_throw("problems are plain data");
-        editor.get().map(|editor| editor.show_problems(problems));
+        if let Some(editor) = editor.get() {
+            editor.show_problems(problems);
+        }
     });
     let editor = app.editor.clone();
     let lines =
         (app.step(Side::First).and_then(|step| step.line), app.selected().and_then(|selected| selected.line));
     use_effect_with(lines, move |&(step, selected)| {
-        editor.get().map(|editor| editor.show_lines(step, selected));
+        if let Some(editor) = editor.get() {
+            editor.show_lines(step, selected);
+        }
     });
     html! { <div ref={node} class="editor" /> }
 }

@@ -107,6 +107,10 @@ fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
 
 /// Checks a state during or after a pass, and that it still means what the pass's input meant.
 pub fn change(change: &Change<'_>) -> Vec<Finding> {
+    // Only machine passes leave whole code after every step; selection has blocks yet to fill.
+    if !change.finished && matches!(change.before, CodeRef::Ir(_)) {
+        return Vec::new();
+    }
     // Only the coalescer keeps its instructions' ids, which comparing values relies on.
     let comparable = if change.pass.name == COALESCER { change.before } else { change.after.code };
     let mut findings = match comparable {

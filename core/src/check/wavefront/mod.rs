@@ -118,10 +118,7 @@ pub fn registers_after(function: &Function, inputs: &Inputs, row: usize) -> Vec<
 pub(super) fn check(change: &Change<'_>) -> Option<Finding> {
     const CHECK: &str = "wavefront";
     let CodeRef::Ir(original) = change.original else { return None };
-    // Only machine passes leave code that runs after every step.
-    if !change.finished && matches!(change.before, CodeRef::Ir(_)) {
-        return None;
-    }
+
     (SEED..SEED + SEEDS_CHECKED).find_map(|seed| {
         match compare(original, change.after.code, &Inputs::seeded(original, seed, THREADS), BUDGET).verdict {
             Verdict::Same => None,

@@ -6,6 +6,7 @@ use lanescope_core::generate;
 use lanescope_core::ir::interpret::Inputs;
 use lanescope_core::mir::{Operand, print};
 use lanescope_core::pass::CodeRef;
+use lanescope_core::timeline::Checking;
 
 use super::{count, fault, output, run};
 
@@ -60,7 +61,9 @@ join:
 #[test]
 fn an_add_above_the_end_of_an_if_is_blamed() {
     assert_eq!(fault(&run("-passes=pipeline", JOIN)), None);
-    let message = fault(&run("-passes=pipeline --bug endcf-unchained", JOIN)).unwrap();
+    let mut timeline = run("-passes=pipeline --bug endcf-unchained", JOIN);
+    timeline.check(Checking::All);
+    let message = fault(&timeline).unwrap();
     assert!(message.contains("is still off at") && message.contains("V_ADD_U32"), "{message}");
 }
 

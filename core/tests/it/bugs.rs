@@ -1,5 +1,4 @@
 //! Each bug switch breaks the inputs that have its shape, and no others.
-#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use std::fs;
 use std::path::Path;

@@ -1,5 +1,4 @@
 //! Each check passes a right result, and fails once that result is broken on purpose.
-#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use std::collections::BTreeMap;
 

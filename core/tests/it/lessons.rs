@@ -1,5 +1,4 @@
 //! Plays every lesson on the real engine, and tests what it claims.
-#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -9,6 +9,7 @@ mod coalescer;
 mod flags;
 mod front;
 mod generated;
+mod intervals;
 mod ir;
 mod lessons;
 mod link;

@@ -1,5 +1,4 @@
 //! The reducer keeps each kind of failure, and its result is valid and small.
-#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use lanescope_core::bug::Bug;
 use lanescope_core::check::{self, State};

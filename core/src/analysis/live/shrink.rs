@@ -6,7 +6,7 @@
 
 use super::build::Operands;
 use super::per_block::PerBlock;
-use super::{Range, Segment};
+use super::{Range, Segment, Value};
 use crate::analysis::slots::Slot;
 use crate::mir::Block;
 use crate::tables::LaneMask;
@@ -20,6 +20,12 @@ struct Piece {
     enters: Option<Block>,
 }
 
+impl Piece {
+    fn enter(&mut self) -> Option<(Block, Value)> {
+        Some((self.enters.take()?, self.kept.value))
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Shrinker {
     /// One register's reads in order, each with the lanes whose subranges it needs.
@@ -27,7 +33,8 @@ pub(super) struct Shrinker {
     pieces: Vec<Piece>,
     /// The piece that leaves each block.
     exits: PerBlock<u32>,
-    entered: Vec<Block>,
+    /// Blocks whose predecessors are still to be told, and the value that is needed of them.
+    entered: Vec<(Block, Value)>,
 }
 
 impl Shrinker {
@@ -43,12 +50,17 @@ impl Shrinker {
     /// `lanes` is `None` for the main range.
     pub fn shrink(&mut self, range: &mut Range, lanes: Option<LaneMask>, operands: Operands<'_>) {
         let every_def_starts_a_piece = self.cut_into_pieces(range, lanes, operands);
-        while let Some(block) = self.entered.pop() {
+        while let Some((block, needed)) = self.entered.pop() {
+            let is_phi = range.def(needed) == operands.slots.block_start(block);
             for exit in operands.function.predecessors(block).iter().filter_map(|&pred| self.exits.get(pred))
             {
                 let piece = &mut self.pieces[exit as usize];
                 piece.kept.end = piece.old_end;
-                self.entered.extend(piece.enters.take());
+                // A join can leave the wrong value in a block that it only passes through.
+                if !is_phi && piece.enters.is_some() && range.def(piece.kept.value) != piece.kept.start {
+                    piece.kept.value = needed;
+                }
+                self.entered.extend(piece.enter());
             }
         }
         range.segments.clear();
@@ -72,30 +84,39 @@ impl Shrinker {
         let (mut reads, mut defs_seen, mut current) = (&self.reads[..], 0, None);
         for segment in &range.segments {
             let (mut start, def) = (segment.start, range.def(segment.value));
-            defs_seen += usize::from(start == def);
             while start < segment.end {
                 let block = *current.insert(slots.block_from(current, start));
-                let old_end = segment.end.min(slots.block_end(block));
-                let mut end = if start == def { def.dead() } else { start };
-                let mut is_read = false;
+                let old_end = segment.end.min(slots.block_end(block)).min(if def > start {
+                    def
+                } else {
+                    Slot::INVALID
+                });
+                defs_seen += usize::from(start == def);
+                let block_start = slots.block_start(block);
+                // An erased copy can leave a value that resumes in mid-block. Its reads need the gap too.
+                let resumes = start != def && start != block_start;
+                let mut piece =
+                    self.pieces.pop_if(|last| resumes && last.old_end > block_start).unwrap_or_else(|| {
+                        let start = if resumes { block_start } else { start };
+                        let end = if start == def { def.dead() } else { start };
+                        let enters = (start == block_start).then_some(block);
+                        Piece { kept: Segment { start, end, value: segment.value }, old_end, enters }
+                    });
+                piece.old_end = old_end;
                 while let Some((&(slot, read), rest)) =
                     reads.split_first().filter(|((slot, _), _)| *slot < old_end)
                 {
                     if slot >= start && lanes.is_none_or(|lanes| lanes.overlaps(read)) {
-                        (end, is_read) = (slot.reg().min(old_end), true);
+                        piece.kept.end = slot.reg().min(old_end);
+                        self.entered.extend(piece.enter());
                     }
                     reads = rest;
                 }
-                let mut enters = (start == slots.block_start(block)).then_some(block);
-                self.entered.extend(enters.take_if(|_| is_read));
+
                 if old_end == slots.block_end(block) {
                     self.exits.set(block, self.pieces.len() as u32);
                 }
-                self.pieces.push(Piece {
-                    kept: Segment { start, end, value: segment.value },
-                    old_end,
-                    enters,
-                });
+                self.pieces.push(piece);
                 start = if old_end > start { old_end } else { segment.end };
             }
         }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { chain, compiled, mir, yaml } from "./inputs.ts";
 import { LANESCOPE, pageTests, run } from "./support.ts";
@@ -24,6 +25,16 @@ test("a link holds the step, its part, the selection, the panes and a note", asy
   await other.page.reload();
   await other.settled();
   assert.equal(await other.number("step"), 3, "a reload keeps what was done after the link");
+});
+
+// The page made this link. Never change it: links like it are in bug reports.
+test("a link of format 1 opens with its view", async ({ site, fresh }) => {
+  const old = await fresh(`${site.url}#${readFileSync("web/tests/links/1.txt", "utf8").trim()}`);
+  assert.equal(await old.number("step"), 2);
+  assert.equal(await old.pane("step").locator(".part.open, .selection").count(), 2);
+  assert.equal(await old.page.getByRole("button", { name: "Blocks", exact: true }).getAttribute("aria-expanded"), "false");
+  assert.equal(await old.page.getByRole("button", { name: "Whole pass" }).getAttribute("aria-pressed"), "true");
+  assert.match(await old.page.locator(".banner.note").innerText(), /Look here/);
 });
 
 test("a link from the command line opens on its step", async ({ site, fresh }) => {

@@ -6,9 +6,10 @@ use super::{Aim, Camera, Point, Rect, Request, Scene, Size};
 
 /// Firefox lays out nothing larger than 17.8 million pixels.
 const MAX_PIXELS: f64 = 16e6;
-/// How far a pane scrolls before it asks again. What is drawn reaches well beyond, to cover the wait.
-const SLACK: f64 = 120.0;
-const MARGIN: Size = Size::new(400.0, 640.0);
+/// What is drawn around the visible part, to cover the wait for the next scene while scrolling.
+const SCROLLING_MARGIN: Size = Size::new(400.0, 640.0);
+/// A step is more often followed by another than by a scroll, and the browser pays for each row.
+const STEPPING_MARGIN: Size = Size::new(100.0, 120.0);
 
 /// The room that a picture takes.
 #[derive(Clone, Copy)]
@@ -56,6 +57,7 @@ pub struct Viewport {
     pub zoom: f64,
     pub extent: Size,
     pub rulers: Size,
+    margin: Size,
 }
 
 impl Viewport {
@@ -78,7 +80,8 @@ impl Viewport {
             Aim::Stay | Aim::Step | Aim::Selection => Point::new(old.x, old.y),
         };
         let visible = Rect::new(corner.x, corner.y, request.size.width, request.size.height);
-        let mut viewport = Viewport { visible, zoom, extent, rulers };
+        let margin = if request.aim == Aim::Step { STEPPING_MARGIN } else { SCROLLING_MARGIN };
+        let mut viewport = Viewport { visible, zoom, extent, rulers, margin };
         if let Some(target) = target {
             let (y, room) = (target.y * zoom, visible.height - rulers.height);
             viewport.visible.y = scroll_to_show(visible.y, room, y..y + target.height * zoom);
@@ -105,7 +108,7 @@ impl Viewport {
     pub fn drawn(&self) -> Rect {
         let (width, height) =
             (self.extent.width.max(self.visible.width), self.extent.height.max(self.visible.height));
-        self.visible.grown(MARGIN.width, MARGIN.height).clipped(Rect::new(0.0, 0.0, width, height))
+        self.visible.grown(self.margin.width, self.margin.height).clipped(Rect::new(0.0, 0.0, width, height))
     }
 
     /// The rows that lie in `area`, of `count` that are each `height` high on the screen.
@@ -127,8 +130,10 @@ impl Viewport {
     /// A scene with no layers yet.
     pub fn scene(&self) -> Scene {
         let Rect { x, y, .. } = self.visible;
+        // How far the pane scrolls before it asks again.
+        let slack = self.margin.height / 5.0;
         let (camera, valid) =
-            (Camera { x, y, zoom: self.zoom }, Rect::new(x, y, 0.0, 0.0).grown(SLACK, SLACK));
+            (Camera { x, y, zoom: self.zoom }, Rect::new(x, y, 0.0, 0.0).grown(slack, slack));
         Scene { extent: self.extent, camera, valid, ..Scene::default() }
     }
 }

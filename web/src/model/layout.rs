@@ -72,7 +72,10 @@ pub fn arrange(model: &Model, pictures: &[Picture]) -> [Vec<Placed>; 3] {
             _ => true,
         };
         if is_listed {
-            let height = get(&layout.heights, kind.pane).unwrap_or(kind.height).max(1);
+            // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
+            let is_welcome = kind.pane == Pane::Guide && model.course.is_none();
+            let usual = if is_welcome { 2 * kind.height } else { kind.height };
+            let height = get(&layout.heights, kind.pane).unwrap_or(usual).max(1);
             columns[if kind.pane == best { 1 } else { kind.column }].push(Placed { kind, is_open, height });
         }
     }

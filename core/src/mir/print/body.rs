@@ -1,7 +1,5 @@
 //! Prints blocks.
 
-use std::fmt::Write;
-
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::inst::{self, write_block, write_reg};
@@ -114,7 +112,9 @@ fn write_successors(function: &Function, block: Block, next: Option<Block>, marg
         out.push_str(if position == 0 { " " } else { ", " });
         write_block(function, edge.block, out);
         if let Some(probability) = edge.probability.filter(|_| is_weighted) {
-            let _ = write!(out, "({probability:#010x})");
+            out.push('(');
+            write_hex(probability.into(), b"0123456789abcdef", 8, out);
+            out.push(')');
         }
     }
     out.push('\n');
@@ -131,11 +131,18 @@ fn write_live_ins(function: &Function, block: Block, margin: &str, out: &mut Str
         out.push_str(std::mem::replace(&mut separator, ", "));
         write_reg(function, live_in.reg.into(), out);
         if live_in.lanes != LaneMask::ALL {
-            let _ = write!(out, ":0x{:016X}", live_in.lanes.0);
+            out.push(':');
+            write_hex(live_in.lanes.0, b"0123456789ABCDEF", 16, out);
         }
     }
     if !data.unknown_live_ins.is_empty() {
         out.extend([separator, function.text(data.unknown_live_ins)]);
     }
     out.push('\n');
+}
+
+/// Allocated code has millions of these, and `write!` pads a character at a time.
+fn write_hex(number: u64, digits: &[u8; 16], width: u32, out: &mut String) {
+    out.push_str("0x");
+    out.extend((0..width).rev().map(|place| char::from(digits[(number >> (4 * place) & 15) as usize])));
 }

@@ -11,8 +11,18 @@ use crate::tables::{LaneMask, RegClass, SubReg};
 const HAS_SUBCLASS: u16 = 0x8000;
 
 type SuperClass = (RegClass, SubReg, SubReg);
-/// The answers that `common_super_class` has found. All functions of a file ask the same few questions.
-pub(super) type SuperClasses = Mutex<FxHashMap<(RegClass, SubReg, RegClass, SubReg), Option<SuperClass>>>;
+
+/// What `common_super_class` has found. All functions of a file ask the same few questions.
+pub(super) type SuperClasses = Mutex<Known>;
+
+#[derive(Default)]
+pub(super) struct Known {
+    answers: FxHashMap<(RegClass, SubReg, RegClass, SubReg), Option<SuperClass>>,
+    holders: Holders,
+}
+
+/// The classes that have a register of some class at some index.
+type Holders = FxHashMap<(RegClass, SubReg), Vec<RegClass>>;
 
 impl Target {
     #[inline]
@@ -53,17 +63,25 @@ impl Target {
         b: RegClass,
         in_b: SubReg,
     ) -> Option<SuperClass> {
+        let Known { answers, holders } =
+            &mut *self.super_classes.lock().unwrap_or_else(PoisonError::into_inner);
         let search = || match self.class_bits(a) < self.class_bits(b) {
             // LLVM breaks ties by the wider class's index.
-            true => self.search_super_class(b, in_b, a, in_a).map(|(class, y, x)| (class, x, y)),
-            false => self.search_super_class(a, in_a, b, in_b),
+            true => self.search_super_class(b, in_b, a, in_a, holders).map(|(class, y, x)| (class, x, y)),
+            false => self.search_super_class(a, in_a, b, in_b, holders),
         };
-        let mut known = self.super_classes.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry((a, in_a, b, in_b)).or_insert_with(search)
+        *answers.entry((a, in_a, b, in_b)).or_insert_with(search)
     }
 
     /// `a` is at least as wide as `b`. Classes are numbered from narrow to wide.
-    fn search_super_class(&self, a: RegClass, in_a: SubReg, b: RegClass, in_b: SubReg) -> Option<SuperClass> {
+    fn search_super_class(
+        &self,
+        a: RegClass,
+        in_a: SubReg,
+        b: RegClass,
+        in_b: SubReg,
+        holders: &mut Holders,
+    ) -> Option<SuperClass> {
         let (tables, widths) = (self.tables, self.numbers(self.profile.class_bits));
         let places = |class| std::iter::once(SubReg::NONE).chain(tables.indices_holding(class));
         let in_bs: Vec<_> = places(b).map(|y| (y, tables.compose(y, in_b))).collect();
@@ -71,11 +89,14 @@ impl Target {
         for x in places(a) {
             let place = tables.compose(x, in_a);
             for &(y, _) in in_bs.iter().filter(|pair| pair.1 == place) {
-                let candidates = widths.iter().zip(0..).filter(|(bits, _)| better.contains(bits));
-                let holds_both = |&whole: &RegClass| {
-                    tables.projects_into(whole, x, a) && tables.projects_into(whole, y, b)
+                let classes = (0..widths.len() as u16).map(RegClass);
+                let hold_a = holders
+                    .entry((a, x))
+                    .or_insert_with(|| classes.filter(|&whole| tables.projects_into(whole, x, a)).collect());
+                let holds_b = |whole: &&RegClass| {
+                    better.contains(&widths[whole.index()]) && tables.projects_into(**whole, y, b)
                 };
-                if let Some(whole) = candidates.map(|(_, class)| RegClass(class)).find(holds_both) {
+                if let Some(&whole) = hold_a.iter().find(holds_b) {
                     (best, better.end) = (Some((whole, x, y)), widths[whole.index()]);
                 }
                 if better.is_empty() {

@@ -12,6 +12,9 @@ use crate::{commands, dialogs};
 pub fn draw(app: &App, run: &Run) -> Html {
     let reading = &run.reading;
     let headline = match (run.tracks.is_empty(), run.last_step()) {
+        (true, _) if !run.pictures.is_empty() => {
+            "A SelectionDAG dump, as given. There are no steps to take.".into()
+        }
         (true, _) if reading.problems.is_empty() => {
             "Paste MIR, LLVM IR, a dump or a verifier report, or drop a file.".into()
         }

@@ -61,10 +61,6 @@ impl Slot {
     pub fn same_inst(self, other: Slot) -> bool {
         self.base() == other.base()
     }
-
-    pub fn earlier_inst(self, other: Slot) -> bool {
-        self.base() < other.base()
-    }
 }
 
 impl fmt::Display for Slot {

@@ -64,8 +64,7 @@ impl Terrain<'_> {
         if range.is_empty() {
             return Exit::Passes;
         }
-        let position = range.segments.partition_point(|segment| segment.start < goal).checked_sub(1);
-        let Some(position) = position.filter(|&position| range.segments[position].end > start) else {
+        let Some(position) = range.last_between(start, goal) else {
             return if self.undefines(start, goal.just_before()) { Exit::Undefined } else { Exit::Passes };
         };
         let last = range.segments[position];
@@ -80,10 +79,15 @@ impl Terrain<'_> {
 }
 
 impl Range {
+    /// The position of the last segment that overlaps the span from `start` to `end`.
+    fn last_between(&self, start: Slot, end: Slot) -> Option<usize> {
+        let position = self.segments.partition_point(|segment| segment.start < end).checked_sub(1)?;
+        (self.segments[position].end > start).then_some(position)
+    }
+
     /// Lengthens the last segment between `block_start` and `goal`, if there is one, to `goal`.
     pub fn extend_in_block(&mut self, block_start: Slot, goal: Slot) {
-        let position = self.segments.partition_point(|segment| segment.start < goal).checked_sub(1);
-        if let Some(position) = position.filter(|&position| self.segments[position].end > block_start) {
+        if let Some(position) = self.last_between(block_start, goal) {
             self.lengthen(position, goal);
         }
     }
@@ -211,8 +215,9 @@ impl Extender {
         while let Some(&above) = queue.get(next) {
             next += 1;
             let (start, end) = (terrain.slots.block_start(above), terrain.slots.block_end(above));
-            let before_end = &range.segments[..range.segments.partition_point(|segment| segment.start < end)];
-            let leaves_defined = match before_end.last().filter(|last| last.end > start) {
+
+            let leaves_defined = match range.last_between(start, end).map(|position| range.segments[position])
+            {
                 _ if matches!(self.exits.get(above), Some(Exit::Holds(_))) => true,
                 Some(last) => !terrain.undefines(last.end, end),
                 None if terrain.undefines(start, end) => {

@@ -11,6 +11,7 @@ pub mod ir;
 pub mod lesson;
 pub mod link;
 pub mod mir;
+pub mod order;
 pub mod pass;
 pub mod paste;
 pub mod reduce;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::slots::Slots;
 use crate::mir::{Function, Inst, OperandId, RegFlags, RegOperand, VReg};
+use crate::order::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -74,7 +75,7 @@ impl Mentions {
     /// Restores layout order, which edits do not keep.
     pub fn sort(&mut self, reg: VReg, slots: &Slots) {
         let list = &mut self.real[reg];
-        list.sort_by_key(|mention| slots.of(mention.inst));
+        list.order_by(|mention| slots.of(mention.inst));
         (0..).zip(list.iter()).for_each(|(place, mention)| self.places[mention.id] = place);
     }
 

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
+use crate::order::Order;
 use crate::tables::{LaneMask, Opcode};
 
 /// At one slot, in this order.
@@ -70,7 +71,7 @@ pub fn accesses(function: &Function, slots: &Slots, grain: Grain) -> Vec<Access>
             }
         }
     }
-    all.sort_unstable();
+    all.order();
     all
 }
 
@@ -201,7 +202,7 @@ impl<'a> Dataflow<'a> {
         self.find_live(accesses);
         self.find_defined(accesses);
         let slots = self.slots;
-        self.seen.sort_by_key(|&block| slots.block_start(block));
+        self.seen.order_by(|&block| slots.block_start(block));
         out.clear();
         let mut live_after = Vec::new();
         for &block in &self.seen {

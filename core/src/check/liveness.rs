@@ -8,6 +8,7 @@ use super::{Finding, MAX_FINDINGS, Severity, values};
 use crate::analysis::live::{Interval, LiveIntervals};
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, VReg, print};
+use crate::order::Order;
 use crate::tables::LaneMask;
 
 const CHECK: &str = "liveness";
@@ -81,7 +82,7 @@ fn compare(interval: &Interval, grain: Grain, stretches: &[Stretch]) -> (Option<
         }
     }
     stretches.iter().for_each(|part| span(part.start, part.end, [0, part.live.0, part.needed.0]));
-    toggles.sort_by_key(|toggle| toggle.0);
+    toggles.order_by(|toggle| toggle.0);
 
     let (mut missing, mut extra, mut state) = (None, None, [0; 3]);
     for pair in toggles.windows(2) {

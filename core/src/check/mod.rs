@@ -20,6 +20,7 @@ use self::liveness::Age;
 use crate::analysis::live::LiveIntervals;
 use crate::bug::Bugs;
 use crate::mir::Function;
+use crate::order::Order;
 use crate::pass::relax::Offsets;
 use crate::pass::{CodeRef, Pass, PassKind};
 
@@ -93,14 +94,14 @@ fn attribute_to_llvm(function: &Function, findings: &mut [Finding]) {
     {
         finding.severity = Severity::Llvm;
     }
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by(|finding| finding.severity);
 }
 
 fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
     let mut findings = verify(state);
     if let (CodeRef::Machine(function), Some(intervals)) = (state.code, state.intervals) {
         findings.extend(liveness::check(function, intervals, age));
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by(|finding| finding.severity);
     }
     findings
 }
@@ -126,6 +127,6 @@ pub fn change(change: &Change<'_>) -> Vec<Finding> {
         _ => Vec::new(),
     });
     findings.extend(wavefront::check(change));
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by(|finding| finding.severity);
     findings
 }

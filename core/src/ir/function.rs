@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::{Block, Op, Type, Types, Value};
 use crate::mir::{Text, Texts};
+use crate::order::Order;
 use crate::target::Target;
 
 /// In an instruction's text, the place of its next operand.
@@ -162,7 +163,7 @@ impl Function {
     /// The instructions that use `value`, each once. Constants keep no list.
     pub fn users(&self, value: Value) -> SmallVec<[Value; 4]> {
         let mut users = self.values[value].users.clone();
-        users.sort_unstable();
+        users.order();
         users.dedup();
         users.retain(|user| self.values[*user].block.is_some() && self.operands(*user).contains(&value));
         users

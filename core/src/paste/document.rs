@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::sheet::Moves;
 use super::{Complaint, Form, GivenIntervals};
 use crate::mir::{Diagnostic, Function, Module, Notes, Repair, Severity};
+use crate::order::Order;
 use crate::target::TargetSpec;
 
 #[derive(Clone, Default)]
@@ -60,8 +61,8 @@ impl Document {
             .chain(notes.warnings)
             .map(|note| self.moves.locate(Diagnostic { line: note.line.min(*lines), ..note }))
             .collect();
-        self.diagnostics.sort_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
+        self.diagnostics.order_by(|note| (note.severity != Severity::Error, note.line, note.column));
         self.repairs = notes.repairs;
-        self.repairs.sort_by_key(|repair| repair.line);
+        self.repairs.order_by(|repair| repair.line);
     }
 }

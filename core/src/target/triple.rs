@@ -1,6 +1,7 @@
 //! From a target triple to the tables that describe it.
 
 use super::Family;
+use crate::order::Order;
 
 /// A table file, and which of the triples that its generator probed stands for the user's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +86,7 @@ impl Mode {
 /// One triple for each mode of each target, in alphabetical order of the targets.
 pub fn known_triples() -> Vec<&'static str> {
     let mut rows: Vec<_> = ARCHITECTURES.iter().map(|&(_, tables, triple)| (tables, triple)).collect();
-    rows.sort_unstable();
+    rows.order();
     rows.dedup();
     rows.into_iter().map(|(_, triple)| triple).collect()
 }

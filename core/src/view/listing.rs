@@ -9,6 +9,7 @@ use super::{Selection, code};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Inst};
+use crate::order::Order;
 use crate::pass::CodeRef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +106,7 @@ impl Listing {
             rows.push((latest, row));
         }
         rows.extend(bare.into_iter().map(|slot| (slot, Row::Bare(slot))));
-        rows.sort_by_key(|&(slot, _)| slot);
+        rows.order_by(|&(slot, _)| slot);
         rows.into_iter().map(|(_, row)| row).collect()
     }
 }

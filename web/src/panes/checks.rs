@@ -1,6 +1,7 @@
 //! What the checks found.
 
 use lanescope_core::check::{Finding, Severity};
+use lanescope_core::order::Order;
 use lanescope_core::timeline::StepFinding;
 use lanescope_core::view::Selection;
 use lanescope_web::Keep;
@@ -23,7 +24,7 @@ pub fn draw(app: &App) -> Html {
     };
     let mut findings: Vec<&StepFinding> =
         model.findings.iter().flat_map(|findings| findings.iter()).collect();
-    findings.sort_by_key(|found| found.finding.severity);
+    findings.order_by(|found| found.finding.severity);
     let more = findings
         .len()
         .checked_sub(MOST_LISTED + 1)

@@ -9,6 +9,7 @@ use crate::analysis::mentions::{Mention, Mentions};
 use crate::analysis::slots::{Slot, Slots};
 use crate::bug::{Bug, Bugs};
 use crate::mir::{Function, RegOperand, VReg};
+use crate::order::Order;
 use crate::tables::{LaneMask, Opcode, SubReg};
 
 pub(super) fn all(
@@ -72,7 +73,7 @@ impl<'a> Operands<'a> {
             .filter(|(_, operand)| !self.function.tables().subreg_lanes(operand.sub).covers(lanes))
             .map(|(mention, operand)| self.slots.of(mention.inst).def(operand.is_early_clobber()))
             .collect();
-        undefs.sort_unstable();
+        undefs.order();
         undefs
     }
 

@@ -6,6 +6,7 @@ use super::build::Operands;
 use super::{LiveFunction, Range, Subrange};
 use crate::analysis::slots::Slot;
 use crate::mir::{Inst, RegFlags, VReg};
+use crate::order::Order;
 
 impl LiveFunction {
     /// Shrinks every range of `reg`, and adds to `dead` the instructions left with no live def.
@@ -40,7 +41,7 @@ impl LiveFunction {
                     .extend(self.inst_at(segment.start).map(|inst| (segment.value, inst, is_first, is_dead)));
             }
         }
-        flagged.sort_unstable();
+        flagged.order();
         for &(_, inst, is_first, is_dead) in &flagged {
             for operand in self.defs_mut(inst, reg) {
                 if is_first && operand.sub.is_some() {

@@ -12,6 +12,7 @@ use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function};
+use crate::order::Order;
 
 /// What a range holds at the end of a block.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -122,7 +123,7 @@ impl Extender {
         let mut searched = std::mem::take(&mut self.searched);
         // The order decides how new PHI values are numbered; LLVM sorts only longer lists.
         if searched.len() > 4 {
-            searched.sort_unstable();
+            searched.order();
         }
         let mut reached = true;
         match only {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::analysis::slots::Slot;
+use crate::order::Order;
 
 /// A value number: one definition within one range.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -211,7 +212,7 @@ impl Range {
             }
         } else {
             self.segments.extend_from_slice(new);
-            self.segments.sort_by_key(|segment| segment.start);
+            self.segments.order_by(|segment| segment.start);
             self.fuse();
         }
     }

@@ -7,6 +7,7 @@ mod paths;
 
 use super::{Change, Finding, MAX_FINDINGS};
 use crate::mir::{Block, Function, print};
+use crate::order::Order;
 
 #[derive(Clone, Copy)]
 struct Relaxed<'a> {
@@ -36,7 +37,7 @@ pub(super) fn check(before: &Function, after: &Function, change: &Change<'_>) ->
         clobbers::new_slots(relaxed),
     ]);
     for findings in &mut kinds {
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by(|finding| finding.severity);
         findings.truncate(MAX_FINDINGS);
     }
     kinds.concat()

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Report;
 use crate::mir::{Block, Function, Inst, Operand, print};
+use crate::order::Order;
 use crate::tables::{Opcode, OpcodeFlags};
 
 pub fn verify(function: &Function, report: &mut Report) {
@@ -20,8 +21,8 @@ fn edges(function: &Function, report: &mut Report) {
         blocks().flat_map(|from| function.successors(from).map(move |to| (from, to))).collect();
     let mut entering: Vec<_> =
         blocks().flat_map(|to| function.predecessors(to).iter().map(move |&from| (from, to))).collect();
-    leaving.sort_unstable();
-    entering.sort_unstable();
+    leaving.order();
+    entering.order();
     for pair in leaving.windows(2).filter(|pair| pair[0] == pair[1]) {
         report.block(pair[0].0, "lists a successor twice");
     }
@@ -63,9 +64,9 @@ fn phi(function: &Function, block: Block, inst: Inst, is_late: bool, report: &mu
     }
     let mut listed: Vec<Block> = function.operands(inst).iter().filter_map(Operand::block).collect();
     let mut predecessors = function.predecessors(block).to_vec();
-    listed.sort_unstable();
+    listed.order();
     listed.dedup();
-    predecessors.sort_unstable();
+    predecessors.order();
     if listed != predecessors && !predecessors.is_empty() {
         report.inst(inst, "does not list exactly the predecessors of its block");
     }

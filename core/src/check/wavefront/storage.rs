@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Contents, Shape};
 use crate::mir::{Function, Reg, RegOperand, print};
+use crate::order::Order;
 use crate::tables::PhysReg;
 
 pub const THREADS: usize = 64;
@@ -70,7 +71,7 @@ impl Storage {
             let reg = operand.reg.phys()?;
             let parts = tables.sub_regs(reg).map(|(sub, part)| (tables.subreg_bits(sub), part));
             let mut parts: Vec<_> = parts.filter(|((_, size), _)| *size == 32).collect();
-            parts.sort_unstable();
+            parts.order();
             let parts = parts.iter().map(|part| part.1).chain(parts.is_empty().then_some(reg));
             return Some(
                 self.named(parts.map(|part| print::reg(function, Reg::from(part))), is_vector(function, reg)),

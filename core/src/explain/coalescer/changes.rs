@@ -3,6 +3,7 @@
 use super::words::{State, about};
 use crate::explain::{Line, Part};
 use crate::mir::VReg;
+use crate::order::Order;
 
 /// Longer lists and intervals are summed up.
 const LISTED: usize = 12;
@@ -50,7 +51,7 @@ fn liveness(state: State<'_>, reg: VReg) -> Vec<Line> {
     }
     let mut lines = vec![about(reg, format!("{} is now `{}`", state.reg(reg), interval.main))];
     let mut subranges: Vec<_> = interval.subranges.iter().collect();
-    subranges.sort_by_key(|subrange| subrange.lanes);
+    subranges.order_by(|subrange| subrange.lanes);
     if let Some(class) = state.function.vregs[reg].class {
         lines.extend(
             subranges

@@ -8,6 +8,7 @@ use super::tokens::{Cursor, Kind, Token};
 use super::types::{parse_type, starts_type};
 use super::{ParseError, Result};
 use crate::ir::{Block, Function, Header, Op, Type, Types, Value};
+use crate::order::Order;
 
 /// Reads from `define`, and leaves the cursor on the closing brace.
 pub fn function(cursor: &mut Cursor, types: &mut Types) -> Result<Function> {
@@ -122,8 +123,8 @@ fn advance(cursor: &mut Cursor, goal: &str) -> Result<()> {
 
 fn check_phi(f: &Function, phi: Value, block: Block) -> std::result::Result<(), String> {
     let (mut listed, mut real) = (f.values[phi].blocks.clone(), f.blocks[block].predecessors.clone());
-    listed.sort_unstable();
-    real.sort_unstable();
+    listed.order();
+    real.order();
     let missing = |from: &[Block], within: &[Block]| {
         from.iter().find(|block| within.binary_search(block).is_err()).map(|&block| f.block_name(block))
     };

@@ -13,6 +13,7 @@ use crate::analysis::graph::Graph;
 use crate::analysis::live::LiveFunction;
 use crate::analysis::loops::Loops;
 use crate::mir::Block;
+use crate::order::Order;
 use crate::tables::Opcode;
 
 pub(super) enum Task {
@@ -51,7 +52,7 @@ impl Queue {
         let mut blocks: Vec<(Block, u32)> =
             function.layout.iter().map(|&block| (block, loops.depth(block.as_u32()))).collect();
         let edges = |block: Block| function.predecessors(block).len() + function.successors(block).len();
-        blocks.sort_unstable_by_key(|&(block, depth)| (depth, edges(block), Reverse(block)));
+        blocks.order_by(|&(block, depth)| (depth, edges(block), Reverse(block)));
         // A joined register would not get its old value back after a `longjmp`.
         if function.header.flag("exposesReturnsTwice") == Some(true) {
             blocks.clear();
@@ -138,8 +139,8 @@ impl Queue {
             };
             list.push(Turn { copy, round, loop_depth: self.depth, yielded_to });
         }
-        self.local[first_local..].sort_by_key(|turn| turn.yielded_to.is_some());
-        self.current.sort_by_key(|turn| turn.yielded_to.is_some());
+        self.local[first_local..].order_by(|turn| turn.yielded_to.is_some());
+        self.current.order_by(|turn| turn.yielded_to.is_some());
         self.current.reverse();
     }
 }

@@ -6,6 +6,7 @@
 use super::pair::Move;
 use crate::analysis::live::LiveFunction;
 use crate::mir::{Inst, VReg};
+use crate::order::Order;
 
 /// Sorted pairs of a register and a partner of it, in one block's copies, that is no dead end.
 pub(super) struct Claims(Vec<(VReg, VReg)>);
@@ -22,7 +23,7 @@ impl Claims {
                 );
             }
         }
-        claims.sort_unstable();
+        claims.order();
         claims.dedup();
         Claims(claims)
     }

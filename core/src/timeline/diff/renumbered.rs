@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::rows::{Row, live_ins, rows};
 use super::{Diff, Edit, edits};
 use crate::mir::{Block, Function, Operand, OtherKind, RegFlags, VReg, print};
+use crate::order::Order;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Name {
@@ -84,7 +85,7 @@ fn shape(function: &Function, row: Row) -> String {
         Row::Successors(block) => format!("successors {}", function.successors(block).len()),
         Row::LiveIns(block) => {
             let mut regs = live_ins(function, block);
-            regs.sort();
+            regs.order();
             regs.join(",")
         }
         Row::Inst(inst) => {

@@ -12,6 +12,7 @@ use super::subject::Subject;
 use super::viewport::{Space, Viewport};
 use super::{Action, Change, Rect, Scene, Selection, ViewState, code};
 use crate::mir::Block;
+use crate::order::Order;
 use crate::pass::CodeRef;
 use crate::timeline::Stage;
 use shape::{LINE, Node, PADDING, Places, Shape, TITLE};
@@ -142,7 +143,7 @@ fn width(code: CodeRef<'_>) -> f64 {
             }
         });
     }
-    lengths.sort_unstable();
+    lengths.order();
     let typical = lengths.get(lengths.len() * 9 / 10).copied().unwrap_or(0);
     ((typical.clamp(26, 44) + 2) as f64 * CHAR).ceil()
 }

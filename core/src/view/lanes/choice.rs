@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::pressure::Survey;
 use super::sheet::Sheet;
 use crate::mir::{Function, VReg, print};
+use crate::order::Order;
 use crate::view::Request;
 
 /// Up to this many registers, each keeps its column wherever the pane is scrolled.
@@ -88,7 +89,7 @@ pub fn choose(
 
     // An order that does not depend on the window, so that columns only slide as the pane scrolls.
     let start = |reg: VReg| live.of(reg).main.segments.first().map_or(u32::MAX, |first| first.start.0);
-    used.sort_by_cached_key(|&reg| (start(reg), reg));
+    used.order_by(|&reg| (start(reg), reg));
     used.dedup();
     used.retain(|reg| is_free(reg) && !pinned.contains(reg));
     let left_out = used.len().saturating_sub(MOST);

@@ -3,6 +3,7 @@
 use super::sheet::{HEADER, Side};
 use crate::analysis::slots::Slot;
 use crate::mir::VReg;
+use crate::order::Order;
 use crate::view::canvas::{CHOSEN_FRAME, Canvas, Ink, PANEL, RULE, STEP_FRAME};
 use crate::view::listing::Row;
 use crate::view::viewport::Viewport;
@@ -66,7 +67,7 @@ impl Survey {
                 }
             }
         }
-        changes.sort_by_key(|&(bank, _)| bank);
+        changes.order_by(|&(bank, _)| bank);
         let peaks = |(bank, mut levels): (&'static str, Vec<i32>)| {
             (1..levels.len()).for_each(|at| levels[at] += levels[at - 1]);
             let peak = |rows: &[Row]| {

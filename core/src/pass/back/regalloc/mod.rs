@@ -39,6 +39,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slot;
 use crate::bug::Bugs;
 use crate::mir::{Function, Inst, RegFlags, VReg};
+use crate::order::Order;
 use crate::pass::{self, Code, CodeRef, Detail, Failure, Pass, PassOption, Settings, Started, Step};
 
 pub const OPTIONS: &[PassOption] = &[
@@ -157,7 +158,7 @@ impl Allocator {
             [u32::from(must_stay) << 8 | survey.word_ids(reg).len() as u32, length, !start, reg.as_u32()]
         };
         let mut keys: Vec<[u32; 4]> = self.regs_with(is_vector, Home::Undecided).map(key).collect();
-        keys.sort_unstable();
+        keys.order();
         self.waiting = keys.into_iter().map(|key| VReg::from_u32(key[3])).collect();
     }
 

@@ -12,6 +12,7 @@ use super::state::{Home, States};
 use super::survey::{Span, Survey, word_set};
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Inst, LiveIn, Operand, OtherKind, Property, Reg, RegFlags, RegOperand, VReg};
+use crate::order::Order;
 use crate::pass::Failure;
 use crate::pass::back::edit::{Edit, Place, plain_copy};
 use crate::pass::back::gcn;
@@ -28,7 +29,7 @@ pub fn share_memory(survey: &Survey, spilled: impl Iterator<Item = VReg>, places
             );
         }
     }
-    words.sort_unstable();
+    words.order();
     let mut ends: Vec<Slot> = Vec::new();
     for (span, id) in words {
         places[id] = ends.iter().position(|&end| end <= span.start).unwrap_or(ends.len());

@@ -34,6 +34,7 @@ use shape::Shape;
 use super::cfg::{Cfg, OPT_PASSES};
 use super::{Decision, Rewriter, changes, expect_ir, observes, summary};
 use crate::ir::{Block, Function, Op, Value, print};
+use crate::order::Order;
 use crate::pass::{Code, Failure, PassKind, Settings, Started, Summary};
 
 pub const KIND: PassKind = PassKind {
@@ -172,7 +173,7 @@ impl Structurizer {
                     if let Some(made) = chain.extend(f, shape) {
                         return Some(made);
                     }
-                    chain.edges.open_branches.sort_by_key(|open| open.loop_start.is_some());
+                    chain.edges.open_branches.order_by(|open| open.loop_start.is_some());
                     *stage = Stage::Conditions(0);
                 }
                 Stage::Conditions(done) if *done < chain.edges.open_branches.len() => {

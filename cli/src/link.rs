@@ -60,7 +60,7 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
         }
     }
     match &args.output {
-        Some(path) => output::write(path, &[link.to_file()]),
+        Some(path) => output::write(path, &link.to_file()),
         None => output::print(&(args.base.url(&link)? + "\n")),
     }
 }
@@ -68,7 +68,8 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
 impl Position {
     /// A link to this position in the whole text.
     pub fn link(&self, source: &Source, input: &Input) -> Result<Link> {
-        let mut link = Link { input: source.text.clone(), flags: input.flags.to_string(), ..Link::default() };
+        let mut link =
+            Link { input: source.text.to_string(), flags: input.flags.to_string(), ..Link::default() };
         if self.function.is_none() && self.step == 0 {
             return Ok(link);
         }

@@ -11,10 +11,20 @@ pub fn is_standard_stream(path: &Path) -> bool {
 }
 
 /// Writes to a file, or for `-` to standard output.
-pub fn write(path: &Path, parts: &[impl AsRef<str>]) -> Result {
+pub fn write(path: &Path, text: &str) -> Result {
+    stream(path, |take| take(text))
+}
+
+/// Writes the pieces that `produce` hands over, as they come.
+pub fn stream(path: &Path, produce: impl Fn(&mut dyn FnMut(&str))) -> Result {
     let write_all = |out: &mut dyn Write| {
-        let mut out = io::BufWriter::with_capacity(1 << 16, out);
-        parts.iter().try_for_each(|part| out.write_all(part.as_ref().as_bytes()))?;
+        let mut written = Ok(());
+        produce(&mut |piece| {
+            if written.is_ok() {
+                written = out.write_all(piece.as_bytes());
+            }
+        });
+        written?;
         out.flush()
     };
     let written = if is_standard_stream(path) {
@@ -30,7 +40,7 @@ pub fn write(path: &Path, parts: &[impl AsRef<str>]) -> Result {
 }
 
 pub fn print(text: &str) -> Result {
-    write(Path::new("-"), &[text])
+    write(Path::new("-"), text)
 }
 
 /// A line on standard error, where a failure to write has nowhere to be reported.

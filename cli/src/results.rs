@@ -1,14 +1,14 @@
 //! What `lanescope run` gathers, function by function, before it writes anything.
 
-use std::sync::Arc;
+use std::path::Path;
 
 use annotate_snippets::Level;
-use lanescope_core::pass::CodeRef;
+use lanescope_core::pass::Code;
 use lanescope_core::timeline::{Diff, Input, Timeline};
 use lanescope_core::{ir, mir};
 
 use crate::source::Source;
-use crate::steps;
+use crate::{Result, output, steps};
 
 #[derive(Default)]
 pub struct Results {
@@ -21,24 +21,16 @@ pub struct Results {
 
 #[derive(Default)]
 pub struct CodeOutput {
-    machine: Vec<String>,
-    /// The IR of each function in `machine`. Selection gives each function a module of its own.
-    modules: Vec<Arc<mir::EmbeddedIr>>,
-    /// Functions without IR are printed together, since the printer may have to make up a module for them.
-    bare: Vec<mir::Function>,
+    machine: Vec<mir::Function>,
     pub ir: Vec<ir::Function>,
 }
 
 impl Results {
-    pub fn add_code(&mut self, code: CodeRef<'_>) {
+    pub fn add_code(&mut self, code: Code) {
         let Some(output) = &mut self.code else { return };
         match code {
-            CodeRef::Machine(function) if function.header.ir.is_empty() => output.bare.push(function.clone()),
-            CodeRef::Machine(function) => {
-                output.modules.push(function.header.ir.clone());
-                output.machine.push(mir::print::function(function));
-            }
-            CodeRef::Ir(function) => output.ir.push(function.clone()),
+            Code::Machine(function) => output.machine.push(*function),
+            Code::Ir(function) => output.ir.push(*function),
         }
     }
 
@@ -72,16 +64,11 @@ impl Results {
 }
 
 impl CodeOutput {
-    pub fn into_parts(self, module: &mut ir::Module) -> Vec<String> {
+    pub fn write(&mut self, path: &Path, module: &mut ir::Module) -> Result {
         if self.ir.is_empty() {
-            let head = mir::print::ir_document(self.modules.iter().map(|ir| &**ir));
-            return [head]
-                .into_iter()
-                .chain(self.machine)
-                .chain([mir::print::functions(&self.bare)])
-                .collect();
+            return output::stream(path, |take| mir::print::stream(&self.machine, take));
         }
-        module.functions = self.ir;
-        vec![ir::print::module(module)]
+        module.functions = std::mem::take(&mut self.ir);
+        output::write(path, &ir::print::module(module))
     }
 }

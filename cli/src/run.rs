@@ -64,7 +64,7 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     if let Some(step) = args.export_step {
         let mut timeline = link::timeline_with(step, &input, first)?;
         timeline.seek(step);
-        return output::write(&args.output, &[timeline.export_test(&input).text]);
+        return output::write(&args.output, &timeline.export_test(&input).text);
     }
     if dump::is_asked_for(&input, given) && !args.reports() && args.checking().is_none() {
         return output::print(&dump::report(&input.document));
@@ -95,27 +95,25 @@ pub fn main(args: &Args, given: &Flags) -> Result {
         results.report = format!("{all}\n");
     }
     output::print(&results.report)?;
-    if let Some(code) = results.code {
-        output::write(&args.output, &code.into_parts(&mut input.ir))?;
+    if let Some(code) = &mut results.code {
+        code.write(&args.output, &mut input.ir)?;
     }
-    std::mem::forget(input);
+    // The process is about to end, which frees memory much faster.
+    std::mem::forget((input, results.code));
     if results.failed { Err(Error::Reported) } else { Ok(()) }
 }
 
 /// Keeps no log and copies no function. One that fails is run again, to say where.
 fn run_quickly(source: &Source, input: &mut Input, results: &mut Results) -> Result {
-    let (mut failed, mut last) = (Vec::new(), None);
+    let mut failed = Vec::new();
     for (index, code) in input.take_codes().into_iter().enumerate() {
-        drop(last.take());
         match timeline::run(code, &input.flags, &mut results.report) {
-            Ok(pass) => results.add_code(last.insert(pass).code()),
+            Ok(pass) => results.add_code(pass.into_code()),
             Err(_) => failed.push(index),
         }
     }
-    // The process is about to end, which frees memory much faster.
-    std::mem::forget(last);
     if !failed.is_empty() {
-        let again = Input::read(&source.text, &input.flags, &lanescope_core::target::Embedded)?;
+        let again = Input::read_shared(&source.text, &input.flags, &lanescope_core::target::Embedded)?;
         for mut timeline in failed.into_iter().filter_map(|index| again.timeline(index)) {
             timeline.finish();
             results.note_faults(source, &timeline, &mut String::new());
@@ -150,7 +148,7 @@ fn inspect(
         }
         let mut printed = String::new();
         results.note_faults(source, &timeline, &mut printed);
-        results.add_code(timeline.output().code());
+        results.add_code(timeline.output().to_code());
         if args.json {
             results.json.push(steps::as_json(&mut timeline, &printed));
         }

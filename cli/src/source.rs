@@ -1,9 +1,9 @@
 //! The input file, and messages that point into it.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use lanescope_core::mir::Severity;
@@ -18,7 +18,7 @@ const MOST_SHOWN: usize = 20;
 
 pub struct Source {
     pub name: String,
-    pub text: String,
+    pub text: Arc<String>,
 }
 
 /// A line from 1, and perhaps a column from 1 in characters.
@@ -39,17 +39,18 @@ impl Source {
     }
 
     pub fn of_bytes(name: String, bytes: Vec<u8>) -> Source {
-        let text = match paste::decode(&bytes) {
-            // Already UTF-8, so the buffer itself can be kept.
-            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
-            decoded => decoded.into_owned(),
+        let text = match String::from_utf8(bytes) {
+            // With no byte order mark to act on, the buffer itself can be kept.
+            Ok(text) if !text.starts_with('\u{feff}') => text,
+            Ok(marked) => paste::decode(marked.as_bytes()).into_owned(),
+            Err(other) => paste::decode(other.as_bytes()).into_owned(),
         };
-        Source { name, text }
+        Source { name, text: Arc::new(text) }
     }
 
     /// Reads the text and shows what the reader had to say. Fails if any of it is an error.
     pub fn read(&self, flags: &Flags) -> Result<Input> {
-        let input = Input::read(&self.text, flags, &Embedded)?;
+        let input = Input::read_shared(&self.text, flags, &Embedded)?;
         let document = &input.document;
         for repair in &document.repairs {
             let times = if repair.count > 1 { format!(" ({} times)", repair.count) } else { String::new() };

@@ -12,6 +12,7 @@ pub mod lesson;
 pub mod link;
 pub mod mir;
 pub mod order;
+pub mod paged;
 pub mod pass;
 pub mod paste;
 pub mod reduce;

@@ -64,7 +64,7 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     run(&mut reducer);
 
     let best = reducer.best();
-    output::write(&args.output, &[&best])?;
+    output::write(&args.output, &best)?;
     let url = args.base.url(&link_to_fault(best, reducer.flags())?)?;
     if output::is_standard_stream(&args.output) {
         output::tell(&url);

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::slots::Slots;
 use crate::mir::{Function, Inst, OperandId, RegFlags, RegOperand, VReg};
 use crate::order::Order;
+use crate::paged::Paged;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -32,8 +33,8 @@ pub type MentionList = SmallVec<[Mention; 3]>;
 /// Debug instructions are listed apart, since they must not change a decision.
 #[derive(Clone, Default)]
 pub struct Mentions {
-    real: SecondaryMap<VReg, MentionList>,
-    debug: SecondaryMap<VReg, Vec<Mention>>,
+    real: Paged<VReg, MentionList>,
+    debug: Paged<VReg, MentionList>,
     /// Each operand's place in its real list, so that leaving a long list costs no search.
     places: SecondaryMap<OperandId, u32>,
 }
@@ -42,7 +43,6 @@ impl Mentions {
     /// Each list starts out in layout order.
     pub fn new(function: &Function) -> Mentions {
         let mut mentions = Mentions::default();
-        mentions.real.resize(function.vregs.len());
         mentions.places.resize(function.operand_pool_len());
         function.all_insts().for_each(|inst| mentions.add_inst(function, inst));
         mentions
@@ -102,8 +102,9 @@ impl Mentions {
     }
 
     fn push(&mut self, reg: VReg, mention: Mention) {
-        self.places[mention.id] = self.real[reg].len() as u32;
-        self.real[reg].push(mention);
+        let list = &mut self.real[reg];
+        self.places[mention.id] = list.len() as u32;
+        list.push(mention);
     }
 
     /// Lists the operand under the register that it names now, if that is virtual.

@@ -7,6 +7,7 @@
 use std::fmt;
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use serde::{Deserialize, Serialize};
 
 use crate::mir::{Block, Function, Inst};
@@ -78,7 +79,7 @@ impl fmt::Debug for Slot {
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     slot: Slot,
-    inst: Option<Inst>,
+    inst: PackedOption<Inst>,
     block: Block,
 }
 
@@ -139,11 +140,12 @@ impl Slots {
     /// the last entry only ends the function.
     pub fn numbered(entries: Vec<(Slot, Option<Inst>, Block)>) -> Slots {
         let mut slots = Slots { of_inst: SecondaryMap::with_default(Slot::INVALID), ..Slots::default() };
-        slots.entries = entries.into_iter().map(|(slot, inst, block)| Entry { slot, inst, block }).collect();
+        slots.entries =
+            entries.into_iter().map(|(slot, inst, block)| Entry { slot, inst: inst.into(), block }).collect();
         let mut current = None;
         for pair in slots.entries.windows(2) {
             let Entry { slot, inst, block } = pair[0];
-            inst.into_iter().for_each(|inst| slots.of_inst[inst] = slot);
+            inst.expand().into_iter().for_each(|inst| slots.of_inst[inst] = slot);
             if current.replace(block) != Some(block) {
                 slots.of_block[block].0 = slot;
             }
@@ -158,7 +160,7 @@ impl Slots {
 
     fn push(&mut self, inst: Option<Inst>, block: Block) -> Slot {
         let slot = self.next_slot();
-        self.entries.push(Entry { slot, inst, block });
+        self.entries.push(Entry { slot, inst: inst.into(), block });
         slot
     }
 
@@ -178,7 +180,7 @@ impl Slots {
     }
 
     pub fn inst_at(&self, slot: Slot) -> Option<Inst> {
-        self.entries.get(self.position(slot)).and_then(|entry| entry.inst)
+        self.entries.get(self.position(slot)).and_then(|entry| entry.inst.expand())
     }
 
     pub fn block_at(&self, slot: Slot) -> Block {
@@ -225,8 +227,8 @@ impl Slots {
     pub fn remove(&mut self, inst: Inst) {
         let slot = std::mem::replace(&mut self.of_inst[inst], Slot::INVALID);
         let position = self.position(slot);
-        if self.entries[position].inst == Some(inst) {
-            self.entries[position].inst = None;
+        if self.entries[position].inst == inst.into() {
+            self.entries[position].inst = None.into();
         }
     }
 
@@ -234,7 +236,7 @@ impl Slots {
     pub fn replace(&mut self, old: Inst, new: Inst) {
         let slot = std::mem::replace(&mut self.of_inst[old], Slot::INVALID);
         let position = self.position(slot);
-        self.entries[position].inst = Some(new);
+        self.entries[position].inst = new.into();
         self.of_inst[new] = slot;
     }
 
@@ -261,7 +263,7 @@ impl Slots {
                 moved.apply(end);
             }
         }
-        self.entries.insert(position, Entry { slot, inst: Some(inst), block });
+        self.entries.insert(position, Entry { slot, inst: inst.into(), block });
         self.of_inst[inst] = slot;
         moved
     }

@@ -1,17 +1,18 @@
 //! A machine function, and the edits that keep its lists consistent.
 //!
-//! All data is in flat tables, so a clone is a few large copies. Order is kept apart from identity:
+//! A clone copies the operands and shares the other tables. Order is kept apart from identity:
 //! `layout` orders the blocks, and a linked list orders the instructions of each.
 
 use std::iter::successors;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap};
 use smallvec::SmallVec;
 
 use super::{Block, Header, Inst, InstData, Operand, OperandId, RegOperand, Text, Texts, VReg};
+use crate::paged::Paged;
 use crate::tables::{LaneMask, Opcode, OpcodeDesc, OpcodeFlags, PhysReg, RegClass, Tables};
 use crate::target::Target;
 
@@ -21,9 +22,9 @@ pub struct Function {
     pub target: Arc<Target>,
     pub texts: Texts,
     pub layout: Vec<Block>,
-    pub blocks: PrimaryMap<Block, BlockData>,
-    pub vregs: PrimaryMap<VReg, VRegData>,
-    pub insts: PrimaryMap<Inst, InstData>,
+    pub blocks: Paged<Block, BlockData>,
+    pub vregs: Paged<VReg, VRegData>,
+    pub insts: Paged<Inst, InstData>,
     operands: Vec<Operand>,
     next_block_number: u32,
     next_vreg_number: u32,
@@ -83,9 +84,9 @@ impl Function {
             target,
             texts,
             layout: Vec::new(),
-            blocks: PrimaryMap::new(),
-            vregs: PrimaryMap::new(),
-            insts: PrimaryMap::new(),
+            blocks: Paged::default(),
+            vregs: Paged::default(),
+            insts: Paged::default(),
             operands: Vec::new(),
             next_block_number: 0,
             next_vreg_number: 0,
@@ -155,18 +156,8 @@ impl Function {
     pub fn new_inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
         let first_operand = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
-        self.insts.push(InstData {
-            opcode,
-            inside_bundle: false,
-            prefix: Text::EMPTY,
-            suffix: Text::EMPTY,
-            line: 0,
-            block: None.into(),
-            prev: None.into(),
-            next: None.into(),
-            first_operand,
-            operand_count: operands.len() as u32,
-        })
+        let operand_count = operands.len() as u32;
+        self.insts.push(InstData { opcode, first_operand, operand_count, ..InstData::default() })
     }
 
     /// Places `inst` in `block`, before `before` or else at the end.

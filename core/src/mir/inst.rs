@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 use super::{Block, Inst, Text};
 use crate::tables::Opcode;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct InstData {
     pub opcode: Opcode,
     /// Part of the bundle that an earlier instruction heads.

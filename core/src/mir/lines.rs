@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'a> {
-    /// Without its line feed.
+    /// Without the white space that ends it.
     pub text: &'a str,
     /// The offset of its first byte in the whole text.
     pub start: usize,
@@ -10,9 +10,14 @@ pub struct Line<'a> {
     pub number: u32,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
     pub fn indent(&self) -> usize {
         self.text.bytes().take_while(|&byte| byte == b' ' || byte == b'\t').count()
+    }
+
+    /// Without indentation.
+    pub fn code(&self) -> &'a str {
+        &self.text[self.indent()..]
     }
 
     pub fn end(&self) -> usize {
@@ -65,7 +70,8 @@ impl<'a> Iterator for Lines<'a> {
             return None;
         }
         let length = memchr::memchr(b'\n', self.rest.as_bytes()).unwrap_or(self.rest.len());
-        let line = Line { text: &self.rest[..length], start: self.start, number: self.number };
+        let line =
+            Line { text: self.rest[..length].trim_ascii_end(), start: self.start, number: self.number };
         let taken = self.rest.len().min(length + 1);
         *self = Lines { rest: &self.rest[taken..], start: self.start + taken, number: self.number + 1 };
         Some(line)

@@ -39,7 +39,9 @@ impl Yaml {
         };
         // Each open collection, with the key that waits for its value.
         let mut open: Vec<(Yaml, Option<String>)> = Vec::new();
-        for event in Parser::new_from_str(lines.text()) {
+        // White space at the end of a line must not count, and to YAML a tab there can.
+        let text = lines.text().split('\n').map(str::trim_ascii_end).collect::<Vec<_>>().join("\n");
+        for event in Parser::new_from_str(&text) {
             let (event, span) = event.map_err(|failure| error(failure.marker(), failure.info()))?;
             let value = match event {
                 Event::MappingStart(..) | Event::SequenceStart(..) if open.len() == MAX_DEPTH => {
@@ -98,15 +100,18 @@ impl Yaml {
 
     /// `path` is keys joined by dots.
     pub fn node(&self, path: &str) -> Option<&Yaml> {
-        path.split('.')
-            .try_fold(self, |node, key| Some(&node.fields().iter().find(|field| field.0 == key)?.1))
+        let (key, rest) = first_key(path);
+        let child = &self.fields().iter().find(|field| field.0 == key)?.1;
+        rest.map_or(Some(child), |rest| child.node(rest))
     }
 
     pub fn node_mut(&mut self, path: &str) -> Option<&mut Yaml> {
-        path.split('.').try_fold(self, |node, key| match node {
-            Yaml::Map(fields) => Some(&mut fields.iter_mut().find(|field| field.0 == key)?.1),
-            _ => None,
-        })
+        let (Yaml::Map(fields), (key, rest)) = (self, first_key(path)) else { return None };
+        let child = &mut fields.iter_mut().find(|field| field.0 == key)?.1;
+        match rest {
+            Some(rest) => child.node_mut(rest),
+            None => Some(child),
+        }
     }
 
     pub fn get(&self, path: &str) -> Option<&str> {
@@ -123,7 +128,7 @@ impl Yaml {
             Yaml::Map(fields) => fields,
             _ => Vec::new(),
         };
-        let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+        let (key, rest) = first_key(path);
         let position = fields.iter().position(|field| field.0 == key).unwrap_or(fields.len());
         if position == fields.len() {
             fields.push((key.to_owned(), Yaml::default()));
@@ -195,6 +200,12 @@ impl Yaml {
             }
         }
     }
+}
+
+fn first_key(path: &str) -> (&str, Option<&str>) {
+    path.bytes()
+        .position(|byte| byte == b'.')
+        .map_or((path, None), |dot| (&path[..dot], Some(&path[dot + 1..])))
 }
 
 fn write_scalar(text: &str, out: &mut String) {

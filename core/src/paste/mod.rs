@@ -45,9 +45,15 @@ pub struct Options {
 }
 
 pub fn read(text: &str, options: &Options, tables: &dyn TableSource) -> Document {
+    read_shared(&Arc::new(text.to_owned()), options, tables)
+}
+
+/// A MIR file that needs no repair is not copied: the document holds `given` itself.
+pub fn read_shared(given: &Arc<String>, options: &Options, tables: &dyn TableSource) -> Document {
     let mut document = Document::default();
     let mut notes = Notes::default();
-    let text = characters::with_line_feeds(text);
+    let text = characters::with_line_feeds(given);
+    let verbatim = Some(given).filter(|_| std::ptr::eq(&*text, given.as_str()) && text.ends_with('\n'));
     match refusal(&text) {
         Some(cause) => notes.report(Diagnostic::error(1, 1, cause)),
         None => {
@@ -57,7 +63,7 @@ pub fn read(text: &str, options: &Options, tables: &dyn TableSource) -> Document
                 Form::Empty | Form::Ir | Form::Dag => {
                     read_text(sheet, &mut targets, &mut document, &mut notes)
                 }
-                Form::Mir => read_mir(sheet, &mut targets, &mut document, &mut notes),
+                Form::Mir => read_mir(sheet, verbatim, &mut targets, &mut document, &mut notes),
                 Form::Body => read_bodies(sheet, &mut targets, &mut document, &mut notes),
                 Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, &mut document, &mut notes),
             }
@@ -137,7 +143,14 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
     );
 }
 
-fn read_mir(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+/// `verbatim` is the text of which the sheet was made.
+fn read_mir(
+    mut sheet: Sheet<'_>,
+    verbatim: Option<&Arc<String>>,
+    targets: &mut Targets<'_>,
+    document: &mut Document,
+    notes: &mut Notes,
+) {
     let reports = dump::reports(&sheet.rows);
     let is_dump = |row: &Row<'_>| {
         row.indent() == 0
@@ -150,11 +163,17 @@ fn read_mir(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Docu
         );
     }
     prose::around_mir(&mut sheet.rows, notes);
-    finish(sheet, document);
+    match verbatim.filter(|_| !sheet.is_edited()) {
+        Some(text) => {
+            drop(sheet);
+            document.text = text.clone();
+        }
+        None => drop(finish(sheet, document)),
+    }
     let source = &document.text;
     let outline = Outline::of_file(source, notes);
     let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
-    targets.settle(ir.triple(), outline.code().flat_map(str::lines), notes);
+    targets.settle(ir.triple(), outline.code(), notes);
     document.module =
         parse::module(source, &outline, ir, &mut |header, notes| targets.choose(header, notes), notes);
     let functions = &document.module.functions;

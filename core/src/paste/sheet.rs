@@ -18,12 +18,14 @@ pub struct Row<'a> {
     shift: i32,
     /// Its words were changed, so only the column at which it starts is known.
     is_rewritten: bool,
+    /// False only in a row that is as it was read.
+    is_edited: bool,
 }
 
 impl<'a> Row<'a> {
     fn set(&mut self, text: Cow<'a, str>) {
         self.indent = (text.len() - text.trim_ascii_start().len()) as u32;
-        self.text = text;
+        (self.text, self.is_edited) = (text, true);
     }
 
     pub fn text(&self) -> &str {
@@ -128,8 +130,8 @@ impl<'a> Sheet<'a> {
     pub fn new(text: &'a str) -> Sheet<'a> {
         let rows = Lines::new(text).map(|line| {
             let mut row = Row::default();
-            row.set(line.text.trim_ascii_end().into());
-            row
+            row.set(line.text.into());
+            Row { is_edited: false, ..row }
         });
         Sheet { rows: rows.collect(), joins: Vec::new() }
     }
@@ -146,6 +148,10 @@ impl<'a> Sheet<'a> {
         *width += 1 + taken.code().chars().count();
         let shift = taken.shift + taken.indent() as i32 + 1 - column as i32;
         self.joins.push(Move { line: line_of(to), column, from_line: line_of(from), shift, is_exact: true });
+    }
+
+    pub fn is_edited(&self) -> bool {
+        !self.joins.is_empty() || self.rows.iter().any(|row| row.is_edited)
     }
 
     pub fn finish(self) -> Finished {

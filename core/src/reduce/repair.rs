@@ -1,12 +1,13 @@
 //! Makes an edited function valid again, where that is possible.
 
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::blocks;
 use crate::check::reads::{EmptyRead, empty_reads};
 use crate::check::{self, Finding, State};
 use crate::mir::{Function, Inst, Operand, RegFlags, VReg};
 use crate::order::Order;
+use crate::paged::Paged;
 use crate::pass::CodeRef;
 use crate::tables::{Opcode, OpcodeFlags};
 
@@ -83,7 +84,7 @@ pub fn renumber(function: &mut Function, sorted: bool) {
     if !sorted {
         kept.order();
     }
-    let (mut vregs, mut new) = (PrimaryMap::new(), SecondaryMap::<VReg, Option<VReg>>::new());
+    let (mut vregs, mut new) = (Paged::default(), SecondaryMap::<VReg, Option<VReg>>::new());
     kept.into_iter().for_each(|reg| new[reg] = Some(vregs.push(function.vregs[reg])));
     function.vregs = vregs;
     for inst in function.insts.keys() {

@@ -3,6 +3,7 @@
 //! A stored hash table would not compress, and building one would slow the start. So the file holds
 //! the sorted order, and a cache remembers what a binary search has found.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::Hasher;
 use std::sync::atomic::AtomicU16;
@@ -12,25 +13,33 @@ use rustc_hash::FxHasher;
 
 use super::format::{Cursor, Read};
 
-/// So many names, each on its line of the text, share one stored start.
-const GROUP: usize = 16;
 const LARGEST_CACHE: usize = 8192;
 
 pub(crate) struct Names {
-    /// Sorted by length first, with a start for each name, since tuples overlap in the text.
+    /// Sorted by length first, with stored starts, since tuples overlap in the text. Else each name is a line.
     numbered: bool,
     text: &'static str,
-    starts: &'static [u32],
+    starts: Cow<'static, [u32]>,
     lengths: &'static [u16],
     /// For each place in the sorted order, the name's number less the place.
     order: &'static [u16],
     cache: Box<[AtomicU16]>,
 }
 
+fn line_starts(lengths: &[u16]) -> Vec<u32> {
+    let mut next = 0;
+    let start = |&length: &u16| {
+        let after = next + u32::from(length) + 1;
+        std::mem::replace(&mut next, after)
+    };
+    lengths.iter().map(start).collect()
+}
+
 impl Names {
     pub(super) fn read(file: &mut Cursor) -> Read<Names> {
         let numbered = file.array::<u8>()? == [1];
         let (text, starts, lengths, order) = (file.text()?, file.array()?, file.array()?, file.array()?);
+        let starts = if numbered { Cow::Borrowed(starts) } else { line_starts(lengths).into() };
         let slots = (2 * order.len()).next_power_of_two().min(LARGEST_CACHE);
         let cache = (0..slots).map(|_| AtomicU16::new(0)).collect();
         Ok(Names { numbered, text, starts, lengths, order, cache })
@@ -45,12 +54,7 @@ impl Names {
     pub fn get(&self, number: u16) -> &'static str {
         let index = usize::from(number);
         let Some(&length) = self.lengths.get(index) else { return "" };
-        let start = if self.numbered {
-            self.starts[index] as usize
-        } else {
-            let before = &self.lengths[index - index % GROUP..index];
-            self.starts[index / GROUP] as usize + usize::from(before.iter().sum::<u16>()) + before.len()
-        };
+        let start = self.starts[index] as usize;
         &self.text[start..start + usize::from(length)]
     }
 

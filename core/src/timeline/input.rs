@@ -25,7 +25,16 @@ pub struct Input {
 
 impl Input {
     pub fn read(text: &str, given: &Flags, tables: &dyn TableSource) -> Result<Input, FlagError> {
-        let mut document = paste::read(text, &paste::Options { target: given.target.clone() }, tables);
+        Input::read_shared(&Arc::new(text.to_owned()), given, tables)
+    }
+
+    /// Saves a copy of the text.
+    pub fn read_shared(
+        text: &Arc<String>,
+        given: &Flags,
+        tables: &dyn TableSource,
+    ) -> Result<Input, FlagError> {
+        let mut document = paste::read_shared(text, &paste::Options { target: given.target.clone() }, tables);
         let ir = read_ir(&mut document);
         let mut input =
             Input { flags: Flags { target: document.target.clone(), ..given.clone() }, document, ir };

@@ -1,7 +1,5 @@
 //! Computes an interval from a register's operands: a dead value for each def, extended to each use.
 
-use cranelift_entity::SecondaryMap;
-
 use super::extend::{Extender, Terrain};
 use super::interval::Writers;
 use super::{Interval, LiveIntervals, Range, Unreached};
@@ -10,6 +8,7 @@ use crate::analysis::slots::{Slot, Slots};
 use crate::bug::{Bug, Bugs};
 use crate::mir::{Function, RegOperand, VReg};
 use crate::order::Order;
+use crate::paged::Paged;
 use crate::tables::{LaneMask, Opcode, SubReg};
 
 pub(super) fn all(
@@ -19,8 +18,7 @@ pub(super) fn all(
     bugs: Bugs,
 ) -> Result<LiveIntervals, Unreached> {
     let slots = Slots::new(function);
-    let mut intervals = SecondaryMap::new();
-    intervals.resize(function.vregs.len());
+    let mut intervals = Paged::default();
     for reg in function.vregs.keys() {
         Operands { function, slots: &slots, mentions, reg, bugs }.build(&mut intervals[reg], extender)?;
     }

@@ -53,23 +53,6 @@ impl LiveFunction {
         Ok(code)
     }
 
-    /// Builds one interval afresh from the register's operands.
-    pub fn recompute(&mut self, reg: VReg) -> Result<(), Unreached> {
-        self.mentions.sort(reg, &self.live.slots);
-        let interval = &mut self.live.intervals[reg];
-        *interval = Interval::default();
-        Operands {
-            function: &self.function,
-            slots: &self.live.slots,
-            mentions: &self.mentions,
-            reg,
-            bugs: self.bugs,
-        }
-        .build(interval, &mut self.extender)?;
-        self.flag_defs(reg, &mut Vec::new());
-        Ok(())
-    }
-
     pub fn dominators(&self) -> &Dominators {
         &self.extender.dominators
     }

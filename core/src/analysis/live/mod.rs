@@ -19,8 +19,6 @@ mod prune;
 mod range;
 mod shrink;
 
-use cranelift_entity::SecondaryMap;
-
 pub use function::LiveFunction;
 pub use interval::{Interval, Subrange};
 pub use print::print;
@@ -30,6 +28,7 @@ use super::mentions::Mentions;
 use super::slots::{Slot, Slots};
 use crate::bug::Bugs;
 use crate::mir::{Function, VReg};
+use crate::paged::Paged;
 
 /// A use that no def reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +40,7 @@ pub struct Unreached {
 #[derive(Clone)]
 pub struct LiveIntervals {
     pub slots: Slots,
-    intervals: SecondaryMap<VReg, Interval>,
+    intervals: Paged<VReg, Interval>,
 }
 
 impl LiveIntervals {
@@ -59,7 +58,7 @@ impl LiveIntervals {
 
     /// Intervals as a dump states them.
     pub fn given(slots: Slots, intervals: impl IntoIterator<Item = (VReg, Interval)>) -> LiveIntervals {
-        let mut live = LiveIntervals { slots, intervals: SecondaryMap::new() };
+        let mut live = LiveIntervals { slots, intervals: Paged::default() };
         intervals.into_iter().for_each(|(reg, interval)| live.intervals[reg] = interval);
         live
     }

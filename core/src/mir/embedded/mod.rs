@@ -20,8 +20,8 @@ pub struct EmbeddedIr {
     triple: Range<usize>,
     /// The first line of each `define`, by the function's name.
     definitions: FxHashMap<String, Range<usize>>,
-    /// What stands after the `=` of each attribute group, by `#N`.
-    groups: FxHashMap<String, Range<usize>>,
+    /// The words after the `=` of each attribute group, by `#N`.
+    groups: FxHashMap<String, Vec<String>>,
 }
 
 impl EmbeddedIr {
@@ -29,7 +29,7 @@ impl EmbeddedIr {
         let mut ir = EmbeddedIr::default();
         let mut lines = Lines::new(&text);
         while let Some(line) = lines.next() {
-            let code = &line.text[line.indent()..];
+            let code = line.code();
             let after_equals = || line.start + line.text.find('=').map_or(0, |at| at + 1)..line.end();
             if code.starts_with("define ") {
                 let mut last = line;
@@ -44,7 +44,7 @@ impl EmbeddedIr {
                     ir.definitions.insert(unescape(unquote(name)), line.start..last.end());
                 }
             } else if let Some(id) = code.strip_prefix("attributes ").and_then(|rest| words(rest).next()) {
-                ir.groups.insert(id.to_owned(), after_equals());
+                ir.groups.insert(id.to_owned(), words(&text[after_equals()]).map(str::to_owned).collect());
             } else if code.starts_with("target triple") {
                 ir.triple = after_equals();
             }
@@ -102,8 +102,10 @@ impl EmbeddedIr {
             depth += i32::from(word == "(") - i32::from(word == ")");
             word == ")" && depth == 0
         })?;
-        let group = |word| self.groups.get(word).map_or(word, |range| &self.text[range.clone()]);
-        let mut attributes = rest.take_while(|&word| word != "{").flat_map(|word| words(group(word)));
+        let mut attributes = rest.take_while(|&word| word != "{").flat_map(|word| {
+            let group = word.starts_with('#').then(|| self.groups.get(word)).flatten();
+            group.into_iter().flatten().map(String::as_str).chain(group.is_none().then_some(word))
+        });
         let mut previous = "";
         attributes.find(|&word| std::mem::replace(&mut previous, word) != "=" && unquote(word) == name)?;
         Some(if attributes.next() == Some("=") { attributes.next().map_or("", unquote) } else { "" })

@@ -26,7 +26,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 pub fn unquote(word: &str) -> &str {
-    word.trim_matches('"')
+    let word = word.strip_prefix('"').unwrap_or(word);
+    word.strip_suffix('"').unwrap_or(word)
 }
 
 /// Decodes `\01` and `\\`.

@@ -93,18 +93,16 @@ impl<'a, 'n> Reader<'a, 'n> {
     /// Makes the blocks in the order of the text. Returns one for the code before the first header.
     fn define_blocks(&mut self, lines: Lines<'a>) -> Option<Block> {
         let mut numbers = Vec::new();
-        let (mut headless, mut count) = (None, 0);
+        let mut headless = None;
         for line in lines {
             let mut cursor = Cursor::new(line);
             cursor.skip_spaces();
-            count += 1;
             if cursor.eat_str("bb.") {
                 numbers.extend(cursor.number().ok().map(|number| (number, line)));
             } else if numbers.is_empty() && !cursor.is_done() && cursor.peek() != b'#' {
                 headless.get_or_insert(line.number);
             }
         }
-        self.function.insts.reserve(count);
         let entry = headless.map(|line| {
             // The code may branch to blocks that it does not define, so their numbers are taken too.
             let mentions = lines.text().split("bb.").skip(1);

@@ -80,7 +80,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// Also skips `/* comments */`.
+    #[inline(always)]
     pub fn skip_spaces(&mut self) {
+        while self.peek() == b' ' {
+            self.at += 1;
+        }
+        if matches!(self.peek(), b'\t' | b'\r' | b'/') {
+            self.skip_rare_spaces();
+        }
+    }
+
+    #[cold]
+    fn skip_rare_spaces(&mut self) {
         loop {
             match self.peek() {
                 b' ' | b'\t' | b'\r' => self.at += 1,
@@ -94,11 +105,13 @@ impl<'a> Cursor<'a> {
     }
 
     fn take(&mut self, class: u8) -> &'a str {
-        let start = self.at;
-        while CLASSES[usize::from(self.peek())] & class != 0 {
-            self.at += 1;
+        let (bytes, start) = (self.line.text.as_bytes(), self.at);
+        let mut end = start;
+        while end < bytes.len() && CLASSES[usize::from(bytes[end])] & class != 0 {
+            end += 1;
         }
-        &self.line.text[start..self.at]
+        self.at = end;
+        &self.line.text[start..end]
     }
 
     pub fn word(&mut self) -> &'a str {
@@ -113,13 +126,17 @@ impl<'a> Cursor<'a> {
     /// Decimal, or hexadecimal after `0x`.
     pub fn unsigned(&mut self) -> Parsed<u64> {
         let radix = if self.eat_str("0x") { 16 } else { 10 };
-        let (start, mut value) = (*self, 0u64);
-        while let Some(digit) = char::from(self.peek()).to_digit(radix) {
-            let next = value.checked_mul(radix.into()).and_then(|value| value.checked_add(digit.into()));
-            value = next.ok_or_else(|| start.error("this number does not fit in 64 bits"))?;
-            self.at += 1;
+        let (bytes, mut end, mut value) = (self.line.text.as_bytes(), self.at, 0u64);
+        while let Some(digit) = bytes.get(end).and_then(|&byte| char::from(byte).to_digit(radix)) {
+            // WebAssembly has no cheap test for a product that overflows.
+            let has_room = value >> 60 == 0
+                || value.checked_mul(radix.into()).is_some_and(|high| high <= !u64::from(digit));
+            if !has_room {
+                return Err(self.error("this number does not fit in 64 bits"));
+            }
+            (value, end) = (value * u64::from(radix) + u64::from(digit), end + 1);
         }
-        if self.at == start.at { Err(self.expected("a number")) } else { Ok(value) }
+        if std::mem::replace(&mut self.at, end) == end { Err(self.expected("a number")) } else { Ok(value) }
     }
 
     pub fn number(&mut self) -> Parsed<u32> {

@@ -2,16 +2,28 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::body::Reader;
 use super::sections::Part;
 use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes, Yaml};
 
+/// The fields of earlier functions, by their text. Most are the same throughout a file.
+pub type Seen<'a> = FxHashMap<&'a str, Vec<(String, Yaml)>>;
+
 /// Each field is parsed alone, so that a broken one costs no other.
-pub fn read(part: &Part<'_>, ir: Arc<EmbeddedIr>, notes: &mut Notes) -> Header {
+pub fn read<'a>(part: &Part<'a>, ir: Arc<EmbeddedIr>, seen: &mut Seen<'a>, notes: &mut Notes) -> Header {
     let mut fields = Vec::with_capacity(part.fields.len());
     for &(key, lines) in &part.fields {
+        if let Some(found) = seen.get(lines.text()) {
+            fields.extend_from_slice(found);
+            continue;
+        }
         match Yaml::parse(lines) {
-            Ok(Yaml::Map(found)) => fields.extend(found),
+            Ok(Yaml::Map(found)) => {
+                fields.extend_from_slice(&found);
+                seen.insert(lines.text(), found);
+            }
             Ok(_) => {
                 notes.report(Diagnostic::error(lines.number(), 1, format!("expected a space after `{key}:`")))
             }

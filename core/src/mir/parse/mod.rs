@@ -54,8 +54,9 @@ pub fn module(
     choose_target: &mut ChooseTarget<'_>,
     notes: &mut Notes,
 ) -> Module {
+    let mut seen = header::Seen::default();
     let functions = outline.parts.iter().map(|part| {
-        let header = header::read(part, ir.clone(), notes);
+        let header = header::read(part, ir.clone(), &mut seen, notes);
         if !ir.is_empty() && !ir.defines(&header.name) {
             let cause = format!("the IR module does not define `{}`", header.name);
             notes.report(Diagnostic::warning(part.line, 1, cause));

@@ -13,12 +13,8 @@ impl<'a> Reader<'a, '_> {
         // In compiler output a register's number is its position, so the map stays empty.
         let vregs = &self.function.vregs;
         let position = number as usize;
-        if vregs
-            .values()
-            .as_slice()
-            .get(position)
-            .is_some_and(|data| data.number == number && data.name.is_empty())
-        {
+        let is_there = |data: &VRegData| data.number == number && data.name.is_empty();
+        if position < vregs.len() && is_there(&vregs[VReg::new(position)]) {
             return VReg::new(position);
         }
         let data = VRegData { number, ..VRegData::default() };

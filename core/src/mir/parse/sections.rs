@@ -105,9 +105,9 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// The functions' register tables and bodies.
+    /// The lines of the functions' bodies and register tables.
     pub fn code(&self) -> impl Iterator<Item = &'a str> {
-        self.parts.iter().flat_map(|part| [part.body.text(), part.registers.text()])
+        self.parts.iter().flat_map(|part| part.body.chain(part.registers)).map(|line| line.text)
     }
 
     /// The IR module, without the block's indentation.

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::inst::{self, write_block, write_reg};
-use super::write_number;
+use super::{Drain, write_number};
 use crate::mir::{Block, Function, Operand, Reg, VReg};
 use crate::tables::LaneMask;
 
@@ -45,7 +45,7 @@ impl Style {
     }
 }
 
-pub fn write(function: &Function, style: &Style, margin: &str, out: &mut String) {
+pub fn write(function: &Function, style: &Style, margin: &str, drain: Drain<'_>, out: &mut String) {
     for (position, &block) in function.layout.iter().enumerate() {
         if position > 0 {
             out.push('\n');
@@ -69,6 +69,7 @@ pub fn write(function: &Function, style: &Style, margin: &str, out: &mut String)
                 (true, false) => out.extend(["\n", margin, "  }\n"]),
                 _ => out.push('\n'),
             }
+            drain(out);
         }
     }
 }
@@ -142,7 +143,8 @@ fn write_live_ins(function: &Function, block: Block, margin: &str, out: &mut Str
 }
 
 /// Allocated code has millions of these, and `write!` pads a character at a time.
-fn write_hex(number: u64, digits: &[u8; 16], width: u32, out: &mut String) {
+fn write_hex(number: u64, digits: &[u8; 16], width: usize, out: &mut String) {
+    let text: [u8; 16] = std::array::from_fn(|place| digits[(number >> (60 - 4 * place) & 15) as usize]);
     out.push_str("0x");
-    out.extend((0..width).rev().map(|place| char::from(digits[(number >> (4 * place) & 15) as usize])));
+    out.push_str(str::from_utf8(&text[16 - width..]).unwrap_or_default());
 }

@@ -1,6 +1,6 @@
 //! Prints a function's YAML, up to its body.
 
-use super::{class, reg, write_number};
+use super::{Drain, class, reg, write_number};
 use crate::mir::{Function, Property, Yaml};
 
 /// Every field but the name and the registers.
@@ -30,7 +30,14 @@ pub fn fields(function: &Function) -> Yaml {
 }
 
 /// Lists the first `listed` registers, with their empty fields if `is_full`.
-pub fn write(function: &Function, fields: Yaml, listed: usize, is_full: bool, out: &mut String) {
+pub fn write(
+    function: &Function,
+    fields: Yaml,
+    listed: usize,
+    is_full: bool,
+    drain: Drain<'_>,
+    out: &mut String,
+) {
     let header = &function.header;
     out.push_str("---\n");
     Yaml::from(header.name.as_str()).write_field("name", 0, out);
@@ -40,12 +47,12 @@ pub fn write(function: &Function, fields: Yaml, listed: usize, is_full: bool, ou
     let flags = fields.fields().iter().take_while(|field| field.1.as_str().is_some()).count();
     let (flags, tables) = fields.fields().split_at(flags);
     flags.iter().for_each(|(key, value)| value.write_field(key, 0, out));
-    write_registers(function, listed, is_full, out);
+    write_registers(function, listed, is_full, drain, out);
     tables.iter().for_each(|(key, value)| value.write_field(key, 0, out));
     out.push_str("body:             |\n");
 }
 
-fn write_registers(function: &Function, listed: usize, is_full: bool, out: &mut String) {
+fn write_registers(function: &Function, listed: usize, is_full: bool, drain: Drain<'_>, out: &mut String) {
     let mut rows = function.vregs.iter().take(listed).filter(|(_, data)| data.name.is_empty()).peekable();
     if rows.peek().is_some() {
         out.push_str("registers:\n");
@@ -66,5 +73,6 @@ fn write_registers(function: &Function, listed: usize, is_full: bool, out: &mut 
             None => {}
         }
         out.push_str(" }\n");
+        drain(out);
     }
 }

@@ -5,6 +5,7 @@ mod header;
 mod inst;
 mod standalone;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use body::Style;
@@ -15,36 +16,55 @@ use super::embedded::words;
 use super::{Block, EmbeddedIr, Function, Inst, Module, Operand, Reg, VReg};
 use crate::tables::Opcode;
 
+/// Is called between lines, and may take the text that has gathered.
+type Drain<'a> = &'a mut dyn FnMut(&mut String);
+
+/// How much text `stream` gathers before it hands it on.
+const PIECE_BYTES: usize = 1 << 16;
+
 pub fn module(module: &Module) -> String {
-    file(module.ir.text(), &module.functions.iter().collect::<Vec<_>>())
+    written(|out| {
+        write_file(module.ir.text(), &module.functions.iter().collect::<Vec<_>>(), &mut |_| {}, out)
+    })
 }
 
 /// A file of functions that come from one module, with that module's IR.
 pub fn functions<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
     let functions: Vec<&Function> = functions.into_iter().collect();
-    file(&joined_ir(functions.iter().map(|function| &*function.header.ir)), &functions)
+    written(|out| write_file(&joined_ir(&functions), &functions, &mut |_| {}, out))
 }
 
-/// The IR that starts a file, for functions that are printed one by one and have these modules.
-pub fn ir_document<'a>(modules: impl IntoIterator<Item = &'a EmbeddedIr>) -> String {
-    written(|out| write_ir(&joined_ir(modules), out))
+/// The text of `functions`, in pieces, so that a large file is never in memory as a whole.
+pub fn stream(functions: &[Function], mut take: impl FnMut(&str)) {
+    let functions: Vec<&Function> = functions.iter().collect();
+    let mut drain = |out: &mut String| {
+        if out.len() >= PIECE_BYTES {
+            take(out);
+            out.clear();
+        }
+    };
+    let rest = written(|out| write_file(&joined_ir(&functions), &functions, &mut drain, out));
+    take(&rest);
 }
 
 /// Functions read from MIR share one module, but selection gives each function its own.
-fn joined_ir<'a>(modules: impl IntoIterator<Item = &'a EmbeddedIr>) -> String {
-    let mut modules: Vec<&EmbeddedIr> = modules.into_iter().collect();
+fn joined_ir<'a>(functions: &[&'a Function]) -> Cow<'a, str> {
+    let mut modules: Vec<&EmbeddedIr> = functions.iter().map(|function| &*function.header.ir).collect();
     modules.dedup_by(|a, b| std::ptr::eq(*a, *b) || a.text() == b.text());
-    let lines = modules.iter().enumerate().flat_map(|(index, module)| {
-        module.text().split_inclusive('\n').filter(move |line| index == 0 || !line.starts_with("target "))
-    });
-    lines.collect()
+    let mut ir = Cow::from(modules.first().map_or("", |first| first.text()));
+    let later = modules.iter().skip(1).flat_map(|module| module.text().split_inclusive('\n'));
+    later.filter(|line| !line.starts_with("target ")).for_each(|line| ir.to_mut().push_str(line));
+    ir
 }
 
-fn file(ir: &str, functions: &[&Function]) -> String {
-    let mut out = String::new();
-    write_ir(ir, &mut out);
-    functions.iter().for_each(|function| write_function(function, &mut out));
-    if ir.is_empty() { with_stub_ir(functions, out) } else { out }
+fn write_file(ir: &str, functions: &[&Function], drain: Drain<'_>, out: &mut String) {
+    if ir.is_empty() {
+        functions.iter().for_each(|function| write_function(function, &mut |_| {}, out));
+        *out = with_stub_ir(functions, std::mem::take(out));
+    } else {
+        write_ir(ir, drain, out);
+        functions.iter().for_each(|function| write_function(function, drain, out));
+    }
 }
 
 /// `llc` needs a declaration of each global that `mir`, the text of `functions`, names.
@@ -61,17 +81,19 @@ fn with_stub_ir(functions: &[&Function], mir: String) -> String {
         ir.extend(["define void @\"", &function.header.name.replace('"', "\\22"), "\"() { unreachable }\n"]);
     }
     ir.extend(names.into_iter().flat_map(|name| ["@\"", name, "\" = external global i8\n"]));
-    written(|out| write_ir(&ir, out)) + &mir
+    written(|out| write_ir(&ir, &mut |_| {}, out)) + &mir
 }
 
 /// One YAML document, without the IR.
 pub fn function(function: &Function) -> String {
-    written(|out| write_function(function, out))
+    written(|out| write_function(function, &mut |_| {}, out))
 }
 
 /// Only the blocks.
 pub fn body(function: &Function) -> String {
-    written(|out| body::write(function, &Style::for_file(function, function.vregs.len()), "", out))
+    written(|out| {
+        body::write(function, &Style::for_file(function, function.vregs.len()), "", &mut |_| {}, out)
+    })
 }
 
 /// Without indentation, or the braces of a bundle.
@@ -133,24 +155,23 @@ fn write_number(number: impl itoa::Integer, out: &mut String) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
-fn write_ir(ir: &str, out: &mut String) {
+fn write_ir(ir: &str, drain: Drain<'_>, out: &mut String) {
     if ir.is_empty() {
         return;
     }
-    out.reserve(ir.len() + ir.len() / 16);
     out.push_str("--- |\n");
     // The first line sets the block's indentation, so it must have none of its own.
     for line in super::lines::Lines::new(ir.trim_start()) {
         out.push_str("  ");
         out.push_str(line.text);
         out.push('\n');
+        drain(out);
     }
     out.push_str("...\n");
 }
 
-fn write_function(function: &Function, out: &mut String) {
-    out.reserve(80 * (function.insts.len() + function.vregs.len()));
-    header::write(function, header::fields(function), function.vregs.len(), true, out);
-    body::write(function, &Style::for_file(function, function.vregs.len()), "  ", out);
+fn write_function(function: &Function, drain: Drain<'_>, out: &mut String) {
+    header::write(function, header::fields(function), function.vregs.len(), true, drain, out);
+    body::write(function, &Style::for_file(function, function.vregs.len()), "  ", drain, out);
     out.push_str("...\n");
 }

@@ -13,17 +13,23 @@ pub fn standalone(function: &Function) -> String {
     port::remove_defaults(&mut fields);
     let listed = rows_needed(function);
     let mut mir = String::new();
-    header::write(function, fields, listed, false, &mut mir);
+    header::write(function, fields, listed, false, &mut |_| {}, &mut mir);
     let style = Style::for_file(function, listed);
     let header = &function.header;
     if style.lacks_ir_names {
-        body::write(function, &style, "  ", &mut mir);
+        body::write(function, &style, "  ", &mut |_| {}, &mut mir);
         return with_stub_ir(&[function], mir + "...\n");
     }
     let new_body = (!needs_ir_body(function)).then(|| labels(function));
-    body::write(function, &Style { lacks_ir_values: new_body.is_some(), ..style }, "  ", &mut mir);
+    body::write(
+        function,
+        &Style { lacks_ir_values: new_body.is_some(), ..style },
+        "  ",
+        &mut |_| {},
+        &mut mir,
+    );
     let mut out = String::new();
-    write_ir(&header.ir.slice(&header.name, new_body.as_deref(), &mir), &mut out);
+    write_ir(&header.ir.slice(&header.name, new_body.as_deref(), &mir), &mut |_| {}, &mut out);
     out + &mir + "...\n"
 }
 

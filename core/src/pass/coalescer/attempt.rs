@@ -87,7 +87,7 @@ impl Coalescer {
         trace: &mut Trace,
     ) -> Option<Fate> {
         let (code, source, destination) = (&mut self.code, pair.source().reg, pair.destination().reg);
-        if self.regs.allocatable_count(&code.function, pair.class) == 0 {
+        if !self.regs.can_allocate(&code.function, pair.class) {
             return Some(refuse_for_good(Refusal::NothingToAllocate(pair.class), trace));
         }
         if let Some(veto) =

@@ -53,7 +53,14 @@ impl PhysRegs {
         }
     }
 
-    pub fn allocatable_count(&mut self, function: &Function, class: RegClass) -> u16 {
+    pub fn can_allocate(&self, function: &Function, class: RegClass) -> bool {
+        self.allocatable[class.index()].map_or_else(
+            || function.tables().class_members(class).any(|reg| !self.reserved.contains(reg)),
+            |count| count > 0,
+        )
+    }
+
+    fn allocatable_count(&mut self, function: &Function, class: RegClass) -> u16 {
         let count = || {
             function.tables().class_members(class).filter(|&reg| !self.reserved.contains(reg)).count() as u16
         };
@@ -63,7 +70,7 @@ impl PhysRegs {
     /// Whether a legal superclass would give the allocator more choice.
     pub fn is_narrowed(&mut self, function: &Function, class: RegClass) -> bool {
         let widest = function.target.largest_legal_super_class(class);
-        self.allocatable_count(function, widest) > self.allocatable_count(function, class)
+        widest != class && self.allocatable_count(function, widest) > self.allocatable_count(function, class)
     }
 }
 

@@ -57,7 +57,7 @@ impl Survey {
             first_span: vec![0],
             first_word: vec![0],
         };
-        for (reg, data) in &function.vregs {
+        for (reg, data) in function.vregs.iter() {
             if let Some(mention) = survey.mentions.of(reg).first() {
                 let class = data.class.ok_or_else(|| {
                     let name = print::reg(function, reg);

@@ -1,0 +1,125 @@
+//! A table whose clones share what neither has changed.
+//!
+//! Going back in a pass starts from a clone of its state, and a few steps change very little of that.
+//! So entries lie in small pages, and a page is copied only when a table that shares it writes to it.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use cranelift_entity::{EntityRef, Keys};
+
+const PAGE: usize = 32;
+
+/// Past its end, every entry reads as the default, and writing one makes the table grow.
+#[derive(Clone)]
+pub struct Paged<K, V> {
+    pages: Vec<Arc<[V; PAGE]>>,
+    len: usize,
+    blank: V,
+    key: PhantomData<K>,
+}
+
+impl<K, V: Default> Default for Paged<K, V> {
+    fn default() -> Self {
+        Paged { pages: Vec::new(), len: 0, blank: V::default(), key: PhantomData }
+    }
+}
+
+impl<K: EntityRef, V: Clone> Paged<K, V> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn is_valid(&self, key: K) -> bool {
+        key.index() < self.len
+    }
+
+    pub fn get(&self, key: K) -> Option<&V> {
+        self.is_valid(key).then(|| &self[key])
+    }
+
+    pub fn push(&mut self, value: V) -> K {
+        let key = K::new(self.len);
+        self[key] = value;
+        key
+    }
+
+    pub fn clear(&mut self) {
+        self.pages.clear();
+        self.len = 0;
+    }
+
+    pub fn keys(&self) -> Keys<K> {
+        Keys::with_len(self.len)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
+        self.keys().map(|key| (key, &self[key]))
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.keys().map(|key| &self[key])
+    }
+
+    /// Shares no page afterwards.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.pages.iter_mut().flat_map(Arc::make_mut).take(self.len)
+    }
+
+    #[cold]
+    fn add_page(&mut self) {
+        self.pages.push(Arc::new(std::array::from_fn(|_| self.blank.clone())));
+    }
+}
+
+impl<K: EntityRef, V> Index<K> for Paged<K, V> {
+    type Output = V;
+
+    #[inline]
+    fn index(&self, key: K) -> &V {
+        match self.pages.get(key.index() / PAGE) {
+            Some(page) => &page[key.index() % PAGE],
+            None => &self.blank,
+        }
+    }
+}
+
+impl<K: EntityRef, V: Clone> IndexMut<K> for Paged<K, V> {
+    fn index_mut(&mut self, key: K) -> &mut V {
+        self.len = self.len.max(key.index() + 1);
+        while self.pages.len() <= key.index() / PAGE {
+            self.add_page();
+        }
+        &mut Arc::make_mut(&mut self.pages[key.index() / PAGE])[key.index() % PAGE]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mir::Inst;
+
+    #[test]
+    fn a_clone_shares_all_but_the_pages_that_change() {
+        let mut table: Paged<Inst, usize> = Paged::default();
+        let keys: Vec<Inst> = (0..100).map(|value| table.push(value)).collect();
+        let clone = table.clone();
+        table[keys[40]] = 0;
+        assert_eq!((table[keys[40]], table[keys[41]]), (0, 41));
+        assert!(clone.values().copied().eq(0..100));
+        assert!(std::ptr::eq(&table[keys[0]], &clone[keys[0]]));
+    }
+
+    #[test]
+    fn only_writing_makes_it_grow() {
+        let (mut table, far) = (Paged::<Inst, u8>::default(), Inst::new(70));
+        assert_eq!((table[far], table.get(far), table.len()), (0, None, 0));
+        table[far] = 1;
+        assert_eq!((table.values_mut().count(), table.get(far)), (71, Some(&1)));
+    }
+}

@@ -77,19 +77,21 @@ impl Header {
         })
     }
 
-    /// Returns the new object's id.
-    pub fn add_spill_slot(&mut self, size: u64, alignment: u64) -> u32 {
-        let id = self.stack_objects().map(|object| object.id.saturating_add(1)).max().unwrap_or(0);
-        let mut row = Yaml::default();
-        row.set("id", Yaml::Scalar(id.to_string()));
-        row.set("type", "spill-slot".into());
-        row.set("size", Yaml::Scalar(size.to_string()));
-        row.set("alignment", Yaml::Scalar(alignment.to_string()));
-        match self.fields.node_mut("stack") {
-            Some(Yaml::List(rows)) => rows.push(row),
-            _ => self.fields.set("stack", Yaml::List(vec![row])),
+    /// Returns the first new object's id; the others follow it.
+    pub fn add_spill_slots(&mut self, count: u32, size: u64, alignment: u64) -> u32 {
+        let first = self.stack_objects().map(|object| object.id.saturating_add(1)).max().unwrap_or(0);
+        for id in (0..count).map(|later| first.saturating_add(later)) {
+            let mut row = Yaml::default();
+            row.set("id", Yaml::Scalar(id.to_string()));
+            row.set("type", "spill-slot".into());
+            row.set("size", Yaml::Scalar(size.to_string()));
+            row.set("alignment", Yaml::Scalar(alignment.to_string()));
+            match self.fields.node_mut("stack") {
+                Some(Yaml::List(rows)) => rows.push(row),
+                _ => self.fields.set("stack", Yaml::List(vec![row])),
+            }
         }
-        id
+        first
     }
 
     /// An attribute of the IR function, such as `target-cpu` or `nounwind`; empty if it has no value.

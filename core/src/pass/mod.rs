@@ -59,8 +59,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn text(&self, option: &PassOption) -> &str {
+        self.options.get(option.name).map_or(option.default, String::as_str)
+    }
+
     pub fn number(&self, option: &PassOption) -> Result<u32, Failure> {
-        let text = self.options.get(option.name).map_or(option.default, String::as_str);
+        let text = self.text(option);
         match text {
             "" | "true" => Ok(1),
             "false" => Ok(0),

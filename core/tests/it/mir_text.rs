@@ -108,7 +108,7 @@ fn what_a_pass_adds_is_printed() {
         let inst = function.new_inst(lanescope_core::tables::Opcode::IMPLICIT_DEF, &[Operand::def(new)]);
         function.insert(inst, function.layout[0], Some(old));
     }
-    assert_eq!(function.header_mut().add_spill_slot(8, 4), 1);
+    assert_eq!(function.header_mut().add_spill_slots(1, 8, 4), 1);
     let again = read(&print::functions([&function])).module.functions.remove(0);
     assert_eq!(lines(&again)[0], "%8:sgpr_32 = IMPLICIT_DEF");
     assert_eq!(again.header.stack_objects().map(|object| object.size).collect::<Vec<_>>(), [4, 8]);

@@ -144,7 +144,7 @@ impl Slot {
     /// Like LLVM, this adds a slot if the frame has none, although the frame is already laid out.
     fn of(function: &mut Function) -> Result<Slot, String> {
         if function.header.get(SLOT).is_none() {
-            let id = function.header_mut().add_spill_slot(4, 4);
+            let id = function.header_mut().add_spill_slots(1, 4, 4);
             function.header_mut().set(SLOT, &format!("%stack.{id}"));
         }
         let (target, frame) = (&function.target, Frame(function));

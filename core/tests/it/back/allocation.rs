@@ -131,6 +131,16 @@ body: |
 }
 
 #[test]
+fn a_value_stays_in_a_register_that_a_custom_mask_preserves() {
+    let text = "bb.0:
+      %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+      S_NOP 0, CustomRegMask($vgpr3)
+      S_ENDPGM 0, implicit %0";
+    let timeline = run("-run-pass=regalloc", text);
+    assert!(lines(timeline.output().machine().unwrap())[0].starts_with("$vgpr3 ="));
+}
+
+#[test]
 fn a_function_with_no_code_passes_through() {
     for text in ["---\nname: f\n", "---\nname: f\nbody: |\n  bb.0:\n"] {
         assert_eq!(run("-passes=pipeline", text).failure(), None);

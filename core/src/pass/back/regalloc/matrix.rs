@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file::{AGPRS, Cell, RegisterFile};
 use super::survey::{Span, Survey, fuse, spans_from};
+use crate::analysis::effects::mask_preserves;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Function, Operand, OtherKind, VReg};
 
@@ -111,9 +112,8 @@ fn fixed_spans(function: &Function, file: &RegisterFile, slots: &Slots) -> Vec<V
             }
             for operand in function.operands(inst) {
                 let &Operand::Other(OtherKind::RegMask, name) = operand else { continue };
-                let kept = function.tables().find_reg_mask(function.text(name)).unwrap_or_default();
-                for (cell, reg) in file.regs.iter().enumerate() {
-                    if kept.get(reg.index() / 32).is_none_or(|bits| bits >> (reg.index() % 32) & 1 == 0) {
+                for (cell, &reg) in file.regs.iter().enumerate() {
+                    if !mask_preserves(function.tables(), function.text(name), reg) {
                         spans[cell].push(def(false));
                     }
                 }

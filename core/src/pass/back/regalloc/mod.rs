@@ -15,6 +15,7 @@ mod by_hand;
 mod decision;
 mod file;
 mod matrix;
+mod memory;
 mod refusal;
 mod rewrite;
 mod spill;
@@ -42,11 +43,13 @@ use crate::mir::{Function, Inst, RegFlags, VReg};
 use crate::order::Order;
 use crate::pass::{self, Code, CodeRef, Detail, Failure, Pass, PassOption, Settings, Started, Step};
 
-pub const OPTIONS: &[PassOption] = &[
-    PassOption { name: "vgprs", default: "256", help: "Allocate only this many vector registers" },
-    PassOption { name: "sgprs", default: "106", help: "Allocate only this many scalar registers" },
-    PassOption { name: "split", default: "", help: "Split by hand first: [FUNCTION:]%REG@SLOT,..." },
-];
+const VGPR_BUDGET: PassOption =
+    PassOption { name: "vgprs", default: "256", help: "Allocate only this many vector registers" };
+const SGPR_BUDGET: PassOption =
+    PassOption { name: "sgprs", default: "106", help: "Allocate only this many scalar registers" };
+const SPLIT: PassOption =
+    PassOption { name: "split", default: "", help: "Split by hand first: [FUNCTION:]%REG@SLOT,..." };
+pub const OPTIONS: &[PassOption] = &[VGPR_BUDGET, SGPR_BUDGET, SPLIT];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -85,14 +88,13 @@ pub(super) fn start(code: Code, settings: &Settings) -> Started {
         operands.filter(|it| it.reg.vreg().is_some()).for_each(|it| it.flags -= RegFlags::KILLED);
     }
     let budget = Budget {
-        vgprs: settings.number(&OPTIONS[0])? as usize,
-        sgprs: settings.number(&OPTIONS[1])? as usize,
+        vgprs: settings.number(&VGPR_BUDGET)? as usize,
+        sgprs: settings.number(&SGPR_BUDGET)? as usize,
     };
     let (mut file, terrain) = (RegisterFile::new(&function, budget), Terrain::new(&function)?);
     let survey = Survey::new(&function, &mut file, &terrain, settings.bugs)?;
-    let splits = settings.options.get(OPTIONS[2].name).map_or("", String::as_str);
     let mut allocator = Allocator {
-        by_hand: by_hand::parse(splits, &function, &survey.intervals)?,
+        by_hand: by_hand::parse(settings.text(&SPLIT), &function, &survey.intervals)?,
         function,
         bugs: settings.bugs,
         file: Arc::new(file),
@@ -133,17 +135,20 @@ impl Allocator {
     }
 
     /// The registers of one bank that the code still names, and that have `home`.
-    fn regs_with(&self, is_vector: bool, home: Home) -> impl Iterator<Item = VReg> {
-        self.function.vregs.keys().filter(move |&reg| {
-            self.states[reg].home == home
-                && !self.survey.mentions.of(reg).is_empty()
-                && self.file.class(&self.function, reg).is_vector == is_vector
-        })
+    fn regs_with(&self, is_vector: bool, home: Home) -> Vec<VReg> {
+        self.function
+            .vregs
+            .keys()
+            .filter(|&reg| {
+                self.states[reg].home == home
+                    && !self.survey.mentions.of(reg).is_empty()
+                    && self.file.class(&self.function, reg).is_vector == is_vector
+            })
+            .collect()
     }
 
-    /// Wide and long registers go first; those inside one block go in the order of the code.
     fn open_round(&mut self) {
-        let (survey, is_vector) = (&*self.survey, self.phase == Phase::Vectors);
+        let survey = &*self.survey;
         self.matrix = Matrix::new(&self.function, &self.file, &survey.intervals.slots);
         self.holders.iter().for_each(|&cell| self.matrix.hold(cell, EVERYWHERE, None));
         for (reg, state) in self.states.iter() {
@@ -151,13 +156,20 @@ impl Allocator {
                 self.matrix.place(survey, reg, home.cell, EVERYWHERE);
             }
         }
+        self.line_up();
+    }
+
+    /// Wide and long registers go first; those inside one block go in the order of the code.
+    fn line_up(&mut self) {
+        let (survey, is_vector) = (&*self.survey, self.phase == Phase::Vectors);
         let key = |reg: VReg| {
             let length = if survey.intervals.is_local(reg) { 0 } else { survey.length(reg) };
             let start = survey.slot(survey.mentions.of(reg)[0].inst).0;
             let must_stay = rank(survey, &self.states, reg) >= UNSPILLABLE;
             [u32::from(must_stay) << 8 | survey.word_ids(reg).len() as u32, length, !start, reg.as_u32()]
         };
-        let mut keys: Vec<[u32; 4]> = self.regs_with(is_vector, Home::Undecided).map(key).collect();
+        let mut keys: Vec<[u32; 4]> =
+            self.regs_with(is_vector, Home::Undecided).into_iter().map(key).collect();
         keys.order();
         self.waiting = keys.into_iter().map(|key| VReg::from_u32(key[3])).collect();
     }
@@ -237,7 +249,7 @@ impl Allocator {
 
     /// `None` if no scalar was spilled, so that there is nothing to tell.
     fn turn_to_vectors(&mut self) -> Result<Option<Decision>, Failure> {
-        let words = rewrite::share_memory(&self.survey, self.regs_with(false, Home::Memory), &mut Vec::new());
+        let words = memory::share(&self.survey, &self.regs_with(false, Home::Memory), &mut Vec::new());
         let needed = words.div_ceil(gcn::threads(&self.function));
         let free = VGPRS.rev().filter(|&cell| self.file.usable[cell] && self.matrix.is_unused(cell));
         self.holders = free.take(needed).collect();
@@ -248,22 +260,23 @@ impl Allocator {
                  that no argument or call uses"
             )));
         }
+        self.holders.iter().for_each(|&cell| self.matrix.hold(cell, EVERYWHERE, None));
         self.phase = Phase::Vectors;
-        self.open_round();
+        self.line_up();
         let regs = self.holders.iter().map(|&cell| self.file.regs[cell]).collect();
         Ok((words > 0).then_some(Decision::Reserved { regs, words }))
     }
 
     fn rewrite(&mut self) -> Result<Decision, Failure> {
         let mut places = Vec::new();
-        rewrite::share_memory(&self.survey, self.regs_with(false, Home::Memory), &mut places);
-        let count = rewrite::share_memory(&self.survey, self.regs_with(true, Home::Memory), &mut places);
+        memory::share(&self.survey, &self.regs_with(false, Home::Memory), &mut places);
+        let count = memory::share(&self.survey, &self.regs_with(true, Home::Memory), &mut places);
         if count > 0 {
-            rewrite::name_scratch_regs(&mut self.function, &self.file, &mut self.matrix)?;
+            memory::name_scratch_regs(&mut self.function, &self.file, &mut self.matrix)?;
         }
-        let stack_slots: Vec<String> = (0..count)
-            .map(|_| format!("%stack.{}", self.function.header_mut().add_spill_slot(4, 4)))
-            .collect();
+        let first = self.function.header_mut().add_spill_slots(count as u32, 4, 4);
+        let stack_slots: Vec<String> =
+            (u64::from(first)..).take(count).map(|id| format!("%stack.{id}")).collect();
         self.phase = Phase::Done;
         let Allocator { function, file, survey, states, holders, .. } = self;
         let rewriter =

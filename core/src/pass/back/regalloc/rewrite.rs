@@ -1,65 +1,17 @@
 //! Rewriting: physical registers replace virtual ones, and copies with memory become spill code.
-//!
-//! Memory is handed out word by word. A vector word gets a stack slot; a scalar word gets one
-//! thread's place in a reserved VGPR, which is read and written whatever the exec mask.
 
 use std::ops::Range;
 
 use super::decision::Rewritten;
-use super::file::{Cell, RegisterFile, SGPRS};
-use super::matrix::{EVERYWHERE, Matrix};
+use super::file::{Cell, RegisterFile};
 use super::state::{Home, States};
-use super::survey::{Span, Survey, word_set};
+use super::survey::{Survey, word_set};
 use crate::analysis::slots::Slot;
 use crate::mir::{Function, Inst, LiveIn, Operand, OtherKind, Property, Reg, RegFlags, RegOperand, VReg};
-use crate::order::Order;
 use crate::pass::Failure;
 use crate::pass::back::edit::{Edit, Place, plain_copy};
 use crate::pass::back::gcn;
 use crate::tables::{LaneMask, Opcode, PhysReg, SubReg};
-
-/// Numbers the places for the spilled words of one bank, and says how many there are.
-pub fn share_memory(survey: &Survey, spilled: impl Iterator<Item = VReg>, places: &mut Vec<usize>) -> usize {
-    let mut words = Vec::new();
-    for reg in spilled {
-        places.resize(places.len().max(survey.word_ids(reg).end), 0);
-        for (id, spans) in survey.word_ids(reg).zip(survey.words(reg)) {
-            words.extend(
-                spans.first().zip(spans.last()).map(|(a, b)| (Span { start: a.start, end: b.end }, id)),
-            );
-        }
-    }
-    words.order();
-    let mut ends: Vec<Slot> = Vec::new();
-    for (span, id) in words {
-        places[id] = ends.iter().position(|&end| end <= span.start).unwrap_or(ends.len());
-        ends.resize(ends.len().max(places[id] + 1), span.end);
-        ends[places[id]] = span.end;
-    }
-    ends.len()
-}
-
-/// Stack slots need a stack pointer and a descriptor. If the header names none, they get the highest
-/// SGPRs that nothing uses.
-pub fn name_scratch_regs(
-    function: &mut Function,
-    file: &RegisterFile,
-    matrix: &mut Matrix,
-) -> Result<(), Failure> {
-    for (field, words) in [(gcn::SCRATCH_DESCRIPTOR, 4), (gcn::STACK_POINTER, 1)] {
-        if gcn::header_reg(function, field).is_some() || words == 4 && gcn::has_flat_scratch(function) {
-            continue;
-        }
-        let is_free = |cell: Cell| file.unreserved[cell] && matrix.is_unused(cell);
-        let first = SGPRS.step_by(words).rev().find(|&first| (first..first + words).all(is_free));
-        let first =
-            first.ok_or_else(|| Failure::new("no SGPRs are left to address the stack; lower -sgprs"))?;
-        (first..first + words).for_each(|cell| matrix.hold(cell, EVERYWHERE, None));
-        let names: Vec<String> = (first..first + words).map(|number| format!("sgpr{number}")).collect();
-        function.header_mut().set(field, &format!("${}", names.join("_")));
-    }
-    Ok(())
-}
 
 pub struct Rewriter<'a> {
     pub file: &'a RegisterFile,

@@ -20,7 +20,7 @@ pub struct Picks {
 
 impl Picks {
     pub fn new(f: &Function, settings: &Settings) -> Result<Picks, Failure> {
-        let text = settings.options.get(SCHEDULE_ORDER.name).map_or("", String::as_str);
+        let text = settings.text(&SCHEDULE_ORDER);
         let mut picks = Picks::default();
         for entry in text.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
             let refuse = |why: &str| Failure::new(format!("-{}: `{entry}` {why}", SCHEDULE_ORDER.name));

@@ -75,7 +75,7 @@ pub struct ValueData {
     pub line: u32,
     name: Text,
     text: Text,
-    /// May hold repeats, and instructions that no longer use this value.
+    /// One entry for each use, those of erased instructions included.
     users: SmallVec<[Value; 4]>,
 }
 
@@ -161,11 +161,28 @@ impl Function {
     }
 
     /// The instructions that use `value`, each once. Constants keep no list.
-    pub fn users(&self, value: Value) -> SmallVec<[Value; 4]> {
-        let mut users = self.values[value].users.clone();
-        users.order();
+    pub fn users(&self, value: Value) -> Vec<Value> {
+        let mut users = self.user_of_each_use(value);
         users.dedup();
-        users.retain(|user| self.values[*user].block.is_some() && self.operands(*user).contains(&value));
+        users
+    }
+
+    /// Each user of `value` with the operand's position, in order.
+    pub fn uses(&self, value: Value) -> Vec<(Value, usize)> {
+        let mut uses = Vec::new();
+        for repeats in self.user_of_each_use(value).chunk_by(|a, b| a == b) {
+            let operands = self.operands(repeats[0]);
+            let positions = from_both_ends(operands.len()).filter(|&at| operands[at] == value);
+            uses.extend(positions.take(repeats.len()).map(|at| (repeats[0], at)));
+        }
+        uses.order();
+        uses
+    }
+
+    fn user_of_each_use(&self, value: Value) -> Vec<Value> {
+        let mut users = self.values[value].users.to_vec();
+        users.retain(|&user| self.values[user].block.is_some());
+        users.order();
         users
     }
 
@@ -255,7 +272,7 @@ impl Function {
         }
         if self.op(inst).is_terminator() {
             for &successor in &self.values[inst].blocks {
-                self.blocks[successor].predecessors.retain(|from| *from != block);
+                remove_one(&mut self.blocks[successor].predecessors, block);
             }
         }
     }
@@ -263,7 +280,10 @@ impl Function {
     /// Sets operand `position`, or adds one if that is the number of operands.
     pub fn set_operand(&mut self, inst: Value, position: usize, value: Value) {
         match self.values[inst].operands.get_mut(position) {
-            Some(operand) => *operand = value,
+            Some(operand) => {
+                let old = std::mem::replace(operand, value);
+                remove_one(&mut self.values[old].users, inst);
+            }
             None => self.values[inst].operands.push(value),
         }
         if self.op(value) != Op::Const {
@@ -273,21 +293,17 @@ impl Function {
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        for user in self.users(old) {
-            for position in 0..self.operands(user).len() {
-                if self.operands(user)[position] == old {
-                    self.set_operand(user, position, new);
-                }
-            }
+        for (user, position) in self.uses(old) {
+            self.set_operand(user, position, new);
         }
     }
 
     /// Sends the edges from `from` to `old` to `new` instead. PHIs are left to the caller.
     pub fn redirect(&mut self, from: Block, old: Block, new: Block) {
         let Some(last) = self.terminator(from) else { return };
-        self.blocks[old].predecessors.retain(|block| *block != from);
         for target in self.values[last].blocks.iter_mut().filter(|target| **target == old) {
             *target = new;
+            remove_one(&mut self.blocks[old].predecessors, from);
             self.blocks[new].predecessors.push(from);
         }
     }
@@ -297,14 +313,34 @@ impl Function {
         self.set_operand(phi, self.operands(phi).len(), value);
     }
 
-    /// Removes every entry for `from`, and returns their value.
-    pub fn remove_incoming(&mut self, phi: Value, from: Block) -> Option<Value> {
-        let data = &mut self.values[phi];
-        let mut removed = None;
-        while let Some(position) = data.blocks.iter().position(|&block| block == from) {
-            data.blocks.remove(position);
-            removed = Some(data.operands.remove(position));
+    pub fn set_incoming(&mut self, phi: Value, from: Block, value: Value) {
+        if let Some(position) = position_of(&self.values[phi].blocks, from) {
+            self.set_operand(phi, position, value);
         }
-        removed
     }
+
+    /// Removes the entry for one edge from `from`, and returns its value.
+    pub fn remove_incoming(&mut self, phi: Value, from: Block) -> Option<Value> {
+        let position = remove_one(&mut self.values[phi].blocks, from)?;
+        let value = self.values[phi].operands.remove(position);
+        remove_one(&mut self.values[value].users, phi);
+        Some(value)
+    }
+}
+
+/// The positions of a list: last, first, last but one, and so on. Passes mostly go through a block's edges
+/// forwards or backwards, so among thousands the one that they look for is near an end.
+pub fn from_both_ends(len: usize) -> impl Iterator<Item = usize> {
+    (0..len).map(move |turn| if turn % 2 == 0 { len - 1 - turn / 2 } else { turn / 2 })
+}
+
+fn position_of<T: PartialEq>(list: &[T], item: T) -> Option<usize> {
+    from_both_ends(list.len()).find(|&at| list[at] == item)
+}
+
+/// Returns where the item was.
+fn remove_one<T: PartialEq>(list: &mut SmallVec<[T; 4]>, item: T) -> Option<usize> {
+    let position = position_of(list, item)?;
+    list.remove(position);
+    Some(position)
 }

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 pub use address::Displacement;
 pub use constant::Lanes;
-pub use function::{BLOCK_HOLE, BlockData, Function, Header, VALUE_HOLE, ValueData};
+pub use function::{BLOCK_HOLE, BlockData, Function, Header, VALUE_HOLE, ValueData, from_both_ends};
 pub use op::{FLOAT_PREDICATES, INT_PREDICATES, Op};
 pub use parse::{MAX_TYPE_NESTING, ParseError, parse};
 pub use types::{Scalar, Type, TypeKind, Types};

@@ -10,11 +10,10 @@ entity_impl!(Type, "type");
 impl Type {
     pub const VOID: Type = Type(0);
     pub const I1: Type = Type(1);
-    pub const I32: Type = Type(2);
-    pub const I64: Type = Type(3);
-    pub const TOKEN: Type = Type(4);
+    pub const I64: Type = Type(2);
+    pub const TOKEN: Type = Type(3);
     /// `{ i1, i64 }`: what `llvm.amdgcn.if` returns.
-    pub const BRANCH_AND_MASK: Type = Type(5);
+    pub const BRANCH_AND_MASK: Type = Type(4);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,7 +96,6 @@ impl Types {
         let mut types = Types::default();
         types.intern("void", TypeKind::Void);
         types.intern("i1", TypeKind::Int(1));
-        types.intern("i32", TypeKind::Int(32));
         types.intern("i64", TypeKind::Int(64));
         types.intern("token", TypeKind::Opaque);
         types.intern("{ i1, i64 }", TypeKind::Struct { fields: vec![Type::I1, Type::I64], packed: false });

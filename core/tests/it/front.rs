@@ -143,6 +143,19 @@ fn a_counter_is_divergent_after_a_loop_that_threads_leave_at_different_times() {
 }
 
 #[test]
+fn a_phi_ends_with_one_entry_for_each_edge_of_a_switch() {
+    for listed in 1..=4 {
+        let source = format!(
+            "define i32 @f(i32 %x) {{\nentry:\nswitch i32 %x, label %end [ i32 1, label %end i32 2, label %end ]\n\
+             end:\n%r = phi i32 {}\nret i32 %r\n}}",
+            vec!["[ 7, %entry ]"; listed].join(", ")
+        );
+        let code = after(0..1, &source, &Settings::default());
+        assert!(code.contains("phi i32 [ 7, %entry ], [ 7, %Case ], [ 7, %Case ]\n"), "{code}");
+    }
+}
+
+#[test]
 fn annotations_from_r600_are_replaced() {
     let old = DIAMOND.replace("br i1 %c,", "%in = call i1 @llvm.R600.if(i1 %c)\nbr i1 %in,");
     let old = old.replace("%next =", "call void @llvm.R600.endcf(i1 %in)\n%next =");

@@ -47,7 +47,7 @@ pub fn function(cursor: &mut Cursor, types: &mut Types) -> Result<Function> {
     }
     names.check(&f, types, cursor)?;
     for (phi, block, start) in phis {
-        check_phi(&f, phi, block).map_err(|cause| cursor.error(start, cause))?;
+        match_phi_to_edges(&mut f, phi, block).map_err(|cause| cursor.error(start, cause))?;
     }
     Ok(f)
 }
@@ -121,16 +121,23 @@ fn advance(cursor: &mut Cursor, goal: &str) -> Result<()> {
     }
 }
 
-fn check_phi(f: &Function, phi: Value, block: Block) -> std::result::Result<(), String> {
-    let (mut listed, mut real) = (f.values[phi].blocks.clone(), f.blocks[block].predecessors.clone());
+/// Refuses a PHI that lacks a predecessor or names a stranger. Repeats beyond one entry for each edge go.
+fn match_phi_to_edges(f: &mut Function, phi: Value, block: Block) -> std::result::Result<(), String> {
+    let (mut listed, mut real) = (f.values[phi].blocks.to_vec(), f.predecessors(block).to_vec());
     listed.order();
     real.order();
-    let missing = |from: &[Block], within: &[Block]| {
-        from.iter().find(|block| within.binary_search(block).is_err()).map(|&block| f.block_name(block))
-    };
-    match (missing(&real, &listed), missing(&listed, &real)) {
-        (Some(name), _) => Err(format!("this PHI has no value for the edge from `%{name}`")),
-        (_, Some(name)) => Err(format!("this PHI names `%{name}`, which does not branch here")),
-        _ => Ok(()),
+    if let Some(&from) = real.iter().find(|from| listed.binary_search(from).is_err()) {
+        return Err(format!("this PHI has no value for the edge from `%{}`", f.block_name(from)));
     }
+    for entries in listed.chunk_by(|a, b| a == b) {
+        let from = entries[0];
+        let edges = real.partition_point(|&it| it <= from) - real.partition_point(|&it| it < from);
+        if edges == 0 {
+            return Err(format!("this PHI names `%{}`, which does not branch here", f.block_name(from)));
+        }
+        for _ in edges..entries.len() {
+            f.remove_incoming(phi, from);
+        }
+    }
+    Ok(())
 }

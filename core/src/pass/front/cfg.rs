@@ -28,6 +28,11 @@ impl Cfg {
         self.dominators.dominates(above.as_u32(), below.as_u32())
     }
 
+    /// The immediate dominator.
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.dominators.immediate(block.as_u32()).map(Block::from_u32)
+    }
+
     pub fn is_reachable(&self, block: Block) -> bool {
         self.dominators.is_reachable(block.as_u32())
     }

@@ -9,6 +9,8 @@
 //! LLVM spreads this over `unreachableblockelim`, `lower-switch` and `mergereturn`. The results mean
 //! the same, but are not equal: a switch becomes a chain of tests here, and a search tree there.
 
+use rustc_hash::FxHashMap;
+
 use super::cfg::Cfg;
 use super::{Decision, Rewriter, build, changes, expect_ir, summary};
 use crate::ir::{Block, Function, Op, Type, Value, print};
@@ -99,26 +101,30 @@ fn drop_annotation(f: &mut Function, call: Value) {
 fn lower_switch(f: &mut Function, block: Block) -> Option<Value> {
     let switch = f.terminator(block)?;
     let (operands, targets) = (f.operands(switch).to_vec(), f.successors(block).to_vec());
-    let phis: Vec<Value> = targets.iter().flat_map(|&target| f.phis(target)).copied().collect();
-    let carried: Vec<_> =
-        phis.iter().filter_map(|&phi| Some((phi, f.remove_incoming(phi, block)?))).collect();
+    let mut carried = FxHashMap::default();
+    for &target in &targets {
+        for phi in f.phis(target).to_vec() {
+            carried.extend(f.remove_incoming(phi, block).map(|value| (phi, value)));
+        }
+    }
     f.erase(switch);
+    let branch = |f: &mut Function, from, condition, targets: &[Block]| {
+        build::branch(f, from, condition, targets);
+        for &target in targets {
+            f.phis(target).to_vec().into_iter().for_each(|phi| f.add_incoming(phi, from, carried[&phi]));
+        }
+    };
     let text = format!("icmp eq {} \u{1}, \u{1}", f.types.text(f.values[operands[0]].ty));
     let mut test = block;
     for case in 1..targets.len() {
         let equal = build::inst(f, Op::ICmp(0), Type::I1, "case", &text, &[operands[0], operands[case]]);
         build::append(f, test, equal);
         let next = if case + 1 == targets.len() { targets[0] } else { build::block(f, "Case", None) };
-        build::branch(f, test, Some(equal), &[targets[case], next]);
+        branch(f, test, Some(equal), &[targets[case], next]);
         test = next;
     }
     if targets.len() == 1 {
-        build::branch(f, block, None, &targets);
-    }
-    for (phi, value) in carried {
-        let mut added = f.predecessors(f.values[phi].block?).to_vec();
-        added.retain(|&from| f.incoming_from(phi, from).is_none());
-        added.into_iter().for_each(|from| f.add_incoming(phi, from, value));
+        branch(f, block, None, &targets);
     }
     Some(switch)
 }

@@ -26,7 +26,7 @@ use crate::analysis::loops::Loops;
 use crate::ir::{Block, Function, Op, Value};
 use crate::pass::{Code, Failure, PassKind, PassOption, Settings, Started, Summary};
 
-pub const ALL_BRANCHES: PassOption = PassOption {
+const ALL_BRANCHES: PassOption = PassOption {
     name: "annotate-all-branches",
     default: "false",
     help: "Annotate uniform branches too, as the R600 back end did",

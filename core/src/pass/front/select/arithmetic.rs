@@ -14,31 +14,31 @@ const INT_COMPARES: [&str; 10] =
 const FLOAT_COMPARES: [&str; 15] =
     ["", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ"];
 
-enum Order {
+enum OperandOrder {
     Fixed,
     Either,
     Reversed,
 }
 
-fn binary_opcode(op: Op) -> Option<(&'static str, Order)> {
+fn binary_opcode(op: Op) -> Option<(&'static str, OperandOrder)> {
     Some(match op {
-        Op::Add => ("ADD_U32", Order::Either),
-        Op::Sub => ("SUB_U32", Order::Fixed),
-        Op::And => ("AND_B32", Order::Either),
-        Op::Or => ("OR_B32", Order::Either),
-        Op::Xor => ("XOR_B32", Order::Either),
-        Op::Shl => ("LSHLREV_B32", Order::Reversed),
-        Op::LShr => ("LSHRREV_B32", Order::Reversed),
-        Op::AShr => ("ASHRREV_I32", Order::Reversed),
-        Op::SMin => ("MIN_I32", Order::Either),
-        Op::SMax => ("MAX_I32", Order::Either),
-        Op::UMin => ("MIN_U32", Order::Either),
-        Op::UMax => ("MAX_U32", Order::Either),
-        Op::FAdd => ("ADD_F32", Order::Either),
-        Op::FSub => ("SUB_F32", Order::Fixed),
-        Op::FMul => ("MUL_F32", Order::Either),
-        Op::FMin => ("MIN_F32", Order::Fixed),
-        Op::FMax => ("MAX_F32", Order::Fixed),
+        Op::Add => ("ADD_U32", OperandOrder::Either),
+        Op::Sub => ("SUB_U32", OperandOrder::Fixed),
+        Op::And => ("AND_B32", OperandOrder::Either),
+        Op::Or => ("OR_B32", OperandOrder::Either),
+        Op::Xor => ("XOR_B32", OperandOrder::Either),
+        Op::Shl => ("LSHLREV_B32", OperandOrder::Reversed),
+        Op::LShr => ("LSHRREV_B32", OperandOrder::Reversed),
+        Op::AShr => ("ASHRREV_I32", OperandOrder::Reversed),
+        Op::SMin => ("MIN_I32", OperandOrder::Either),
+        Op::SMax => ("MAX_I32", OperandOrder::Either),
+        Op::UMin => ("MIN_U32", OperandOrder::Either),
+        Op::UMax => ("MAX_U32", OperandOrder::Either),
+        Op::FAdd => ("ADD_F32", OperandOrder::Either),
+        Op::FSub => ("SUB_F32", OperandOrder::Fixed),
+        Op::FMul => ("MUL_F32", OperandOrder::Either),
+        Op::FMin => ("MIN_F32", OperandOrder::Fixed),
+        Op::FMax => ("MAX_F32", OperandOrder::Fixed),
         _ => return None,
     })
 }
@@ -117,7 +117,7 @@ impl Builder {
         }
         let (name, order) = binary_opcode(op)?;
         let (a, b) = match (order, b) {
-            (Order::Reversed, _) | (Order::Either, Word::Constant(_)) => (b, a),
+            (OperandOrder::Reversed, _) | (OperandOrder::Either, Word::Constant(_)) => (b, a),
             _ => (a, b),
         };
         let args = [self.literal(a), self.vgpr(b)];

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 use super::machine::{Class, sub_index};
 use super::unsupported;
@@ -152,10 +153,10 @@ impl Homes {
 
     fn add_phi(&mut self, f: &ir::Function, out: &mut mir::Function, phi: Value) {
         let (Some((reg, class)), Some(block)) = (self.regs[phi], f.values[phi].block) else { return };
-        let mut operands = vec![Operand::def(reg)];
+        let (mut operands, mut seen) = (vec![Operand::def(reg)], FxHashSet::default());
         for (from, value) in f.incoming(phi) {
             let edge = self.blocks[from].map(|from| Operand::Block(from, Text::EMPTY));
-            let Some(edge) = edge.filter(|edge| !operands.contains(edge)) else { continue };
+            let Some(edge) = edge.filter(|_| seen.insert(from)) else { continue };
             let source = self.regs[value].map(|home| home.0).unwrap_or_else(|| {
                 let constant = class.new_reg(out);
                 self.exports[from].push((value, constant, class));

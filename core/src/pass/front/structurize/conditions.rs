@@ -43,7 +43,7 @@ pub fn fold_inversions(f: &mut Function, plan: &Plan) -> Vec<Value> {
             _ => continue,
         };
         let mut readers = f.users(compare);
-        readers.retain(|reader| f.op(*reader) != Op::Debug);
+        readers.retain(|&reader| f.op(reader) != Op::Debug);
         if readers[..] == [vote] && !f.users(vote).is_empty() {
             let spaced = |predicate: u8| format!(" {} ", names[usize::from(predicate)]);
             f.set_text(compare, &f.text(compare).replacen(&spaced(old), &spaced(new), 1));

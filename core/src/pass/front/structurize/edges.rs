@@ -25,7 +25,7 @@ pub struct Edges {
     pub open_branches: Vec<OpenBranch>,
     /// The entries that each PHI lost.
     pub lost: FxHashMap<Value, Votes>,
-    /// New edges into blocks with PHIs, as target and source. Their entries hold poison so far.
+    /// The new edges, as target and source. Their entries in PHIs hold poison so far.
     pub gained: Vec<(Block, Block)>,
 }
 
@@ -43,7 +43,7 @@ impl Edges {
             let poison = build::poison(f, f.values[phi].ty);
             f.add_incoming(phi, from, poison);
         }
-        self.gained.extend((!f.phis(to).is_empty()).then_some((to, from)));
+        self.gained.push((to, from));
     }
 
     /// Replaces the block's terminator, if it has one. With two targets, the condition is poison.
@@ -65,8 +65,7 @@ impl Edges {
             return node.entry;
         };
         let old = shape.regions.all[inner].exit;
-        let mut leaving = f.predecessors(old).to_vec();
-        leaving.retain(|&from| shape.regions.contains(inner, from));
+        let leaving = shape.leaving(f, inner);
         for &from in leaving.iter().rev() {
             self.lose(f, from, old);
             if old != to {

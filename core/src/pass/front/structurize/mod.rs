@@ -21,6 +21,7 @@ mod phis;
 mod plan;
 mod regions;
 mod repair;
+mod seals;
 mod shape;
 mod ssa;
 
@@ -173,6 +174,8 @@ impl Structurizer {
                     if let Some(made) = chain.extend(f, shape) {
                         return Some(made);
                     }
+                    shape.ways_out[chain.plan.region] =
+                        chain.edges.gained.iter().filter(|&&(to, _)| to == chain.plan.exit).count();
                     chain.edges.open_branches.order_by(|open| open.loop_start.is_some());
                     *stage = Stage::Conditions(0);
                 }

@@ -6,19 +6,20 @@ use super::edges::Edges;
 use super::plan::{Plan, Votes};
 use super::shape::Shape;
 use super::ssa::Variable;
-use crate::ir::{Block, Function, Op, Value};
+use crate::ir::{Block, Function, Op, Value, from_both_ends};
 use crate::pass::front::build;
 
 /// Returns the PHIs that changed, and the new ones.
 pub fn reconnect(f: &mut Function, shape: &Shape, plan: &Plan, edges: &Edges) -> Vec<Value> {
     let (mut targets, mut sources) = (Vec::new(), FxHashMap::<Block, Vec<Block>>::default());
+    let rebuilt = |f: &Function, to| -> Vec<Value> {
+        f.phis(to).iter().copied().filter(|phi| edges.lost.contains_key(phi)).collect()
+    };
     for &(to, from) in &edges.gained {
         targets.extend((!sources.contains_key(&to)).then_some(to));
         sources.entry(to).or_default().push(from);
     }
-    let rebuilt = |f: &Function, to| -> Vec<Value> {
-        f.phis(to).iter().copied().filter(|phi| edges.lost.contains_key(phi)).collect()
-    };
+    targets.retain(|&to| !rebuilt(f, to).is_empty());
     let mut groups = Groups { entries: edges.lost.clone(), leaders: FxHashMap::default() };
     for phi in targets.iter().flat_map(|&to| rebuilt(f, to)) {
         for (_, other) in groups.entries[&phi].clone() {
@@ -31,20 +32,17 @@ pub fn reconnect(f: &mut Function, shape: &Shape, plan: &Plan, edges: &Edges) ->
         for phi in rebuilt(f, to) {
             let (ty, entries) = (f.values[phi].ty, &groups.entries[&groups.leader(phi)]);
             let poison = build::poison(f, ty);
-            let constants: Votes =
-                entries.iter().copied().filter(|entry| f.op(entry.1) == Op::Const).collect();
             // A constant is cheaper to let through than to merge with poison.
-            let is_cut =
-                |block: &&Block| !constants.iter().any(|&(from, _)| shape.dominates(plan, from, **block));
-            let cuts = bystanders.iter().filter(is_cut).chain([&to]).map(|&block| (block, poison));
+            let constants: Vec<Block> =
+                entries.iter().filter(|entry| f.op(entry.1) == Op::Const).map(|entry| entry.0).collect();
+            let cuts = shape.not_under(plan, &constants, &bystanders);
+            let cuts = cuts.iter().chain([&to]).map(|&block| (block, poison));
             let known: Votes = cuts.chain(entries.iter().copied()).collect();
             let name = build::derived_name(f, phi, ".flow");
             let mut variable = Variable::new(&shape.regions, plan.region, ty, name, &known);
             for &from in &sources[&to] {
                 let value = variable.value_after(f, from);
-                if let Some(position) = f.values[phi].blocks.iter().position(|&block| block == from) {
-                    f.set_operand(phi, position, value);
-                }
+                f.set_incoming(phi, from, value);
             }
             changed.push(phi);
             added.append(&mut variable.new_phis);
@@ -115,7 +113,8 @@ fn only_value(f: &Function, shape: &Shape, plan: &Plan, phi: Value, blanks: &[&s
     let block = f.values[phi].block?;
     let is_blank = |value: &Value| blanks.contains(&f.name(*value));
     let blank = || f.operands(phi).iter().copied().find(is_blank);
-    let mut values = f.operands(phi).iter().copied().filter(|value| *value != phi && !is_blank(value));
+    let operands = from_both_ends(f.operands(phi).len()).map(|at| f.operands(phi)[at]);
+    let mut values = operands.filter(|value| *value != phi && !is_blank(value));
     let first = values.next().or_else(blank)?;
     let is_available =
         || f.values[first].block.is_none_or(|home| home != block && shape.dominates(plan, home, block));

@@ -1,7 +1,7 @@
 //! What is decided about a region before any edge moves: the order of its nodes, when each one runs,
 //! and where its loops end.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::order::order;
 use super::regions::{Region, Regions};
@@ -80,7 +80,7 @@ impl Plan {
     fn collect_votes(&mut self, f: &mut Function, regions: &Regions, position: usize) {
         let Node { entry: block, inner } = self.stops[position].node;
         let (no, yes) = (build::boolean(f, false), build::boolean(f, true));
-        let (mut enter, mut leave) = (Votes::new(), Votes::new());
+        let (mut enter, mut leave) = (Ballot::default(), Ballot::default());
         // Newest edge first, as LLVM lists them: the test for an `else` depends on it.
         for from in f.predecessors(block).to_vec().into_iter().rev() {
             let child = regions.child_holding(self.region, from);
@@ -94,32 +94,43 @@ impl Plan {
                 (f.condition(from), f.successors(from), child)
             else {
                 if is_forward {
-                    vote(&mut enter, source, yes)
+                    enter.cast(source, yes)
                 } else {
-                    vote(&mut leave, source, no)
+                    leave.cast(source, no)
                 }
                 continue;
             };
             let other = if on_true == block { on_false } else { on_true };
-            let has_voted = |block| enter.iter().any(|&(voter, _)| voter == block);
             if is_forward
                 && is_earlier(other).is_some_and(|at| self.stops[at].last_latch.is_none())
-                && !has_voted(other)
-                && !has_voted(from)
+                && !enter.voters.contains(&other)
+                && !enter.voters.contains(&from)
             {
                 // An `else`: it runs for the threads that passed the branch and not the other side.
-                enter.extend([(other, no), (from, yes)]);
+                enter.cast(other, no);
+                enter.cast(from, yes);
                 continue;
             }
             let holds =
                 if (on_false != block) == is_forward { condition } else { build::opposite(f, condition) };
-            vote(if is_forward { &mut enter } else { &mut leave }, from, holds);
+            (if is_forward { &mut enter } else { &mut leave }).cast(from, holds);
         }
-        (self.stops[position].enter, self.stops[position].leave) = (enter, leave);
+        (self.stops[position].enter, self.stops[position].leave) = (enter.votes, leave.votes);
     }
 }
 
-fn vote(votes: &mut Votes, block: Block, value: Value) {
-    votes.retain(|&(voter, _)| voter != block);
-    votes.push((block, value));
+#[derive(Default)]
+struct Ballot {
+    votes: Votes,
+    voters: FxHashSet<Block>,
+}
+
+impl Ballot {
+    /// A block's later vote replaces its earlier one.
+    fn cast(&mut self, block: Block, value: Value) {
+        if !self.voters.insert(block) {
+            self.votes.retain(|&(voter, _)| voter != block);
+        }
+        self.votes.push((block, value));
+    }
 }

@@ -6,6 +6,7 @@
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
+use super::seals::{Seal, Seals};
 use crate::ir::{Block, Function};
 use crate::pass::front::cfg::Cfg;
 
@@ -36,8 +37,9 @@ impl Regions {
         // The dominator tree, children in the order in which a search from the entry meets them.
         let mut dominated = BlockLists::new();
         let adopt = |block, _| {
-            if let Some(parent) = cfg.dominators.immediate(block) {
-                dominated[Block::from_u32(parent)].push(Block::from_u32(block));
+            let block = Block::from_u32(block);
+            if let Some(parent) = cfg.parent(block) {
+                dominated[parent].push(block);
             }
         };
         cfg.graph.depth_first(adopt, |_| {});
@@ -95,7 +97,7 @@ impl Regions {
 
 /// For each block, the exits of the regions that it starts, nearest first.
 fn exits(f: &Function, cfg: &Cfg) -> BlockLists {
-    let (after, frontiers) = (cfg.post_dominators(f), frontiers(f, cfg));
+    let (after, seals) = (cfg.post_dominators(f), Seals::new(f, cfg));
     let mut exits = BlockLists::new();
     // The end of the longest run of regions that starts at a block.
     let mut run_end = SecondaryMap::<Block, Option<Block>>::new();
@@ -103,9 +105,14 @@ fn exits(f: &Function, cfg: &Cfg) -> BlockLists {
         let (mut reached, mut end) = (entry, None);
         while let Some(exit) = after[reached.as_u32() as usize] {
             reached = run_end[exit].unwrap_or(exit);
-            if is_sealed(f, cfg, &frontiers, entry, exit) {
-                end = Some(reached);
-                exits[entry].extend((f.successors(entry) != [exit]).then_some(exit));
+            match seals.between(entry, exit) {
+                Seal::Tight => {
+                    end = Some(reached);
+                    exits[entry].extend((f.successors(entry) != [exit]).then_some(exit));
+                }
+                Seal::Reentered => {}
+                // A later exit would take in the same leak.
+                Seal::Leaks => break,
             }
             if !cfg.dominates(entry, exit) {
                 break;
@@ -114,32 +121,4 @@ fn exits(f: &Function, cfg: &Cfg) -> BlockLists {
         run_end[entry] = end;
     }
     exits
-}
-
-/// For each block, where its dominance ends.
-fn frontiers(f: &Function, cfg: &Cfg) -> BlockLists {
-    let mut frontiers = BlockLists::new();
-    let parent = |block: &Block| cfg.dominators.immediate(block.as_u32()).map(Block::from_u32);
-    for join in f.layout() {
-        for &from in f.predecessors(join).iter().filter(|&&from| cfg.is_reachable(from)) {
-            for above in std::iter::successors(Some(from), parent) {
-                if Some(above) == parent(&join) || frontiers[above].last() == Some(&join) {
-                    break;
-                }
-                frontiers[above].push(join);
-            }
-        }
-    }
-    frontiers
-}
-
-/// Whether no edge leaves the blocks between `entry` and `exit` sideways, or comes back into them.
-fn is_sealed(f: &Function, cfg: &Cfg, frontiers: &BlockLists, entry: Block, exit: Block) -> bool {
-    let mut beyond = frontiers[entry].iter().filter(|&&block| block != entry && block != exit);
-    if !cfg.dominates(entry, exit) {
-        return beyond.next().is_none();
-    }
-    let is_inside = |block: Block| cfg.dominates(entry, block) && !cfg.dominates(exit, block);
-    !frontiers[exit].iter().any(|&block| block != entry && is_inside(block))
-        && !beyond.any(|&block| f.predecessors(block).iter().any(|&from| is_inside(from)))
 }

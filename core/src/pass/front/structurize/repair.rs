@@ -46,15 +46,13 @@ impl Suspects {
 /// Each with the operand's position, and the block after which it is read.
 fn stranded_uses(f: &Function, shape: &Shape, plan: &Plan, value: Value) -> Vec<(Value, usize, Block)> {
     let (mut uses, Some(home)) = (Vec::new(), f.values[value].block) else { return Vec::new() };
-    for user in f.users(value).into_iter().filter(|&user| f.op(user) != Op::Debug) {
+    for (user, position) in f.uses(value).into_iter().filter(|&(user, _)| f.op(user) != Op::Debug) {
         let data = &f.values[user];
-        for position in (0..data.operands.len()).filter(|&position| data.operands[position] == value) {
-            let block = if data.op == Op::Phi { data.blocks[position] } else { data.block.unwrap_or(home) };
-            // What follows the region sees what arrives at its exit.
-            let place = if shape.regions.contains(plan.region, block) { block } else { plan.exit };
-            if shape.parents[block].is_some() && !shape.dominates(plan, home, place) {
-                uses.push((user, position, place));
-            }
+        let block = if data.op == Op::Phi { data.blocks[position] } else { data.block.unwrap_or(home) };
+        // What follows the region sees what arrives at its exit.
+        let place = if shape.regions.contains(plan.region, block) { block } else { plan.exit };
+        if shape.parents[block].is_some() && !shape.dominates(plan, home, place) {
+            uses.push((user, position, place));
         }
     }
     uses

@@ -1,12 +1,15 @@
 //! Regions and dominators, kept right while edges move.
 
+use std::iter::successors;
+
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use super::plan::Plan;
-use super::regions::Regions;
+use super::regions::{Region, Regions};
 use crate::analysis::loops::Loops;
-use crate::ir::{Block, Function};
+use crate::ir::{Block, Function, from_both_ends};
+use crate::order::Order;
 use crate::pass::front::cfg::Cfg;
 
 #[derive(Clone)]
@@ -14,6 +17,8 @@ pub struct Shape {
     pub regions: Regions,
     /// Each block's immediate dominator.
     pub parents: SecondaryMap<Block, Option<Block>>,
+    /// How many edges lead from each finished region to its exit.
+    pub ways_out: SecondaryMap<Region, usize>,
     /// The header of the outermost loop around each block of the input.
     outermost: SecondaryMap<Block, Option<Block>>,
 }
@@ -24,28 +29,64 @@ impl Shape {
         let (mut parents, mut outermost) = (SecondaryMap::new(), SecondaryMap::<_, Option<Block>>::new());
         for &node in cfg.dominators.preorder() {
             let block = Block::from_u32(node);
-            parents[block] = cfg.dominators.immediate(node).map(Block::from_u32);
+            parents[block] = cfg.parent(block);
             let around =
                 loops.header(node).map(|header| Block::from_u32(loops.outer(header).unwrap_or(header)));
             outermost[block] = around.map(|header| outermost[header].unwrap_or(header));
         }
-        Shape { regions: Regions::new(f, cfg), parents, outermost }
+        Shape { regions: Regions::new(f, cfg), parents, ways_out: SecondaryMap::new(), outermost }
     }
 
     /// For a block `below` in the planned region, or its exit.
     pub fn dominates(&self, plan: &Plan, above: Block, below: Block) -> bool {
         let is_inside = self.regions.contains(plan.region, above);
         // Dominators come earlier in the order, so the walk can stop once it is past `above`.
-        let floor = plan.positions.get(&above).copied().unwrap_or(0);
-        let mut at = Some(below);
-        while let Some(block) = at.filter(|&block| block != above) {
-            let is_past = plan.positions.get(&block).is_some_and(|&position| position <= floor);
-            if is_inside && (is_past || block != below && !self.regions.contains(plan.region, block)) {
-                return false;
+        let climb = |from, goal| successors(Some(from), move |&block| self.step_up(block, goal));
+        let mut inside =
+            climb(above, plan.entry).take_while(|&block| self.regions.contains(plan.region, block));
+        let floor = inside.find_map(|block| plan.positions.get(&block).copied()).unwrap_or(0);
+        let is_past = |block| {
+            plan.positions.get(&block).is_some_and(|&position| position <= floor)
+                || block != below && !self.regions.contains(plan.region, block)
+        };
+        climb(below, above).find(|&block| block == above || is_inside && is_past(block)) == Some(above)
+    }
+
+    /// The next dominator of `block`, but past the rest of its region if `goal` is not in there.
+    fn step_up(&self, block: Block, goal: Block) -> Option<Block> {
+        let skipped = self.regions.owner[block].filter(|&region| !self.regions.contains(region, goal));
+        skipped
+            .map(|region| self.regions.all[region].entry)
+            .filter(|&entry| entry != block)
+            .or(self.parents[block])
+    }
+
+    /// Those of `blocks` that none of `tops` dominates. All are in the planned region.
+    pub fn not_under(&self, plan: &Plan, tops: &[Block], blocks: &[Block]) -> Vec<Block> {
+        let (mut under, mut clear) = (FxHashSet::from_iter(tops.iter().copied()), FxHashSet::default());
+        let mut found = Vec::new();
+        for &block in blocks {
+            let (mut path, mut at) = (Vec::new(), Some(block).filter(|_| !tops.is_empty()));
+            while let Some(next) = at.filter(|next| {
+                !under.contains(next) && !clear.contains(next) && self.regions.contains(plan.region, *next)
+            }) {
+                path.push(next);
+                at = self.parents[next];
             }
-            at = self.parents[block];
+            let is_under = at.is_some_and(|end| under.contains(&end));
+            (if is_under { &mut under } else { &mut clear }).extend(path);
+            found.extend((!is_under).then_some(block));
         }
-        at.is_some()
+        found
+    }
+
+    /// The blocks of a finished region that branch to its exit, in the order of the exit's predecessors.
+    pub fn leaving(&self, f: &Function, region: Region) -> Vec<Block> {
+        let arriving = f.predecessors(self.regions.all[region].exit);
+        let own = from_both_ends(arriving.len()).filter(|&at| self.regions.contains(region, arriving[at]));
+        let mut positions: Vec<usize> = own.take(self.ways_out[region]).collect();
+        positions.order();
+        positions.into_iter().map(|at| arriving[at]).collect()
     }
 
     /// The lowest block that dominates both.

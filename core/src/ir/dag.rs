@@ -1,16 +1,15 @@
 //! A SelectionDAG as plain data: our own, or one read from a `-debug` dump of any LLVM release.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dag {
     pub title: String,
     /// In no particular order. A damaged dump may have cycles.
     pub nodes: Vec<Node>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// `t5`, or an address in old dumps. Empty for a leaf that the dump writes inside its user.
     pub label: String,
@@ -22,7 +21,7 @@ pub struct Node {
     pub state: State,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
     /// The position in `nodes` of the node that is read.
     pub node: u32,
@@ -30,7 +29,7 @@ pub struct Edge {
     pub kind: EdgeKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EdgeKind {
     Value,
     /// Carries no data; it only orders.
@@ -39,7 +38,7 @@ pub enum EdgeKind {
 }
 
 /// Where a node stands with the scheduler.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
     #[default]
     Waiting,

@@ -5,20 +5,18 @@
 
 mod parse;
 
-use serde::{Deserialize, Serialize};
-
 pub use parse::{SyntaxError, parse, parse_index};
 
 use crate::bug::Bug;
 
 /// The files that `static/lessons/index.txt` lists, in order.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Index {
     pub lessons: Vec<String>,
     pub gallery: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lesson {
     pub title: String,
     pub summary: String,
@@ -26,7 +24,7 @@ pub struct Lesson {
     pub pages: Vec<Page>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Page {
     pub title: String,
     pub scene: Scene,
@@ -39,7 +37,7 @@ pub struct Page {
 }
 
 /// What the workbench shows.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scene {
     /// Starts with a `RUN:` line, which gives the target and the passes.
     pub input: String,
@@ -51,7 +49,7 @@ pub struct Scene {
     pub select: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Position {
     /// Step 0, the input.
     #[default]
@@ -60,14 +58,14 @@ pub enum Position {
     End,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Question {
     pub prompt: String,
     /// At least two, of which exactly one is right.
     pub choices: Vec<Choice>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Choice {
     pub text: String,
     pub right: bool,
@@ -76,7 +74,7 @@ pub struct Choice {
 }
 
 /// That something the engine prints contains `text`, or does not.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     pub subject: Subject,
     pub present: bool,
@@ -85,7 +83,7 @@ pub struct Claim {
     pub line: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
     /// The word for how the step ended, such as `joined`.
     Outcome,

@@ -34,7 +34,7 @@ impl<'a> Line<'a> {
     fn setting(self) -> Result<(String, &'a str), SyntaxError> {
         let missing = || self.error("expected `name: value`; a blank line goes before the prose");
         let (name, value) = self.text.split_once(':').ok_or_else(missing)?;
-        Ok((name.trim().to_lowercase(), value.trim()))
+        Ok((name.trim().to_ascii_lowercase(), value.trim()))
     }
 }
 
@@ -64,7 +64,7 @@ pub fn parse(text: &str) -> Result<Lesson, SyntaxError> {
     for section in sections {
         last = section[0];
         let (kind, title) = first_word(&last.text[3..]);
-        match (kind.to_lowercase().as_str(), &mut scene) {
+        match (kind.to_ascii_lowercase().as_str(), &mut scene) {
             ("input", _) => scene = Some(input(last, &section[1..])?),
             ("page", Some(scene)) => lesson.pages.push(page(title, &section[1..], scene)?),
             ("page", None) => return Err(last.error("a page needs an `== input` above it")),

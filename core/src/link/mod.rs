@@ -57,13 +57,6 @@ pub struct Link {
     pub input: String,
 }
 
-#[derive(Serialize)]
-struct File<'a> {
-    lanescope: u32,
-    #[serde(flatten)]
-    link: &'a Link,
-}
-
 #[derive(Deserialize)]
 struct FileVersion {
     lanescope: u32,
@@ -85,11 +78,14 @@ impl Link {
         let (version, data) = fragment.trim().split_once('.').ok_or(LinkError::NotALink)?;
         check_version(version.parse().map_err(|_| LinkError::NotALink)?)?;
         let packed = BASE64.decode(data_characters(data)).map_err(|_| LinkError::Damaged)?;
-        Ok(serde_json::from_slice(&packing::unpack(&packed)?)?)
+        let json = String::from_utf8(packing::unpack(&packed)?)
+            .map_err(|_| LinkError::Content("it is not UTF-8".into()))?;
+        Ok(serde_json::from_str(&json)?)
     }
 
     pub fn to_file(&self) -> String {
-        to_json(&File { lanescope: VERSION, link: self }) + "\n"
+        let fields = &to_json(self)[1..];
+        format!("{{\"lanescope\":{VERSION},{fields}\n")
     }
 
     /// Whether `text` is meant for `from_file`, and not to be read as code.

@@ -10,14 +10,14 @@ use miniz_oxide::deflate::core::{
 };
 use miniz_oxide::inflate::{self, DecompressError, TINFLStatus};
 
-use super::{LinkError, MAX_UNPACKED_BYTES};
+use super::{LinkError, MAX_UNPACKED_BYTES, to_json};
 
 const HEADER: [u8; 2] = [0x78, 0xf9];
 const HAS_DICTIONARY: u8 = 0x20;
 
 /// As a JSON string, since that is how the text stands in a link.
 fn dictionary() -> Vec<u8> {
-    serde_json::Value::from(include_str!("dictionary.txt").replace('\r', "")).to_string().into_bytes()
+    to_json(&include_str!("dictionary.txt").replace('\r', "")).into_bytes()
 }
 
 pub fn pack(data: &[u8]) -> Vec<u8> {

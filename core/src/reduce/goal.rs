@@ -1,14 +1,12 @@
 //! The failures that the reducer can keep without an outside command.
 
-use serde::{Deserialize, Serialize};
-
 use crate::bug::{Bug, Bugs};
 use crate::check::Finding;
 use crate::mir::{Function, Inst, print};
 use crate::pass::Code;
 use crate::timeline::{self, Checking, Fault, Flags, Timeline};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Goal {
     /// A check or a pass fails. If only the flags' bug switches make it, that stays so too.
     Fault,

@@ -4,7 +4,6 @@
 //! harmless difference, such as in a value that nothing reads, raises no alarm.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::Halt;
 use super::opcodes::Action;
@@ -17,7 +16,7 @@ use crate::{ir, mir};
 /// The wavefront may take this many instructions for each that the interpreter took, in all threads.
 const MACHINE_STEPS_PER_STEP: usize = 100;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
     /// For each thread. Both are empty if the interpreter has no result.
     pub expected: Vec<Vec<Effect>>,
@@ -25,7 +24,7 @@ pub struct Comparison {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Same,
     Differs(Difference),
@@ -33,7 +32,7 @@ pub enum Verdict {
     Unknown(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
     pub thread: usize,
     /// The row of the trace, and its instruction; `None` for IR.
@@ -148,6 +147,16 @@ fn ir_cause(original: &ir::Function, reference: &[Executed], changed: &[Executed
     }
 }
 
+/// One line of the IR, on both sides.
+#[derive(Default)]
+struct Line {
+    /// What the interpreter computed, each time that it came by.
+    values: Vec<Option<u32>>,
+    /// Of the instructions that came from the line, the last computes its value.
+    last: Option<Inst>,
+    runs: usize,
+}
+
 /// The earliest of: an instruction that the thread missed, a wrong value, and the wrong effect itself.
 fn machine_cause(
     original: &ir::Function,
@@ -157,19 +166,18 @@ fn machine_cause(
     (thread, effect): (usize, usize),
     budget: usize,
 ) -> (Option<usize>, Option<Inst>, String) {
-    let mut values: FxHashMap<u32, Vec<Option<u32>>> = FxHashMap::default();
-    reference
-        .iter()
-        .for_each(|&(inst, value)| values.entry(original.values[inst].line).or_default().push(value));
-    // Of the instructions that came from one line, the last computes its value.
+    let mut lines: FxHashMap<u32, Line> = FxHashMap::default();
+    for &(inst, value) in reference {
+        lines.entry(original.values[inst].line).or_default().values.push(value);
+    }
     let computes = |&inst: &Inst| {
         let name = print::opcode(function, inst);
         name.starts_with("GLOBAL_LOAD")
             || name.starts_with("V_") && !name.starts_with("V_MOV") && !name.starts_with("V_CMP")
     };
-    let last_of_line: FxHashMap<u32, Inst> =
-        function.all_insts().filter(computes).map(|it| (function.insts[it].line, it)).collect();
-    let mut runs: FxHashMap<u32, usize> = FxHashMap::default();
+    for inst in function.all_insts().filter(computes) {
+        lines.entry(function.insts[inst].line).or_default().last = Some(inst);
+    }
     let (mut row, mut skipped, mut found) = (0, None, None);
     let _ = Wave::new(function, inputs).run(budget, &mut |wave, Event { decoded, active, enters_block }| {
         let (inst, line, is_on) =
@@ -184,11 +192,11 @@ fn machine_cause(
         if let Some((row, inst)) = skipped.filter(|_| wave.exec() >> thread & 1 == 1) {
             blame(row, inst, format!("is still off at `{}`, and misses it", text(inst)));
         }
-        if let Some(result) = decoded.args.first().filter(|_| is_on && last_of_line.get(&line) == Some(&inst))
-        {
-            let (run, got) = (runs.entry(line).or_default(), wave.storage.word(result, 0, thread));
-            let expected = values.get(&line).and_then(|values| *values.get(*run)?);
-            *run += 1;
+        let line = lines.get_mut(&line).filter(|line| is_on && line.last == Some(inst));
+        if let Some((result, line)) = decoded.args.first().zip(line) {
+            let (expected, got) =
+                (line.values.get(line.runs).copied().flatten(), wave.storage.word(result, 0, thread));
+            line.runs += 1;
             if let Some(expected) = expected.filter(|&expected| expected != got) {
                 blame(
                     row,

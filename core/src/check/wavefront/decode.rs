@@ -63,7 +63,7 @@ fn instruction(function: &Function, storage: &mut Storage, decoded: &mut Decoded
             }
             Operand::Block(block, _) => decoded.blocks.push(block),
             Operand::Other(OtherKind::StackSlot, _) => {
-                args.push(storage.named([print::operand(function, operand)], true))
+                args.push(storage.named(&[print::operand(function, operand)], true))
             }
             Operand::Other(OtherKind::Symbol, _) if matches!(action, Action::Address) => {}
             Operand::Other(..) => return None,
@@ -75,7 +75,7 @@ fn instruction(function: &Function, storage: &mut Storage, decoded: &mut Decoded
         Action::Move if name.starts_with("BUFFER") || name.starts_with("SI_SPILL") => {
             let offset = args.get(3)?.immediate;
             if name.starts_with("BUFFER") {
-                args[1] = storage.named([format!("scratch+{offset}")], true);
+                args[1] = storage.named(&[format!("scratch+{offset}")], true);
             }
             args.truncate(2);
             if operands[0].reg()?.is_use() {

@@ -11,7 +11,6 @@ mod storage;
 mod wave;
 
 pub use compare::{Comparison, Difference, Verdict, compare};
-use serde::{Deserialize, Serialize};
 use wave::{Event, Wave};
 
 use super::{Change, Finding, Severity};
@@ -27,7 +26,7 @@ pub const THREADS: usize = 8;
 /// Instructions for each thread of the interpreter, and rows of a trace.
 pub const BUDGET: usize = 100_000;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
     pub rows: Vec<Row>,
     /// What each thread stored, exported and returned.
@@ -37,7 +36,7 @@ pub struct Trace {
 }
 
 /// One executed instruction.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub inst: Inst,
     /// A bit for each thread that was on.
@@ -46,7 +45,7 @@ pub struct Row {
     pub results: Vec<Contents>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Contents {
     /// Such as `%3.sub1`, `$vgpr0` or `%stack.0`.
     pub name: String,
@@ -55,8 +54,7 @@ pub struct Contents {
     pub values: Vec<Option<u32>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Vector,
     /// The same word in every column.
@@ -65,14 +63,13 @@ pub enum Shape {
     Mask,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stop {
     pub cause: Halt,
     pub inst: Option<Inst>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
     Budget,
     NotModelled,

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Contents, Shape};
+use crate::ir::interpret::Inputs;
 use crate::mir::{Function, Reg, RegOperand, print};
 use crate::order::Order;
 use crate::tables::PhysReg;
 
-pub const THREADS: usize = 64;
+pub const MAX_THREADS: usize = Inputs::MAX_THREADS;
 /// What a place holds before it is written, so that reading it shows in the results. As a float it
 /// is positive, and so survives a clamp.
 pub const JUNK: u32 = 0x0BAD_0BAD;
@@ -18,7 +19,7 @@ struct Word {
     name: String,
     is_vector: bool,
     /// A scalar has its value in every position.
-    values: [u32; THREADS],
+    values: [u32; MAX_THREADS],
     written: u64,
 }
 
@@ -49,10 +50,16 @@ fn is_vector(function: &Function, reg: PhysReg) -> bool {
 }
 
 impl Storage {
-    pub fn named(&mut self, names: impl IntoIterator<Item = String>, is_vector: bool) -> Arg {
-        let words = names.into_iter().map(|name| {
-            *self.by_name.entry(name).or_insert_with_key(|name| {
-                self.words.push(Word { name: name.clone(), is_vector, values: [JUNK; THREADS], written: 0 });
+    pub fn named(&mut self, names: &[String], is_vector: bool) -> Arg {
+        let words = names.iter().map(|name| {
+            self.by_name.get(name).copied().unwrap_or_else(|| {
+                self.by_name.insert(name.clone(), self.words.len());
+                self.words.push(Word {
+                    name: name.clone(),
+                    is_vector,
+                    values: [JUNK; MAX_THREADS],
+                    written: 0,
+                });
                 self.words.len() - 1
             })
         });
@@ -61,7 +68,7 @@ impl Storage {
 
     /// `exec` or `vcc`.
     pub fn mask(&mut self, name: &str) -> Arg {
-        self.named(["lo", "hi"].map(|half| format!("${name}_{half}")), false)
+        self.named(&["lo", "hi"].map(|half| format!("${name}_{half}")), false)
     }
 
     /// `None` for a register with no class, and for a part that is not whole words.
@@ -73,18 +80,18 @@ impl Storage {
             let mut parts: Vec<_> = parts.filter(|((_, size), _)| *size == 32).collect();
             parts.order();
             let parts = parts.iter().map(|part| part.1).chain(parts.is_empty().then_some(reg));
-            return Some(
-                self.named(parts.map(|part| print::reg(function, Reg::from(part))), is_vector(function, reg)),
-            );
+            let names: Vec<String> = parts.map(|part| print::reg(function, Reg::from(part))).collect();
+            return Some(self.named(&names, is_vector(function, reg)));
         };
         let class = function.vregs[reg].class?;
         let bits = function.target.class_bits(class) as u16;
         let (offset, size) = if operand.sub.is_some() { tables.subreg_bits(operand.sub) } else { (0, bits) };
         let name = print::reg(function, reg);
-        let words = (offset / 32..(offset + size) / 32)
-            .map(|word| if bits == 32 { name.clone() } else { format!("{name}.sub{word}") });
+        let words: Vec<String> = (offset / 32..(offset + size) / 32)
+            .map(|word| if bits == 32 { name.clone() } else { format!("{name}.sub{word}") })
+            .collect();
         let is_vector = is_vector(function, tables.class_members(class).next()?);
-        (size > 0 && size.is_multiple_of(32)).then(|| self.named(words, is_vector))
+        (size > 0 && size.is_multiple_of(32)).then(|| self.named(&words, is_vector))
     }
 
     pub fn is_vector(&self, arg: &Arg) -> bool {
@@ -93,7 +100,7 @@ impl Storage {
 
     pub fn word(&self, arg: &Arg, word: usize, thread: usize) -> u32 {
         match arg.words.get(word) {
-            Some(&word) => self.words[word].values[thread % THREADS],
+            Some(&word) => self.words[word].values[thread % MAX_THREADS],
             None if arg.words.is_empty() => (arg.immediate >> (32 * word.min(1))) as u32,
             None => 0,
         }
@@ -112,10 +119,10 @@ impl Storage {
         for (&word, &value) in words.iter().zip(values) {
             let word = &mut self.words[word];
             if word.is_vector {
-                word.values[thread % THREADS] = value;
-                word.written |= 1 << (thread % THREADS);
+                word.values[thread % MAX_THREADS] = value;
+                word.written |= 1 << (thread % MAX_THREADS);
             } else {
-                (word.values, word.written) = ([value; THREADS], u64::MAX);
+                (word.values, word.written) = ([value; MAX_THREADS], u64::MAX);
             }
         }
     }

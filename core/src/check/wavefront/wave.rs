@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::decode::{self, Decoded, DecodedBlock};
 use super::opcodes::{Action, Number};
-use super::storage::{Arg, JUNK, Storage, THREADS, threads_of};
+use super::storage::{Arg, JUNK, MAX_THREADS, Storage, threads_of};
 use super::{Halt, Stop};
 use crate::ir::interpret::{Effect, EffectKind, Inputs};
 use crate::mir::{Block, Function};
@@ -32,8 +32,9 @@ pub struct Wave<'a> {
     /// The mask at the top of a block that ends in `SI_ELSE`.
     first_arm: u64,
     /// The block that each thread last ran; a PHI of vectors chooses by thread.
-    came_from: [Option<Block>; THREADS],
-    stored: FxHashMap<(usize, u64), u32>,
+    came_from: [Option<Block>; MAX_THREADS],
+    /// For each thread.
+    stored: Vec<FxHashMap<u64, u32>>,
     pub effects: Vec<Vec<Effect>>,
 }
 
@@ -48,17 +49,26 @@ type Arrivals = Vec<(usize, SmallVec<[u32; 4]>)>;
 
 impl<'a> Wave<'a> {
     pub fn new(function: &'a Function, inputs: &'a Inputs) -> Wave<'a> {
-        let (mut storage, threads) = (Storage::default(), inputs.threads.clamp(1, THREADS));
+        let (mut storage, threads) = (Storage::default(), inputs.threads.clamp(1, MAX_THREADS));
         let exec = storage.mask("exec");
-        storage.set_wide(&exec, 0, u64::MAX >> (THREADS - threads));
+        storage.set_wide(&exec, 0, u64::MAX >> (MAX_THREADS - threads));
         for (bank, uniform) in [("sgpr", true), ("vgpr", false)] {
             for (number, word) in inputs.words.iter().filter(|word| word.uniform == uniform).enumerate() {
-                let arg = storage.named([format!("${bank}{number}")], !uniform);
+                let arg = storage.named(&[format!("${bank}{number}")], !uniform);
                 (0..threads).for_each(|thread| storage.set(&arg.words, thread, &[word.value(thread)]));
             }
         }
-        let (stored, effects) = (FxHashMap::default(), vec![Vec::new(); threads]);
-        Wave { function, inputs, storage, exec, first_arm: 0, came_from: [None; THREADS], stored, effects }
+        let (stored, effects) = (vec![FxHashMap::default(); MAX_THREADS], vec![Vec::new(); threads]);
+        Wave {
+            function,
+            inputs,
+            storage,
+            exec,
+            first_arm: 0,
+            came_from: [None; MAX_THREADS],
+            stored,
+            effects,
+        }
     }
 
     pub fn exec(&self) -> u64 {
@@ -138,7 +148,7 @@ impl<'a> Wave<'a> {
             let source = phi.args.get(1 + phi.blocks.iter().position(|&block| block == from)?)?;
             Some((thread, self.storage.all(source, thread)))
         };
-        (0..if is_vector { THREADS } else { 1 }).filter_map(arrival).collect()
+        (0..if is_vector { MAX_THREADS } else { 1 }).filter_map(arrival).collect()
     }
 
     /// `None` if the instruction is not modelled, or lacks an operand.
@@ -248,15 +258,11 @@ impl<'a> Wave<'a> {
                 self.storage.set(&args[1].words, thread, &[JUNK; 2]);
             }
             Action::Load => words.extend(addresses(wide(1)?).take(count).map(|address| {
-                self.stored
-                    .get(&(thread, address))
-                    .copied()
-                    .unwrap_or_else(|| self.inputs.memory.read(address))
+                self.stored[thread].get(&address).copied().unwrap_or_else(|| self.inputs.memory.read(address))
             })),
             Action::Store => {
                 let address = wide(0)?;
-                let stored = addresses(address).zip(storage.all(args.get(1)?, thread));
-                self.stored.extend(stored.map(|(address, word)| ((thread, address), word)));
+                self.stored[thread].extend(addresses(address).zip(storage.all(args.get(1)?, thread)));
                 return self.record(thread, EffectKind::Store(address), &args[1..]);
             }
             Action::Export => return self.record(thread, EffectKind::Export(word(0)?), args.get(1..5)?),

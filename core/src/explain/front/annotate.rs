@@ -27,7 +27,7 @@ pub fn explain(choice: &Choice, before: &Function, after: &Function) -> Explanat
     if lines.is_empty() && !matches!(choice.annotation, Annotation::Uniform | Annotation::EndCf) {
         lines.push(Line::new("They cannot, but `annotate-all-branches` is on."));
     }
-    explanation(headline, [("Why threads may disagree", lines)])
+    explanation(headline, vec![("Why threads may disagree", lines)])
 }
 
 fn reason(f: &Function, value: Value, cause: Cause) -> Line {

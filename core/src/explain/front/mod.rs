@@ -21,7 +21,7 @@ pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Expl
 }
 
 /// Parts with no lines are left out.
-fn explanation<const N: usize>(headline: String, parts: [(&str, Vec<Line>); N]) -> Explanation {
+fn explanation(headline: String, parts: Vec<(&str, Vec<Line>)>) -> Explanation {
     let parts = parts.into_iter().filter(|(_, lines)| !lines.is_empty());
     Explanation { headline, parts: parts.map(|(title, lines)| Part { title: title.into(), lines }).collect() }
 }
@@ -69,5 +69,5 @@ fn prepare(change: &Change, f: &Function) -> Explanation {
             blocks(exits),
         ),
     };
-    explanation(headline, [(title, lines)])
+    explanation(headline, vec![(title, lines)])
 }

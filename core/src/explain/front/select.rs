@@ -20,7 +20,7 @@ pub fn explain(report: &Report, f: &Function) -> Explanation {
                 format!(
                     "Built the DAG of `{block}`: from here on, only its value and chain edges order anything."
                 ),
-                [("Exec mask", exec.into_iter().collect()), ("Nodes", nodes)],
+                vec![("Exec mask", exec.into_iter().collect()), ("Nodes", nodes)],
             )
         }
         Stage::Selected(rows) => {
@@ -30,7 +30,7 @@ pub fn explain(report: &Report, f: &Function) -> Explanation {
             };
             explanation(
                 format!("Selected GCN instructions for `{block}`."),
-                [("Patterns", rows.iter().map(line).collect())],
+                vec![("Patterns", rows.iter().map(line).collect())],
             )
         }
         Stage::Scheduled { inst, ready, taken, overtakes_endcf } => {
@@ -53,7 +53,7 @@ pub fn explain(report: &Report, f: &Function) -> Explanation {
             let exec = overtakes_endcf.then(|| Line::new(warning).toned(Tone::Bad));
             explanation(
                 format!("Scheduled `{}`: {why}.", print::inst(f, *inst)),
-                [
+                vec![
                     ("Exec mask", exec.into_iter().collect()),
                     ("Ready list", ready.iter().enumerate().map(line).collect()),
                 ],

@@ -7,7 +7,7 @@ use crate::pass::front::structurize::{Move, Votes};
 
 pub fn explain(made: &Move, f: &Function) -> Explanation {
     let name = |block: &Block| label(f, *block);
-    let plain = |headline| explanation(headline, []);
+    let plain = |headline| explanation(headline, vec![]);
     match made {
         Move::Order { entry, exit, nodes } => {
             let line = |(block, exit): &(Block, Option<Block>)| match exit {
@@ -22,7 +22,7 @@ pub fn explain(made: &Move, f: &Function) -> Explanation {
                 name(entry),
                 name(exit)
             );
-            explanation(headline, [("Order", nodes.iter().map(line).collect())])
+            explanation(headline, vec![("Order", nodes.iter().map(line).collect())])
         }
         Move::Place { block, guard, latch, votes } => {
             let headline = match guard {
@@ -44,7 +44,7 @@ pub fn explain(made: &Move, f: &Function) -> Explanation {
             };
             explanation(
                 headline,
-                [
+                vec![
                     ("Who runs it", vote_lines(f, votes, false)),
                     ("Loop", latch.map(opens).into_iter().collect()),
                 ],
@@ -75,14 +75,17 @@ pub fn explain(made: &Move, f: &Function) -> Explanation {
         Move::Phis { phis, flipped, .. } => explanation(
             "Carried values along the new edges. Poison marks an edge whose threads never read the value."
                 .into(),
-            [("PHIs", listing(f, phis)), ("Comparisons inverted in place of an `xor`", listing(f, flipped))],
+            vec![
+                ("PHIs", listing(f, phis)),
+                ("Comparisons inverted in place of an `xor`", listing(f, flipped)),
+            ],
         ),
         Move::Repair { value, users, phis } => explanation(
             format!(
                 "The wavefront can now pass by the definition of `{}`, so its later uses read a PHI.",
                 f.name(*value)
             ),
-            [
+            vec![
                 ("Definition", listing(f, &[*value])),
                 ("New PHIs", listing(f, phis)),
                 ("Uses", listing(f, users)),
@@ -107,7 +110,7 @@ fn condition(f: &Function, block: Block, condition: Value, ends_loop: bool, vote
     let phi = Some(condition).filter(|&condition| f.op(condition) == Op::Phi);
     explanation(
         format!("At {} a thread {action} if `{}` holds.", label(f, block), f.name(condition)),
-        [("Where that is decided", lines), ("Condition", listing(f, phi.as_slice()))],
+        vec![("Where that is decided", lines), ("Condition", listing(f, phi.as_slice()))],
     )
 }
 

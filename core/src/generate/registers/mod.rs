@@ -68,7 +68,7 @@ pub fn sample(seed: u64) -> Case {
     function(seed, shape, 4 + below(&mut rng, most))
 }
 
-/// Draws 32 bits on every platform, so that the page and the command line agree on a seed.
+/// Draws 32 bits on every platform, so that a seed gives the same function everywhere.
 fn below(rng: &mut Rng, limit: usize) -> usize {
     rng.u32(..limit as u32) as usize
 }

@@ -1,12 +1,10 @@
 //! What a wavefront starts with. Everything follows from a seed, and the user may edit any of it.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, Op, Scalar};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {
     pub threads: usize,
     /// The parameters, 32 bits at a time, and last the thread id if the function asks for it.
@@ -14,7 +12,7 @@ pub struct Inputs {
     pub memory: Memory,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputWord {
     pub name: String,
     /// Shared by all threads, and so passed in an SGPR.
@@ -25,10 +23,10 @@ pub struct InputWord {
 }
 
 /// A word at every address. Each thread sees this and its own stores, so threads never race.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Memory {
     pub seed: u64,
-    pub edits: BTreeMap<u64, u32>,
+    pub edits: FxHashMap<u64, u32>,
 }
 
 impl InputWord {
@@ -75,6 +73,6 @@ impl Inputs {
             let values = (0..threads as u32).collect();
             words.push(InputWord { name: "thread id".into(), uniform: false, is_float: false, values });
         }
-        Inputs { threads, words, memory: Memory { seed, edits: BTreeMap::new() } }
+        Inputs { threads, words, memory: Memory { seed, edits: FxHashMap::default() } }
     }
 }

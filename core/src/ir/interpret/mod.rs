@@ -10,18 +10,17 @@ mod thread;
 use std::fmt;
 
 pub use inputs::{InputWord, Inputs, Memory};
-use serde::{Deserialize, Serialize};
 
 use super::{Function, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
     pub kind: EffectKind,
     /// `None` for poison.
     pub words: Vec<Option<u32>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EffectKind {
     Store(u64),
     Export(u32),

@@ -15,6 +15,7 @@ pub struct Mention {
 }
 
 impl Mention {
+    #[inline(always)]
     pub fn operand(self, function: &Function) -> RegOperand {
         function.operand(self.id).reg().expect("only register operands are mentions")
     }
@@ -75,7 +76,7 @@ impl Mentions {
     /// Restores layout order, which edits do not keep.
     pub fn sort(&mut self, reg: VReg, slots: &Slots) {
         let list = &mut self.real[reg];
-        list.order_by(|mention| slots.of(mention.inst));
+        list.order_by_number(|mention| slots.of(mention.inst).0);
         (0..).zip(list.iter()).for_each(|(place, mention)| self.places[mention.id] = place);
     }
 

@@ -165,6 +165,7 @@ impl Slots {
     }
 
     /// The position of the last entry at or before `slot`.
+    #[inline]
     fn position(&self, slot: Slot) -> usize {
         let guess = (slot.0 / SPACING) as usize;
         let starts_by = |at: usize| self.entries.get(at).is_some_and(|entry| entry.slot <= slot);

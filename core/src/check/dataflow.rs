@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
-use crate::order::Order;
+use crate::order::{Order, order_distinct};
 use crate::tables::{LaneMask, Opcode};
 
 /// At one slot, in this order.
@@ -71,7 +71,9 @@ pub fn accesses(function: &Function, slots: &Slots, grain: Grain) -> Vec<Access>
             }
         }
     }
-    all.order();
+    // Once they are grouped, only the accesses of one instruction are still out of order.
+    all.order_by_number(|access| access.reg.as_u32());
+    all.chunk_by_mut(|a, b| a.reg == b.reg).for_each(Order::order);
     all
 }
 
@@ -202,7 +204,9 @@ impl<'a> Dataflow<'a> {
         self.find_live(accesses);
         self.find_defined(accesses);
         let slots = self.slots;
-        self.seen.order_by(|&block| slots.block_start(block));
+        order_distinct(&mut self.seen);
+        // Blocks are nearly always numbered in layout order, and then this has nothing to do.
+        self.seen.order_by_number(|&block| slots.block_start(block).0);
         out.clear();
         let mut live_after = Vec::new();
         for &block in &self.seen {

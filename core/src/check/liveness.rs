@@ -82,7 +82,7 @@ fn compare(interval: &Interval, grain: Grain, stretches: &[Stretch]) -> (Option<
         }
     }
     stretches.iter().for_each(|part| span(part.start, part.end, [0, part.live.0, part.needed.0]));
-    toggles.order_by(|toggle| toggle.0);
+    toggles.order_by_number(|toggle| toggle.0.0);
 
     let (mut missing, mut extra, mut state) = (None, None, [0; 3]);
     for pair in toggles.windows(2) {

@@ -12,7 +12,7 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn indent(&self) -> usize {
-        self.text.bytes().take_while(|&byte| byte == b' ' || byte == b'\t').count()
+        self.text.bytes().position(|byte| byte != b' ' && byte != b'\t').unwrap_or(self.text.len())
     }
 
     /// Without indentation.

@@ -69,7 +69,7 @@ fn without_colours(text: &str) -> String {
 /// YAML forbids tabs in indentation.
 pub fn expand_tabs(sheet: &mut Sheet<'_>) {
     const TAB: &str = "        ";
-    for row in sheet.rows.iter_mut().filter(|row| row.text().as_bytes()[..row.indent()].contains(&b'\t')) {
+    for row in sheet.rows.iter_mut().filter(|row| row.has_tab_in_indent()) {
         let indentation = row.text()[..row.indent()].replace('\t', TAB);
         let moved = (indentation.len() - row.indent()) as i32;
         row.replace(indentation + row.code(), moved);

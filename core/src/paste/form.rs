@@ -28,7 +28,7 @@ pub fn recognise(rows: &[Row<'_>]) -> Form {
     let is_body_key =
         |code: &str| code.strip_prefix("body:").is_some_and(|rest| matches!(rest.trim(), "|" | "|-" | "|+"));
     let is_marker = |code: &str| code == "---" || code == "--- |";
-    if codes().any(is_body_key)
+    if rows.iter().any(|row| row.first_byte() == b'b' && is_body_key(row.code()))
         || (codes().any(is_marker) && codes().any(|code| code.starts_with("name:") || code == "--- |"))
     {
         return Form::Mir;

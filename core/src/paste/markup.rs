@@ -11,7 +11,7 @@ pub fn strip(sheet: &mut Sheet<'_>, notes: &mut Notes) {
 }
 
 fn quoting(rows: &mut [Row<'_>], notes: &mut Notes) {
-    for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.code().starts_with('>')) {
+    for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.first_byte() == b'>') {
         // Past its marks and one space, a quoted line has its own indentation.
         let marks = row.text().len() - row.text().trim_start_matches(['>', ' ']).len();
         let end = row.text()[..marks].rfind('>').map_or(0, |last| last + 1);
@@ -23,9 +23,9 @@ fn quoting(rows: &mut [Row<'_>], notes: &mut Notes) {
 }
 
 fn is_fence(row: &Row<'_>) -> bool {
-    let code = row.code();
-    matches!(code.as_bytes().first(), Some(b'`' | b'~' | b'{' | b'<'))
-        && ["```", "~~~", "{code", "{noformat", "<pre>", "</pre>"].iter().any(|fence| code.starts_with(fence))
+    const FENCES: [&str; 6] = ["```", "~~~", "{code", "{noformat", "<pre>", "</pre>"];
+    matches!(row.first_byte(), b'`' | b'~' | b'{' | b'<')
+        && FENCES.iter().any(|fence| row.code().starts_with(fence))
 }
 
 /// If the fences hold code, then nothing outside them is wanted.
@@ -75,7 +75,9 @@ fn diff(rows: &mut [Row<'_>], notes: &mut Notes) {
     let adds_code = |row: &Row<'_>| {
         row.text().strip_prefix('+').is_some_and(|rest| shapes::is_any_code(rest.trim_start()))
     };
-    let Some(first) = rows.iter().position(|row| adds_code(row) || row.text().starts_with("@@ -")) else {
+    let Some(first) =
+        rows.iter().position(|row| row.indent() == 0 && (adds_code(row) || row.starts_with("@@ -")))
+    else {
         return;
     };
     let file_of = |row: &Row<'_>| Some(row.text().strip_prefix("+++ ")?.split('\t').next()?.to_owned());

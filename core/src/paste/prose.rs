@@ -48,7 +48,7 @@ pub fn around_mir(rows: &mut [Row<'_>], notes: &mut Notes) {
     for index in 0..rows.len() {
         let row = &rows[index];
         if (is_inside && row.indent() > 0 && !has_ended) || row.is_blank() || row.code().starts_with('#') {
-            in_body |= row.code().starts_with("body:");
+            in_body |= row.starts_with("body:");
             continue;
         }
         if starts_document(rows, index) {

@@ -31,9 +31,10 @@ const TAKE_A_VALUE: [&str; 11] = [
 /// The input and the output are left out.
 pub fn words(rows: &[Row<'_>], notes: &mut Notes) -> Vec<String> {
     let mut command = String::new();
-    let header = rows.iter().map(Row::code).enumerate().take_while(|(_, code)| !code.starts_with("body:"));
-    for (index, code) in header.filter(|(_, code)| code.starts_with(['#', ';', '/', 'R'])) {
-        let Some(part) = code.trim_start_matches(['#', ';', '/', ' ', '\t']).strip_prefix("RUN:") else {
+    let header = rows.iter().enumerate().take_while(|(_, row)| !row.starts_with("body:"));
+    for (index, row) in header.filter(|(_, row)| matches!(row.first_byte(), b'#' | b';' | b'/' | b'R')) {
+        let Some(part) = row.code().trim_start_matches(['#', ';', '/', ' ', '\t']).strip_prefix("RUN:")
+        else {
             continue;
         };
         command.push_str(part.trim_end());

@@ -14,6 +14,9 @@ use crate::order::Order;
 pub struct Row<'a> {
     text: Cow<'a, str>,
     indent: u32,
+    /// The first and last byte of its code, or zero. Most repairs can pass over a row by these alone.
+    ends: [u8; 2],
+    has_tab_in_indent: bool,
     /// How many columns to the right its text stands in the user's.
     shift: i32,
     /// Its words were changed, so only the column at which it starts is known.
@@ -24,7 +27,15 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn set(&mut self, text: Cow<'a, str>) {
-        self.indent = (text.len() - text.trim_ascii_start().len()) as u32;
+        let (bytes, mut indent) = (text.as_bytes(), 0);
+        self.has_tab_in_indent = false;
+        while let Some(&byte) = bytes.get(indent).filter(|&&byte| byte <= b' ' && byte.is_ascii_whitespace())
+        {
+            self.has_tab_in_indent |= byte == b'\t';
+            indent += 1;
+        }
+        self.indent = indent as u32;
+        self.ends = [bytes.get(indent).copied().unwrap_or(0), bytes.last().copied().unwrap_or(0)];
         (self.text, self.is_edited) = (text, true);
     }
 
@@ -39,6 +50,24 @@ impl<'a> Row<'a> {
 
     pub fn indent(&self) -> usize {
         self.indent as usize
+    }
+
+    pub fn first_byte(&self) -> u8 {
+        self.ends[0]
+    }
+
+    pub fn last_byte(&self) -> u8 {
+        self.ends[1]
+    }
+
+    /// Whether its code does.
+    #[inline(always)]
+    pub fn starts_with(&self, start: &str) -> bool {
+        start.as_bytes().first() == Some(&self.first_byte()) && self.code().starts_with(start)
+    }
+
+    pub fn has_tab_in_indent(&self) -> bool {
+        self.has_tab_in_indent
     }
 
     pub fn is_blank(&self) -> bool {
@@ -139,6 +168,7 @@ impl<'a> Sheet<'a> {
     /// Moves the text of row `from` to the end of row `to`.
     pub fn join(&mut self, to: usize, from: usize, width: &mut usize) {
         let taken = std::mem::take(&mut self.rows[from]);
+        self.rows[to].ends[1] = taken.last_byte();
         let text = self.rows[to].text.to_mut();
         if *width == 0 {
             *width = text.chars().count();

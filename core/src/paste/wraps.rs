@@ -62,24 +62,24 @@ fn depth_of(code: &str) -> i32 {
 }
 
 fn region_after(row: &Row<'_>, region: Region) -> Region {
-    let text = row.text();
+    let is_flush = row.indent() == 0;
     match region {
         Region::Code | Region::Ir => region,
-        _ if text.starts_with("--- |") => Region::EmbeddedIr,
-        _ if text.starts_with("---") || text == "..." => Region::Header,
-        Region::Header if row.code().starts_with("body:") => Region::Body,
-        Region::Body if row.indent() == 0 && shapes::is_mir_field(text) => Region::Header,
+        _ if is_flush && row.starts_with("--- |") => Region::EmbeddedIr,
+        _ if is_flush && (row.starts_with("---") || row.text() == "...") => Region::Header,
+        Region::Header if row.starts_with("body:") => Region::Body,
+        Region::Body if is_flush && shapes::is_mir_field(row.text()) => Region::Header,
         _ => region,
     }
 }
 
 fn continues(before: &Row<'_>, ending: Ending, row: &Row<'_>, region: Region) -> bool {
-    let (start, code) = (before.code(), row.code());
     let is_flush = row.indent() == 0;
     // The usual line is indented and follows a complete one, so this decides nearly all of them.
-    if row.is_blank() || !(is_flush || start.ends_with([',', '=']) || code.starts_with("::")) {
+    if row.is_blank() || !(is_flush || matches!(before.last_byte(), b',' | b'=') || row.starts_with("::")) {
         return false;
     }
+    let (start, code) = (before.code(), row.code());
     if code.starts_with(['#', '*']) || code.starts_with("---") || code == "..." {
         return false;
     }

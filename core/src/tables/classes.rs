@@ -22,10 +22,9 @@ struct ClassRecord {
     held_at: u16,
     bank: u16,
     weight: u8,
-    target_flags: u8,
     allocatable: u8,
     disjunct_subregs: u8,
-    unused: [u8; 6],
+    unused: [u8; 7],
 }
 
 pub(super) struct Classes {
@@ -104,10 +103,6 @@ impl Tables {
     #[inline]
     pub fn class_lanes(&self, class: RegClass) -> LaneMask {
         LaneMask(self.class(class).lanes)
-    }
-
-    pub fn class_target_flags(&self, class: RegClass) -> u8 {
-        self.class(class).target_flags
     }
 
     pub fn is_allocatable_class(&self, class: RegClass) -> bool {

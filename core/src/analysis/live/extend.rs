@@ -12,7 +12,7 @@ use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function};
-use crate::order::Order;
+use crate::order::order_distinct;
 
 /// What a range holds at the end of a block.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,6 +45,8 @@ struct Needy {
 #[derive(Clone)]
 pub(super) struct Extender {
     pub dominators: Arc<Dominators>,
+    /// The function's own predecessors, packed: a long search would miss the cache at each of its blocks.
+    edges: Arc<Graph>,
     /// LLVM 22 takes a block that undefines the lanes anywhere to lack them on entry too, and so can
     /// miss a read earlier in that block. False mends that.
     pub shares_llvm_fault: bool,
@@ -61,6 +63,7 @@ impl Terrain<'_> {
     }
 
     /// Lengthens the last segment in the block that starts at `start` so that it reaches `goal`.
+    #[inline]
     fn reach_within(self, range: &mut Range, start: Slot, goal: Slot) -> Exit {
         if range.is_empty() {
             return Exit::Passes;
@@ -96,7 +99,11 @@ impl Range {
 
 impl Extender {
     pub fn new(function: &Function) -> Extender {
+        let edges_to =
+            |to: Block| function.predecessors(to).iter().map(move |from| (from.as_u32(), to.as_u32()));
+        let edges: Vec<(u32, u32)> = function.blocks.keys().flat_map(edges_to).collect();
         Extender {
+            edges: Arc::new(Graph::new(function.blocks.len(), 0, &edges)),
             dominators: Arc::new(Dominators::new(&Graph::of_blocks(function))),
             shares_llvm_fault: true,
             exits: PerBlock::default(),
@@ -123,7 +130,7 @@ impl Extender {
         let mut searched = std::mem::take(&mut self.searched);
         // The order decides how new PHI values are numbered; LLVM sorts only longer lists.
         if searched.len() > 4 {
-            searched.order();
+            order_distinct(&mut searched);
         }
         let mut reached = true;
         match only {
@@ -171,9 +178,9 @@ impl Extender {
         let mut next = 0;
         while let Some(&block) = self.searched.get(next) {
             next += 1;
-            let predecessors = terrain.function.predecessors(block);
+            let predecessors = self.edges.predecessors(block.as_u32());
             meets_undefined |= predecessors.is_empty();
-            for &pred in predecessors {
+            for pred in predecessors.iter().copied().map(Block::from_u32) {
                 let exit = self.exits.get(pred).unwrap_or_else(|| {
                     let exit = terrain.reach_within(
                         range,

@@ -43,8 +43,8 @@ impl LiveFunction {
                 .iter()
                 .for_each(|mention| mention.set_flag(&mut function, RegFlags::KILLED, false));
         }
-        let mut code =
-            LiveFunction { function, live, mentions, bugs, extender, shrinker: Shrinker::default() };
+        let shrinker = Shrinker::new(&function);
+        let mut code = LiveFunction { function, live, mentions, bugs, extender, shrinker };
         for reg in code.function.vregs.keys() {
             if code.flag_defs(reg, &mut Vec::new()) {
                 code.split_components(reg);

@@ -18,6 +18,7 @@ mod print;
 mod prune;
 mod range;
 mod shrink;
+mod tight;
 
 pub use function::LiveFunction;
 pub use interval::{Interval, Subrange};

@@ -74,6 +74,7 @@ impl Range {
         self.values().zip(self.defs.iter().copied()).filter(|&(_, def)| def != Slot::INVALID)
     }
 
+    #[inline]
     pub fn def(&self, value: Value) -> Slot {
         self.defs.get(value.index()).copied().unwrap_or(Slot::INVALID)
     }
@@ -90,7 +91,10 @@ impl Range {
 
     /// The position of the first segment that ends after `slot`.
     pub fn position(&self, slot: Slot) -> usize {
-        self.segments.partition_point(|segment| segment.end <= slot)
+        match &self.segments[..] {
+            [only] => usize::from(only.end <= slot),
+            several => several.partition_point(|segment| segment.end <= slot),
+        }
     }
 
     /// The segments that end after `slot`.
@@ -212,7 +216,7 @@ impl Range {
             }
         } else {
             self.segments.extend_from_slice(new);
-            self.segments.order_by(|segment| segment.start);
+            self.segments.order_by_number(|segment| segment.start.0);
             self.fuse();
         }
     }

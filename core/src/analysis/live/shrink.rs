@@ -6,9 +6,10 @@
 
 use super::build::Operands;
 use super::per_block::PerBlock;
+use super::tight::{Read, Tightness};
 use super::{Range, Segment, Value};
 use crate::analysis::slots::Slot;
-use crate::mir::Block;
+use crate::mir::{Block, Function};
 use crate::tables::LaneMask;
 
 #[derive(Clone, Copy)]
@@ -26,10 +27,11 @@ impl Piece {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Shrinker {
-    /// One register's reads in order, each with the lanes whose subranges it needs.
-    reads: Vec<(Slot, LaneMask)>,
+    tightness: Tightness,
+    /// One register's reads, in order.
+    reads: Vec<Read>,
     pieces: Vec<Piece>,
     /// The piece that leaves each block.
     exits: PerBlock<u32>,
@@ -38,17 +40,39 @@ pub(super) struct Shrinker {
 }
 
 impl Shrinker {
+    pub fn new(function: &Function) -> Shrinker {
+        Shrinker {
+            tightness: Tightness::new(function),
+            reads: Vec::new(),
+            pieces: Vec::new(),
+            exits: PerBlock::default(),
+            entered: Vec::new(),
+        }
+    }
+
     /// The register's mentions must be in layout order.
     pub fn prepare(&mut self, operands: Operands<'_>) {
-        let reading = operands.iter().filter(|(_, operand)| operand.reads());
         self.reads.clear();
-        self.reads.extend(
-            reading.map(|(mention, operand)| (operands.slots.of(mention.inst), operands.lanes_read(operand))),
-        );
+        for (mention, operand) in operands.iter() {
+            if let Some(block) = operands.function.block_of(mention.inst).filter(|_| operand.reads()) {
+                let (slot, lanes) = (operands.slots.of(mention.inst), operands.lanes_read(operand));
+                self.reads.push(Read { slot, lanes, block });
+            }
+        }
     }
 
     /// `lanes` is `None` for the main range.
     pub fn shrink(&mut self, range: &mut Range, lanes: Option<LaneMask>, operands: Operands<'_>) {
+        if !self.tightness.holds(range, lanes, &self.reads, operands.slots) {
+            self.trim(range, lanes, operands);
+        } else if cfg!(debug_assertions) {
+            let mut trimmed = range.clone();
+            self.trim(&mut trimmed, lanes, operands);
+            assert_eq!(*range, trimmed, "the range was proved tight");
+        }
+    }
+
+    fn trim(&mut self, range: &mut Range, lanes: Option<LaneMask>, operands: Operands<'_>) {
         let every_def_starts_a_piece = self.cut_into_pieces(range, lanes, operands);
         while let Some((block, needed)) = self.entered.pop() {
             let is_phi = range.def(needed) == operands.slots.block_start(block);
@@ -103,8 +127,8 @@ impl Shrinker {
                         Piece { kept: Segment { start, end, value: segment.value }, old_end, enters }
                     });
                 piece.old_end = old_end;
-                while let Some((&(slot, read), rest)) =
-                    reads.split_first().filter(|((slot, _), _)| *slot < old_end)
+                while let Some((&Read { slot, lanes: read, .. }, rest)) =
+                    reads.split_first().filter(|(read, _)| read.slot < old_end)
                 {
                     if slot >= start && lanes.is_none_or(|lanes| lanes.overlaps(read)) {
                         piece.kept.end = slot.reg().min(old_end);

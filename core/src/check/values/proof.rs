@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::content::{Piece, Place, Source, opposite, overlay};
 use super::shape::recomputes;
 use super::trace::Trace;
+use crate::analysis::dominators::Dominators;
+use crate::analysis::graph::Graph;
 use crate::mir::{Block, Inst};
 use crate::tables::LaneMask;
 
@@ -31,6 +33,7 @@ pub struct Mismatch {
 pub struct Prover<'a> {
     before: &'a Trace<'a>,
     after: &'a Trace<'a>,
+    dominators: Dominators,
     open: Vec<(Claim, LaneMask)>,
     assumed: FxHashMap<Claim, LaneMask>,
     /// What the current proof added to `assumed`, to be taken back if it fails.
@@ -42,7 +45,8 @@ pub struct Prover<'a> {
 impl<'a> Prover<'a> {
     pub fn new(before: &'a Trace<'a>, after: &'a Trace<'a>) -> Prover<'a> {
         let (assumed, recomputed) = Default::default();
-        Prover { before, after, open: Vec::new(), assumed, added: Vec::new(), recomputed }
+        let dominators = Dominators::new(&Graph::of_blocks(before.function));
+        Prover { before, after, dominators, open: Vec::new(), assumed, added: Vec::new(), recomputed }
     }
 
     /// Whether the use at position `now` of `inst` reads what the one at `then` read before the pass.
@@ -128,7 +132,10 @@ impl<'a> Prover<'a> {
         self.added.push((claim, lanes));
         let (before, after) = (self.before, self.after);
         let unchanged = ([Piece::whole(claim.before)], [Piece::whole(claim.after)]);
-        for &pred in before.function.predecessors(claim.block) {
+        let writer = self.last_writer(claim);
+        for &pred in
+            if writer.is_some() { writer.as_slice() } else { before.function.predecessors(claim.block) }
+        {
             let old = before.at_exit(pred, claim.before).unwrap_or(&unchanged.0);
             let new = after.at_exit(pred, claim.after).unwrap_or(&unchanged.1);
             let dead = match claim.after {
@@ -142,6 +149,18 @@ impl<'a> Prover<'a> {
         // When the function starts, only physical registers hold anything.
         let is_argument = matches!(claim.before, Source::Entry(Place::Unit(_)) | Source::Constant(_));
         !is_argument || claim.before == claim.after || before.function.layout.first() != Some(&claim.block)
+    }
+
+    /// A block that is, on every path, the last to write either side of `claim`. Going straight there
+    /// saves a walk over the whole function for each of the many values that are set once, near its start.
+    fn last_writer(&self, claim: Claim) -> Option<Block> {
+        let dominates = |above: Block, below: Block| {
+            self.dominators.is_reachable(below.as_u32())
+                && self.dominators.dominates(above.as_u32(), below.as_u32())
+        };
+        let (a, b) = (self.before.sole_writer(claim.before)?, self.after.sole_writer(claim.after)?);
+        let (first, last) = if dominates(a, b) { (a, b) } else { (b, a) };
+        (dominates(first, last) && last != claim.block && dominates(last, claim.block)).then_some(last)
     }
 
     /// `new` gives the result of `old` if it is the same pure operation on the same values.

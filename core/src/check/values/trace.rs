@@ -1,5 +1,6 @@
 //! Runs each block once on symbols, and records what each operand read and what the block left behind.
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -20,6 +21,8 @@ pub struct Trace<'a> {
     /// By `OperandId`.
     reads: Vec<Span>,
     exits: FxHashMap<(Block, Place), Span>,
+    /// The last block that writes each register, and how many do.
+    writers: SecondaryMap<VReg, (Option<Block>, u32)>,
 }
 
 pub fn is_copy(opcode: Opcode) -> bool {
@@ -34,7 +37,8 @@ impl<'a> Trace<'a> {
         intervals: Option<&'a LiveIntervals>,
     ) -> Trace<'a> {
         let reads = vec![(0, 0); function.operand_pool_len()];
-        let mut trace = Trace { function, intervals, pieces: Vec::new(), reads, exits: FxHashMap::default() };
+        let (pieces, exits, writers) = Default::default();
+        let mut trace = Trace { function, intervals, pieces, reads, exits, writers };
         let mut machine = Machine::new(function, volatile);
         for &block in &function.layout {
             for head in function.block_insts(block) {
@@ -45,6 +49,9 @@ impl<'a> Trace<'a> {
             for (place, content) in machine.leave_block() {
                 let span = trace.keep(&content);
                 trace.exits.insert((block, place), span);
+                if let Place::Virtual(reg) = place {
+                    trace.writers[reg] = (Some(block), trace.writers[reg].1 + 1);
+                }
             }
         }
         trace
@@ -91,6 +98,15 @@ impl<'a> Trace<'a> {
     pub fn read(&self, inst: Inst, position: usize) -> &[Piece] {
         let id = self.function.operand_ids(inst).nth(position);
         id.map_or(&[], |id| self.content(self.reads[id.as_u32() as usize]))
+    }
+
+    /// The one block that can change `source`, if all others leave it alone.
+    pub fn sole_writer(&self, source: Source) -> Option<Block> {
+        let Source::Entry(Place::Virtual(reg)) = source else { return None };
+        let (last, count) = self.writers[reg];
+        last.filter(|_| {
+            count == 1 && self.intervals.is_none_or(|intervals| !intervals.of(reg).has_subranges())
+        })
     }
 
     /// What `source` is at the end of `block`, in terms of that block's entry; `None` if it is unchanged.

@@ -68,8 +68,10 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    #[inline]
     pub fn eat_str(&mut self, text: &str) -> bool {
-        let found = self.line.text.as_bytes()[self.at..].starts_with(text.as_bytes());
+        let found = text.as_bytes().first() == Some(&self.peek())
+            && self.line.text.as_bytes()[self.at..].starts_with(text.as_bytes());
         self.at += if found { text.len() } else { 0 };
         found
     }

@@ -44,15 +44,18 @@ impl<'a> Outline<'a> {
         let mut lines = Lines::new(text);
         while let (here, Some(line)) = (lines, lines.next()) {
             let indent = line.indent();
+            // Nearly every line lies inside something, and that takes no look at its words.
+            let floor = if matches!(open, Open::Ir(_)) { Some(0) } else { margin };
+            if !matches!(open, Open::Nothing) && floor.is_some_and(|floor| indent > floor) {
+                continue;
+            }
             let code = &line.text[indent..];
             let is_marker = indent == 0 && (code.starts_with("---") || code.trim_end() == "...");
             let is_inside = match open {
                 Open::Nothing => false,
-                Open::Ir(_) => !code.starts_with('#') || indent > 0,
-                Open::Field(..) => Some(indent) > margin || code.starts_with("- "),
-                Open::Body(_) => {
-                    Some(indent) > margin || !Outline::starts_field(code) || code.starts_with("liveins:")
-                }
+                Open::Ir(_) => !code.starts_with('#'),
+                Open::Field(..) => code.starts_with("- "),
+                Open::Body(_) => !Outline::starts_field(code) || code.starts_with("liveins:"),
             };
             if !is_marker && (is_inside || code.is_empty() || code.starts_with('#')) {
                 continue;

@@ -180,6 +180,7 @@ pub enum Reason {
 }
 
 impl Reason {
+    #[inline(always)]
     pub fn verdict(self) -> Verdict {
         use Reason::*;
         match self {

@@ -34,7 +34,7 @@ pub(super) fn rename(code: &mut LiveFunction, from: VReg, to: VReg, sub: SubReg,
     }
     let tables = code.function.tables();
     let mut mentions = code.mentions.take(from);
-    mentions.order_by(|mention| mention.inst);
+    mentions.order_by_number(|mention| mention.inst.as_u32());
     for of_one_inst in mentions.chunk_by(|a, b| a.inst == b.inst) {
         let inst = of_one_inst[0].inst;
         let has_value_before = sub.is_some()

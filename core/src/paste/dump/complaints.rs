@@ -42,7 +42,8 @@ pub fn reports(rows: &[Row<'_>]) -> Vec<Report> {
     let starts = rows
         .iter()
         .enumerate()
-        .filter_map(|(index, row)| Some((index, row.code().strip_prefix(shapes::COMPLAINT_BANNER)?)));
+        .filter(|(_, row)| row.starts_with(shapes::COMPLAINT_BANNER))
+        .map(|(index, row)| (index, &row.code()[shapes::COMPLAINT_BANNER.len()..]));
     let read = |(index, message): (usize, &str)| {
         let message = message.trim_end_matches(['*', ' ']).to_owned();
         let mut report = Report { message, line: line_of(index), ..Report::default() };

@@ -121,11 +121,8 @@ inline void writeNames(File &Out, const Strings &Names, Naming Style) {
   }
   for (size_t I = 0; I < Names.size(); ++I) {
     Lengths.push_back(Names[I].size());
-    if (Numbered)
-      continue;
-    if (I % 16 == 0)
-      Starts.push_back(Text.size());
-    Text += Names[I] + '\n';
+    if (!Numbered)
+      Text += Names[I] + '\n';
   }
   Out.array(std::vector<u8>{Numbered});
   Out.text(Text);

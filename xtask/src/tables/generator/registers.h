@@ -14,7 +14,7 @@ struct Rotation {
 struct ClassRecord {
   u64 Lanes;
   u16 Members, FirstWord, MemberBits, Subclasses, Projections, HeldAt, Bank;
-  u8 Weight, TargetFlags, Allocatable, DisjunctSubRegs, Unused[6];
+  u8 Weight, Allocatable, DisjunctSubRegs, Unused[7];
 };
 
 inline void writeRegisters(File &Out, const TargetRegisterInfo &Regs) {
@@ -166,7 +166,6 @@ inline void writeClasses(File &Out, const TargetRegisterInfo &Regs) {
                        Sets.add(HeldAt),
                        bankOf(Regs, Class),
                        u8(Regs.getRegClassWeight(Class).RegWeight),
-                       Class->TSFlags,
                        Class->isAllocatable(),
                        Class->HasDisjunctSubRegs,
                        {}});

@@ -30,6 +30,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    #[inline(always)]
     pub fn def(&self, id: Id) -> Slot {
         self.ranges[id.side].def(id.value)
     }
@@ -62,7 +63,8 @@ impl Judge<'_> {
                 }
             }
         }
-        verdicts.ids().try_for_each(|id| match verdicts[id].verdict() {
+        verdicts.find_notable();
+        verdicts.notable().try_for_each(|id| match verdicts[id].verdict() {
             Verdict::Unresolved => self.resolve_taint(id, verdicts),
             _ => Ok(()),
         })
@@ -71,13 +73,14 @@ impl Judge<'_> {
     /// The reason for the verdict on `id`, or else a value that has to be judged first.
     fn judge(&self, id: Id, verdicts: &mut Verdicts) -> Result<Reason, Id> {
         let def = self.def(id);
-        if def == Slot::INVALID {
+        let other = self.ranges[1 - id.side].around(def);
+        // In a subrange no value builds on another, so one that meets nothing needs no look at its def.
+        let is_alone = self.lanes.is_some() && other.entering.is_none() && other.leaving.is_none();
+        if def == Slot::INVALID || is_alone {
             return Ok(Reason::NoOverlap);
         }
-        let inst = self.code.inst_at(def);
-        if verdicts[id].progress == Progress::Untouched {
-            self.describe(id, inst, verdicts);
-        }
+        verdicts[id].progress = Progress::Waiting;
+        self.describe(id, verdicts);
         let judged = |needed: Id, verdicts: &Verdicts| match verdicts[needed].progress {
             Progress::Untouched => Err(needed),
             _ => Ok(needed),
@@ -87,7 +90,6 @@ impl Judge<'_> {
             let earlier = judged(Id { value, ..id }, verdicts)?;
             verdicts[id].valid = verdicts[id].valid | verdicts[earlier].valid;
         }
-        let other = self.ranges[1 - id.side].around(def);
         if let Some(value) = other.defined() {
             let twin = id.across(value);
             if self.def(twin) < def {
@@ -97,6 +99,7 @@ impl Judge<'_> {
                 return Ok(Reason::EarlyClobber);
             }
             verdicts[id].meets = value.into();
+            self.describe(twin, verdicts);
             return Ok(match verdicts[twin].progress {
                 Progress::Judged if def.is_block() => Reason::SamePhi,
                 Progress::Judged if verdicts[id].valid.overlaps(verdicts[twin].valid) => {
@@ -109,16 +112,20 @@ impl Judge<'_> {
         let Some(value) = other.entering else { return Ok(Reason::NoOverlap) };
         verdicts[id].meets = value.into();
         let met = judged(id.across(value), verdicts)?;
+        let inst = self.code.inst_at(def);
+        self.describe(met, verdicts);
         self.weigh_undef(met, inst, verdicts);
         Ok(inst.map_or(Reason::PhiOverOther, |inst| self.judge_overlap(id, met, inst, other, verdicts)))
     }
 
     /// Fills in what the def does, whatever the other register holds.
-    fn describe(&self, id: Id, inst: Option<Inst>, verdicts: &mut Verdicts) {
-        let (function, side) = (&self.code.function, self.pair.sides[id.side]);
-        let tables = function.tables();
+    fn describe(&self, id: Id, verdicts: &mut Verdicts) {
         let entry = &mut verdicts[id];
-        entry.progress = Progress::Waiting;
+        if std::mem::replace(&mut entry.is_described, true) || self.def(id) == Slot::INVALID {
+            return;
+        }
+        let (function, side) = (&self.code.function, self.pair.sides[id.side]);
+        let (tables, inst) = (function.tables(), self.code.inst_at(self.def(id)));
         entry.is_spare_undef = inst.is_some_and(|inst| function.opcode(inst) == Opcode::IMPLICIT_DEF);
         match inst {
             _ if self.lanes.is_some() => entry.written = THE_LANES,

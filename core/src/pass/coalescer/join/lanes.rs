@@ -38,7 +38,7 @@ pub(super) fn join(
     }
 
     slack.main = cut_values_without_lanes(code, kept.reg, main);
-    for id in main.ids().filter(|&id| main[id].loses_its_def() && (had_subranges || id.side == 0)) {
+    for id in main.notable().filter(|&id| main[id].loses_its_def() && (had_subranges || id.side == 0)) {
         let def_of = |side: usize, value| code.interval(pair.sides[side].reg).main.def(value);
         let twin = main[id].meets.expand().filter(|_| main[id].reason == Reason::SameOrigin);
         let erased = Erased {
@@ -81,7 +81,7 @@ fn join_subrange(
     let mut verdicts = Judge { code, pair, ranges: [range, &merged], lanes: Some(*lanes) }.verdicts(trace)?;
     let mut kept = std::mem::take(&mut code.interval_mut(reg).subranges[position].range);
     let ends = replace::prune(code, [&mut kept, &mut merged], &mut verdicts);
-    for id in verdicts.ids().filter(|&id| verdicts[id].is_needless_undef()) {
+    for id in verdicts.notable().filter(|&id| verdicts[id].is_needless_undef()) {
         [&mut kept, &mut merged][id.side].abandon_value(id.value);
     }
     verdicts.unite(&mut kept, merged);
@@ -99,9 +99,11 @@ fn cut_values_without_lanes(code: &LiveFunction, reg: VReg, main: &mut Verdicts)
         let defines = |Subrange { range, .. }: &Subrange| {
             range.around(def).leaving.is_some_and(|value| range.def(value) == def)
         };
+        // The lanes that it writes nearly always settle the question.
         if main[id].verdict() == Verdict::Keep
             && def != Slot::INVALID
             && !def.is_block()
+            && !interval.subranges_over(main[id].written).any(defines)
             && !interval.subranges.iter().any(defines)
         {
             main[id].is_cut_short = true;

@@ -66,7 +66,7 @@ fn tracks_lanes(function: &Function, pair: &Pair) -> bool {
 
 /// A def that replaces a value now keeps that value's other lanes, and the register lives on after it.
 fn mark_partial_redefs(code: &mut LiveFunction, pair: &Pair, mains: &[Range; 2], verdicts: &Verdicts) {
-    for id in verdicts.ids().filter(|&id| verdicts[id].verdict() == Verdict::Replace) {
+    for id in verdicts.notable().filter(|&id| verdicts[id].verdict() == Verdict::Replace) {
         let Some(inst) = code.inst_at(mains[id.side].def(id.value)) else { continue };
         for operand in code.defs_mut(inst, pair.sides[id.side].reg) {
             operand.flags -= RegFlags::DEAD;
@@ -79,7 +79,7 @@ fn mark_partial_redefs(code: &mut LiveFunction, pair: &Pair, mains: &[Range; 2],
 
 fn erase_needless(code: &mut LiveFunction, pair: &Pair, mains: &mut [Range; 2], verdicts: &Verdicts) {
     let mut sources = Vec::new();
-    for id in verdicts.ids().filter(|&id| verdicts[id].loses_its_def()) {
+    for id in verdicts.notable().filter(|&id| verdicts[id].loses_its_def()) {
         let Some(inst) = code.inst_at(mains[id.side].def(id.value)) else { continue };
         if verdicts[id].is_needless_undef() {
             let subranges = if id.side == 0 { &code.interval(pair.kept().reg).subranges[..] } else { &[] };

@@ -12,7 +12,7 @@ use crate::pass::coalescer::decision::Verdict;
 pub(super) fn prune(code: &LiveFunction, ranges: [&mut Range; 2], verdicts: &mut Verdicts) -> Vec<Slot> {
     verdicts.spread_cuts();
     let mut ends = Vec::new();
-    for id in verdicts.ids() {
+    for id in verdicts.notable() {
         let def = ranges[id.side].def(id.value);
         if verdicts[id].verdict() == Verdict::Replace {
             ranges[1 - id.side].prune(def, &code.function, code.slots(), &mut ends);

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::analysis::live::{Range, Value};
 use crate::analysis::slots::Slot;
@@ -36,6 +36,8 @@ pub(super) enum Progress {
 pub(super) struct Entry {
     pub progress: Progress,
     pub reason: Reason,
+    /// Whether what the def does has been filled in.
+    pub is_described: bool,
     /// Lanes of the joined register that the def writes.
     pub written: LaneMask,
     /// Lanes that hold something after the def: those written, and those kept from before.
@@ -72,23 +74,27 @@ impl Entry {
 }
 
 pub(super) struct Verdicts {
-    entries: SmallVec<[Entry; 8]>,
+    entries: Vec<Entry>,
     /// Where the merged side's entries start.
     split: usize,
     /// The values of the joined range, in order.
-    survivors: SmallVec<[Id; 8]>,
+    survivors: Vec<Id>,
     /// The values that become another, each after that other.
     followers: SmallVec<[Id; 4]>,
+    notable: SmallVec<[Id; 4]>,
 }
 
 impl std::ops::Index<Id> for Verdicts {
     type Output = Entry;
+
+    #[inline(always)]
     fn index(&self, id: Id) -> &Entry {
         &self.entries[id.side * self.split + id.value.index()]
     }
 }
 
 impl std::ops::IndexMut<Id> for Verdicts {
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Entry {
         &mut self.entries[id.side * self.split + id.value.index()]
     }
@@ -98,10 +104,11 @@ impl Verdicts {
     pub fn new([kept, merged]: [&Range; 2]) -> Verdicts {
         let count = kept.defs.len() + merged.defs.len();
         Verdicts {
-            entries: smallvec![Entry::default(); count],
+            entries: vec![Entry::default(); count],
             split: kept.defs.len(),
-            survivors: SmallVec::with_capacity(count),
+            survivors: Vec::with_capacity(count),
             followers: SmallVec::new(),
+            notable: SmallVec::new(),
         }
     }
 
@@ -115,10 +122,26 @@ impl Verdicts {
         self.ids_of(0).chain(self.ids_of(1))
     }
 
+    /// Once all are judged: the values that may call for more than keeping them, which in a large
+    /// register are few. They are in the order of `ids`.
+    pub fn notable(&self) -> impl Iterator<Item = Id> + use<> {
+        SmallVec::<[Id; 4]>::from_slice(&self.notable).into_iter()
+    }
+
+    pub fn find_notable(&mut self) {
+        for (index, entry) in self.entries.iter().enumerate() {
+            if entry.is_spare_undef || entry.verdict() != Verdict::Keep {
+                let side = usize::from(index >= self.split);
+                self.notable.push(Id { side, value: Value::new(index - side * self.split) });
+            }
+        }
+    }
+
     pub fn met_by(&self, id: Id) -> Option<Id> {
         self[id].meets.map(|value| id.across(value))
     }
 
+    #[inline]
     pub fn settle(&mut self, id: Id, reason: Reason) {
         (self[id].reason, self[id].progress) = (reason, Progress::Judged);
         let met = self.met_by(id);
@@ -145,9 +168,9 @@ impl Verdicts {
 
     /// Moves `merged` into `kept`. Where values replace each other, both must have been pruned.
     pub fn unite(&self, kept: &mut Range, mut merged: Range) {
-        let defs: SmallVec<[Slot; 4]> =
-            self.survivors.iter().map(|id| [&*kept, &merged][id.side].def(id.value)).collect();
-        kept.defs = defs;
+        let defs = [&kept.defs[..], &merged.defs[..]];
+        let def_of = |id: &Id| defs[id.side].get(id.value.index()).copied().unwrap_or(Slot::INVALID);
+        kept.defs = self.survivors.iter().map(def_of).collect();
         for (side, range) in [&mut *kept, &mut merged].into_iter().enumerate() {
             for segment in &mut range.segments {
                 segment.value = Value::from_u32(self[Id { side, value: segment.value }].joined);

@@ -30,8 +30,15 @@ pub struct Header {
     pub line: u32,
     pub has_entry_label: bool,
     pub params: Vec<Value>,
-    /// Parameters that all threads share: a kernel's, and those marked `inreg`.
-    pub uniform_params: Vec<Value>,
+    /// In order.
+    pub(super) uniform_params: Vec<Value>,
+}
+
+impl Header {
+    /// Whether all threads share the parameter: a kernel's, or one marked `inreg`.
+    pub fn is_uniform(&self, param: Value) -> bool {
+        self.uniform_params.binary_search(&param).is_ok()
+    }
 }
 
 #[derive(Clone, Default)]

@@ -51,7 +51,7 @@ impl Inputs {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut words = Vec::new();
         for (index, &param) in f.header.params.iter().enumerate() {
-            let uniform = f.header.uniform_params.contains(&param);
+            let uniform = f.header.is_uniform(param);
             let scalars = f.types.scalars(f.values[param].ty).unwrap_or_default();
             let parts =
                 scalars.iter().flat_map(|&scalar| (0..scalar.words()).map(move |half| (scalar, half)));

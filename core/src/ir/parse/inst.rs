@@ -120,7 +120,7 @@ impl<'r, 'a> InstReader<'r, 'a> {
 
     /// Reads to the end of the instruction.
     fn scan(&mut self, op: Op) -> Result<()> {
-        let mut open: SmallVec<[Token; 2]> = SmallVec::new();
+        let mut open: Vec<Token> = Vec::new();
         // The type that the next value has.
         let mut pending = None;
         while !(open.is_empty() && ends_inst(self.cursor)) {

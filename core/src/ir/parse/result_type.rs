@@ -15,7 +15,7 @@ pub struct Shape<'a> {
     pub operands: SmallVec<[Type; 4]>,
     pub blocks: usize,
     /// Numbers that are not operands, as in `extractvalue`.
-    pub indices: SmallVec<[usize; 2]>,
+    pub indices: Vec<usize>,
     pub space: u32,
 }
 

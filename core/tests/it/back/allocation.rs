@@ -134,10 +134,9 @@ body: |
 fn a_value_stays_in_a_register_that_a_custom_mask_preserves() {
     let text = "bb.0:
       %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
-      S_NOP 0, CustomRegMask($vgpr3)
+      S_NOP 0, CustomRegMask($vgpr3,$vgpr3_lo16,$vgpr3_hi16)
       S_ENDPGM 0, implicit %0";
-    let timeline = run("-run-pass=regalloc", text);
-    assert!(lines(timeline.output().machine().unwrap())[0].starts_with("$vgpr3 ="));
+    assert!(lines(output(&run("-run-pass=regalloc", text)))[0].starts_with("$vgpr3 ="));
 }
 
 #[test]

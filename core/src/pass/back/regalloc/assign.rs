@@ -79,7 +79,7 @@ impl Assigner<'_> {
     }
 
     /// The candidates that would turn a copy into nothing.
-    fn hints(&self, reg: VReg) -> SmallVec<[Candidate; MAX_HINTS]> {
+    fn hints(&self, reg: VReg) -> Vec<Candidate> {
         let class = self.file.class(self.function, reg);
         let copies = self.survey.mentions.of(reg).iter().filter_map(|it| plain_copy(self.function, it.inst));
         let wished = copies.take(MAX_HINTS).filter_map(|(to, from)| {
@@ -93,7 +93,7 @@ impl Assigner<'_> {
             let cell = (cell + word(other.sub)).checked_sub(word(own.sub))?;
             class.candidates.iter().find(|candidate| candidate.cell == cell).copied()
         });
-        let mut hints = SmallVec::new();
+        let mut hints = Vec::new();
         for hint in self.states[reg].meant_for.into_iter().chain(wished) {
             if !hints.contains(&hint) {
                 hints.push(hint);

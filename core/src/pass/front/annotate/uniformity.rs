@@ -29,7 +29,7 @@ pub type Divergence = SecondaryMap<Value, Option<Cause>>;
 
 pub fn analyse(f: &Function, cfg: &Cfg, after: &[Option<Block>]) -> Divergence {
     let writes = f.all_insts().any(|inst| matches!(f.op(inst), Op::Store | Op::Call | Op::Other));
-    let own_params = f.header.params.iter().filter(|param| !f.header.uniform_params.contains(param));
+    let own_params = f.header.params.iter().filter(|&&param| !f.header.is_uniform(param));
     let mut work: Vec<(Value, Cause)> = own_params.map(|&param| (param, Cause::Param)).collect();
     for inst in f.all_insts() {
         // 4 is constant memory today; so were 2, and R600's buffers from 8 on.
@@ -43,6 +43,7 @@ pub fn analyse(f: &Function, cfg: &Cfg, after: &[Option<Block>]) -> Divergence {
         }
     }
     let (mut causes, mut in_loop) = (Divergence::new(), vec![false; f.blocks.len()]);
+    let readers = readers_elsewhere(f);
     // Breadth first, so that the chain of causes that an explanation shows is short.
     let mut done = 0;
     while let Some(&(value, cause)) = work.get(done) {
@@ -59,8 +60,7 @@ pub fn analyse(f: &Function, cfg: &Cfg, after: &[Option<Block>]) -> Divergence {
         if f.successors(block).iter().any(|&next| cfg.dominates(next, block)) {
             let onward = |from| f.successors(from).iter().copied().filter(|&next| next != join).collect();
             let body = search(vec![block], &mut in_loop, &onward);
-            let users =
-                body.iter().flat_map(|&member| &f.blocks[member].insts).flat_map(|&inst| f.users(inst));
+            let users = body.iter().flat_map(|&member| &readers[member]).copied();
             let is_outside =
                 |user: &Value| f.values[*user].block.is_some_and(|at| !in_loop[at.as_u32() as usize]);
             work.extend(users.filter(is_outside).map(|user| (user, Cause::LeftLoop(value))));
@@ -68,4 +68,14 @@ pub fn analyse(f: &Function, cfg: &Cfg, after: &[Option<Block>]) -> Divergence {
         }
     }
     causes
+}
+
+/// For each block, the instructions in other blocks that read its values.
+fn readers_elsewhere(f: &Function) -> SecondaryMap<Block, Vec<Value>> {
+    let mut readers = SecondaryMap::<Block, Vec<Value>>::new();
+    for block in f.layout() {
+        let users = f.blocks[block].insts.iter().flat_map(|&inst| f.users(inst));
+        readers[block].extend(users.filter(|&user| f.values[user].block != Some(block)));
+    }
+    readers
 }

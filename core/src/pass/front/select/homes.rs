@@ -123,7 +123,7 @@ impl Homes {
         let (entry, mut next) = (self.block(f.entry()), [0, 0]);
         let ids: Vec<Value> = f.all_insts().filter(|&inst| f.op(inst) == Op::ThreadId).collect();
         for &input in f.header.params.iter().chain(ids.first()) {
-            let is_uniform = f.header.uniform_params.contains(&input);
+            let is_uniform = f.header.is_uniform(input);
             let first = next[usize::from(is_uniform)];
             next[usize::from(is_uniform)] += word_count(f, input).unwrap_or(0);
             if f.op(input) == Op::Param && f.users(input).is_empty() {

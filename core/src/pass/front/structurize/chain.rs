@@ -102,6 +102,7 @@ impl Chain {
             Some((block, skip))
         };
         self.tail = Some(node);
+        self.plan.rank_next(node.entry);
         let latch = last_latch.map(|position| self.plan.stops[position].node.entry);
         Some(Move::Place { block: node.entry, guard, latch, votes: self.plan.stops[stop].enter.clone() })
     }
@@ -160,6 +161,7 @@ impl Chain {
         let flow = build::block(f, "Flow", Some(before));
         shape.regions.owner[flow] = Some(self.plan.region);
         self.edges.flow_blocks.insert(flow);
+        self.plan.rank_next(flow);
         flow
     }
 }

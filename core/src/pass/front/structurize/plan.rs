@@ -36,7 +36,9 @@ pub struct Plan {
     pub exit: Block,
     pub stops: Vec<Stop>,
     /// By entry block.
-    pub positions: FxHashMap<Block, usize>,
+    positions: FxHashMap<Block, usize>,
+    /// The order in which nodes and `Flow` blocks have joined the chain.
+    pub ranks: FxHashMap<Block, usize>,
 }
 
 impl Node {
@@ -65,7 +67,7 @@ impl Plan {
         let stop = |index: usize| Stop { node: nodes[index], enter: vec![], leave: vec![], last_latch: None };
         let stops: Vec<Stop> = order(&edges).into_iter().map(stop).collect();
         positions.extend(stops.iter().enumerate().map(|(position, stop)| (stop.node.entry, position)));
-        let mut plan = Plan { region, entry, exit, stops, positions };
+        let mut plan = Plan { region, entry, exit, stops, positions, ranks: FxHashMap::default() };
         for position in 0..plan.stops.len() {
             plan.collect_votes(f, regions, position);
             for next in plan.stops[position].node.successors(f, regions) {
@@ -75,6 +77,10 @@ impl Plan {
             }
         }
         plan
+    }
+
+    pub fn rank_next(&mut self, block: Block) {
+        self.ranks.insert(block, self.ranks.len());
     }
 
     fn collect_votes(&mut self, f: &mut Function, regions: &Regions, position: usize) {

@@ -40,25 +40,25 @@ impl Shape {
     /// For a block `below` in the planned region, or its exit.
     pub fn dominates(&self, plan: &Plan, above: Block, below: Block) -> bool {
         let is_inside = self.regions.contains(plan.region, above);
-        // Dominators come earlier in the order, so the walk can stop once it is past `above`.
+        // Dominators joined the chain earlier, so the walk can stop once it is past `above`.
         let climb = |from, goal| successors(Some(from), move |&block| self.step_up(block, goal));
         let mut inside =
             climb(above, plan.entry).take_while(|&block| self.regions.contains(plan.region, block));
-        let floor = inside.find_map(|block| plan.positions.get(&block).copied()).unwrap_or(0);
+        let floor = inside.find_map(|block| plan.ranks.get(&block).copied()).unwrap_or(0);
         let is_past = |block| {
-            plan.positions.get(&block).is_some_and(|&position| position <= floor)
+            plan.ranks.get(&block).is_some_and(|&rank| rank <= floor)
                 || block != below && !self.regions.contains(plan.region, block)
         };
         climb(below, above).find(|&block| block == above || is_inside && is_past(block)) == Some(above)
     }
 
-    /// The next dominator of `block`, but past the rest of its region if `goal` is not in there.
+    /// The next dominator of `block`, or its region's entry if that does not pass over `goal`.
     fn step_up(&self, block: Block, goal: Block) -> Option<Block> {
-        let skipped = self.regions.owner[block].filter(|&region| !self.regions.contains(region, goal));
-        skipped
-            .map(|region| self.regions.all[region].entry)
-            .filter(|&entry| entry != block)
-            .or(self.parents[block])
+        let entry = self.regions.owner[block].and_then(|region| {
+            let entry = self.regions.all[region].entry;
+            (entry != block && (entry == goal || !self.regions.contains(region, goal))).then_some(entry)
+        });
+        entry.or(self.parents[block])
     }
 
     /// Those of `blocks` that none of `tops` dominates. All are in the planned region.

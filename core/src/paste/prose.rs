@@ -123,7 +123,12 @@ pub fn around_ir(rows: &mut [Row<'_>], notes: &mut Notes) {
             continue;
         }
         let starts_function = shapes::is_definition(code.trim_start_matches('}'));
-        if is_log && (starts_function || (!in_function && shapes::is_ir_item(code))) {
+        // A loop pass dumps its blocks with no function around them.
+        let is_in_block =
+            || rows[index].indent() > 0 || code.split(' ').next().is_some_and(|word| word.ends_with(':'));
+        if is_log && !starts_function && !in_function && is_in_block() {
+            is_repeat = true;
+        } else if is_log && (starts_function || (!in_function && shapes::is_ir_item(code))) {
             let name =
                 code.split(if starts_function || code.starts_with("declare") { '(' } else { '=' }).next();
             let name = name.and_then(|name| name.trim_end().rsplit(' ').next()).unwrap_or("");

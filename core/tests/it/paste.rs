@@ -217,6 +217,16 @@ fn beside_a_mir_file_a_report_selects_only_an_instruction_that_is_there() {
 }
 
 #[test]
+fn a_loop_pass_in_a_log_of_ir_is_passed_over() {
+    let function = "define void @f() {\nentry:\n  br label %l\nl:\n  %x = add i32 1, 2\n  br label %l\n}\n";
+    let blocks = "; Preheader:\nentry:\n  br label %l\n; Loop:\nl:\n  %x = add i32 1, 2\n  br label %l\n";
+    let log = [function, blocks, function].map(|dump| format!("*** IR Dump After Pass ***\n{dump}")).concat();
+    let module = lanescope_core::ir::parse(&read(&log).text).unwrap();
+    assert_eq!(module.functions.len(), 1);
+    assert_eq!(lanescope_core::ir::print::module(&module).matches("%x = ").count(), 1);
+}
+
+#[test]
 fn a_log_becomes_snapshots() {
     let dump = |pass: &str, name: &str, value: u32| {
         format!(

@@ -51,7 +51,7 @@ impl Plan {
     /// May add instructions that invert conditions.
     pub fn new(f: &mut Function, regions: &Regions, region: Region) -> Plan {
         let (entry, exit) = (regions.all[region].entry, regions.all[region].exit);
-        let node_at = |entry| Node { entry, inner: regions.child_holding(region, entry) };
+        let node_at = |entry| Node { entry, inner: regions.finished_around(region, entry) };
         let (mut nodes, mut edges) = (vec![node_at(entry)], Vec::new());
         let mut positions = FxHashMap::from_iter([(entry, 0)]);
         while let Some(&node) = nodes.get(edges.len()) {
@@ -89,7 +89,7 @@ impl Plan {
         let (mut enter, mut leave) = (Ballot::default(), Ballot::default());
         // Newest edge first, as LLVM lists them: the test for an `else` depends on it.
         for from in f.predecessors(block).to_vec().into_iter().rev() {
-            let child = regions.child_holding(self.region, from);
+            let child = regions.finished_around(self.region, from);
             if !regions.contains(self.region, from) || child.is_some() && child == inner {
                 continue;
             }

@@ -28,6 +28,8 @@ pub struct Regions {
     pub all: PrimaryMap<Region, RegionData>,
     /// The innermost region of each block.
     pub owner: SecondaryMap<Block, Option<Region>>,
+    /// In order.
+    children: SecondaryMap<Region, Vec<Region>>,
 }
 
 type BlockLists = SecondaryMap<Block, Vec<Block>>;
@@ -77,15 +79,25 @@ impl Regions {
             all[Region(numbers[region])] = RegionData { parent, last, ..*data };
         }
         self.owner.values_mut().flatten().for_each(|region| *region = Region(numbers[*region]));
-        Regions { all, owner: self.owner }
+        for (region, data) in &all {
+            data.parent.into_iter().for_each(|parent| self.children[parent].push(region));
+        }
+        Regions { all, ..self }
     }
 
     pub fn contains(&self, region: Region, block: Block) -> bool {
         self.owner[block].is_some_and(|inner| (region..=self.all[region].last).contains(&inner))
     }
 
-    /// The region directly inside `region` that holds `block`.
-    pub fn child_holding(&self, region: Region, block: Block) -> Option<Region> {
+    /// The outermost region that holds `block` and is finished before `region`. For a block of `region`, that
+    /// is one directly inside it.
+    pub fn finished_around(&self, region: Region, block: Block) -> Option<Region> {
+        if self.contains(region, block) {
+            let children = &self.children[region];
+            return children[..children.partition_point(|&child| Some(child) <= self.owner[block])]
+                .last()
+                .copied();
+        }
         self.around(block).take_while(|&inner| inner > region).last()
     }
 

@@ -56,7 +56,7 @@ impl<'a> Variable<'a> {
         known: &[(Block, Value)],
     ) -> Variable<'a> {
         let inside = |&(block, _): &(Block, Value)| {
-            regions.child_holding(region, block).filter(|&done| regions.all[done].entry != block)
+            regions.finished_around(region, block).filter(|&done| regions.all[done].entry != block)
         };
         let (changes_in, at_end) =
             (known.iter().filter_map(inside).collect(), known.iter().copied().collect());
@@ -100,7 +100,7 @@ impl<'a> Variable<'a> {
     /// A block at or before `block` that ends with the same value.
     fn hop(&self, block: Block) -> Block {
         let done =
-            self.regions.child_holding(self.region, block).filter(|done| !self.changes_in.contains(done));
+            self.regions.finished_around(self.region, block).filter(|done| !self.changes_in.contains(done));
         done.map_or(block, |done| self.regions.all[done].entry)
     }
 

@@ -17,6 +17,10 @@ use args::Command;
 use lanescope_core::bug::Bug;
 use lanescope_core::timeline::{FlagError, Flags};
 
+/// A tenth to a third of a run would otherwise go to `malloc` and page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command did not succeed.
 enum Error {
     /// The call was wrong.

@@ -17,6 +17,8 @@ use crate::mir::{Block, Function, Inst};
 pub struct Slot(pub u32);
 
 const SPACING: u32 = 16;
+/// So many slot numbers share one count of the insertions before them.
+const STRETCH: u32 = 4 * SPACING;
 
 impl Slot {
     pub const INVALID: Slot = Slot(u32::MAX);
@@ -85,8 +87,10 @@ struct Entry {
 
 #[derive(Clone, Default)]
 pub struct Slots {
-    /// Sorted. Entry `n` is near slot `16 n`, which makes look-ups nearly constant.
+    /// Sorted. Insertions apart, entry `n` is at slot `16 n`, which makes look-ups nearly constant.
     entries: Vec<Entry>,
+    /// For each stretch of slots, how many entries were inserted before it. Empty until one is.
+    inserted: Vec<u32>,
     of_inst: SecondaryMap<Inst, Slot>,
     of_block: SecondaryMap<Block, (Slot, Slot)>,
 }
@@ -112,7 +116,7 @@ impl Slots {
         let mut slots = Slots {
             entries: Vec::with_capacity(function.insts.len() + function.layout.len() + 1),
             of_inst: SecondaryMap::with_default(Slot::INVALID),
-            of_block: SecondaryMap::new(),
+            ..Slots::default()
         };
         slots.of_inst.resize(function.insts.len());
         for &block in &function.layout {
@@ -167,11 +171,14 @@ impl Slots {
     /// The position of the last entry at or before `slot`.
     #[inline]
     fn position(&self, slot: Slot) -> usize {
-        let guess = (slot.0 / SPACING) as usize;
+        let inserted = self.inserted.get((slot.0 / STRETCH) as usize).copied().unwrap_or(0);
+        let guess = (slot.0 / SPACING + inserted) as usize;
         let starts_by = |at: usize| self.entries.get(at).is_some_and(|entry| entry.slot <= slot);
-        if starts_by(guess) && !starts_by(guess + 1) {
-            return guess;
-        }
+        if starts_by(guess) && !starts_by(guess + 1) { guess } else { self.search(slot) }
+    }
+
+    #[cold]
+    fn search(&self, slot: Slot) -> usize {
         self.entries.partition_point(|entry| entry.slot <= slot).saturating_sub(1)
     }
 
@@ -266,6 +273,8 @@ impl Slots {
         }
         self.entries.insert(position, Entry { slot, inst: inst.into(), block });
         self.of_inst[inst] = slot;
+        self.inserted.resize((self.end().0 / STRETCH) as usize + 1, 0);
+        self.inserted[(slot.0 / STRETCH) as usize + 1..].iter_mut().for_each(|count| *count += 1);
         moved
     }
 }

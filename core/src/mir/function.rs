@@ -154,9 +154,7 @@ impl Function {
 
     /// An instruction that is in no block yet.
     pub fn new_inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Inst {
-        let first_operand = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        let operand_count = operands.len() as u32;
+        let (first_operand, operand_count) = (self.pool(operands), operands.len() as u32);
         self.insts.push(InstData { opcode, first_operand, operand_count, ..InstData::default() })
     }
 
@@ -279,9 +277,19 @@ impl Function {
         if fits {
             self.operands_mut(inst).copy_from_slice(operands);
         } else {
-            data.first_operand = self.operands.len() as u32;
-            self.operands.extend_from_slice(operands);
+            self.insts[inst].first_operand = self.pool(operands);
         }
+    }
+
+    /// Returns the place of the first.
+    fn pool(&mut self, operands: &[Operand]) -> u32 {
+        let first = self.operands.len();
+        // A clone has no spare room, and its first new operand must not double the pool.
+        if first + operands.len() > self.operands.capacity() {
+            self.operands.reserve_exact(operands.len() + 32 + first / 4);
+        }
+        self.operands.extend_from_slice(operands);
+        first as u32
     }
 
     pub fn operand_ids(&self, inst: Inst) -> impl DoubleEndedIterator<Item = OperandId> + Clone + use<> {

@@ -56,7 +56,7 @@ impl Shrinker {
         for (mention, operand) in operands.iter() {
             if let Some(block) = operands.function.block_of(mention.inst).filter(|_| operand.reads()) {
                 let (slot, lanes) = (operands.slots.of(mention.inst), operands.lanes_read(operand));
-                self.reads.push(Read { slot, lanes, block });
+                self.reads.push(Read { slot, lanes, place: self.tightness.place(block) });
             }
         }
     }

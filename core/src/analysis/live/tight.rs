@@ -28,7 +28,8 @@ pub(super) struct Read {
     pub slot: Slot,
     /// Those whose subranges it needs.
     pub lanes: LaneMask,
-    pub block: Block,
+    /// Of its block, in the layout.
+    pub place: u32,
 }
 
 /// The edges between places in the layout. Two made-up places come last: one stands for a missing
@@ -96,6 +97,10 @@ impl Tightness {
         }
     }
 
+    pub fn place(&self, block: Block) -> u32 {
+        self.edges.places[block]
+    }
+
     /// True only if shrinking would change nothing. `reads` are in order, and `lanes` is `None` for the
     /// main range.
     pub fn holds(&mut self, range: &Range, lanes: Option<LaneMask>, reads: &[Read], slots: &Slots) -> bool {
@@ -114,7 +119,7 @@ impl Tightness {
         reads: &[Read],
         slots: &Slots,
     ) -> bool {
-        let places = &self.edges.places;
+        let (places, is_main, lanes) = (&self.edges.places, lanes.is_none(), lanes.unwrap_or(LaneMask::ALL));
         let (mut defs_seen, mut previous, mut next_read) = (0, None, 0);
         for segment in &range.segments {
             let (start, end, value) = (segment.start, segment.end, segment.value.as_u32());
@@ -143,8 +148,8 @@ impl Tightness {
 
             let mut last_read = Slot::INVALID;
             while let Some(read) = reads.get(next_read).filter(|read| read.slot < end) {
-                let counts = (read.slot >= start) & lanes.is_none_or(|lanes| lanes.overlaps(read.lanes));
-                let place = places[read.block] as usize;
+                let counts = (read.slot >= start) & (is_main | lanes.overlaps(read.lanes));
+                let place = read.place as usize;
                 self.entries[place].is_needed |= counts & (place >= entered.start);
                 last_read = if counts { read.slot } else { last_read };
                 next_read += 1;

@@ -171,6 +171,10 @@ impl Verdicts {
         let defs = [&kept.defs[..], &merged.defs[..]];
         let def_of = |id: &Id| defs[id.side].get(id.value.index()).copied().unwrap_or(Slot::INVALID);
         kept.defs = self.survivors.iter().map(def_of).collect();
+        // Lanes that only ever copy each other round a loop leave no value, and their segments need one.
+        if kept.defs.is_empty() && !self.followers.is_empty() {
+            kept.defs.push(Slot::INVALID);
+        }
         for (side, range) in [&mut *kept, &mut merged].into_iter().enumerate() {
             for segment in &mut range.segments {
                 segment.value = Value::from_u32(self[Id { side, value: segment.value }].joined);

@@ -2,7 +2,7 @@
 
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Text, Transaction } from "@codemirror/state";
+import { Annotation, type StateEffect, Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { type Problem, annotations, position, showLines, showProblems } from "./annotations.ts";
@@ -99,18 +99,16 @@ export class Editor {
 
   async showProblems(problems: Problem[]): Promise<void> {
     await this.loading;
-    this.view.dispatch({ effects: showProblems(this.view.state.doc, problems) });
     const error = problems.find((problem) => problem.is_error);
-    if (error) this.reveal(error.line);
+    this.view.dispatch({ effects: [showProblems(this.view.state.doc, problems), ...this.reveal(error?.line)] });
   }
 
   async showLines(step: number | undefined, selected: number | undefined): Promise<void> {
     await this.loading;
     const [oldStep, oldSelected] = this.shown;
     this.shown = [step, selected];
-    this.view.dispatch({ effects: showLines(this.view.state.doc, step, selected) });
-    if (selected !== undefined && selected !== oldSelected) this.reveal(selected);
-    else if (step !== undefined && step !== oldStep) this.reveal(step);
+    const moved = (selected !== oldSelected ? selected : undefined) ?? (step !== oldStep ? step : undefined);
+    this.view.dispatch({ effects: [showLines(this.view.state.doc, step, selected), ...this.reveal(moved)] });
   }
 
   goTo(line: number, column: number): void {
@@ -129,10 +127,9 @@ export class Editor {
   }
 
   /** Never scrolls the text away from someone who is typing. */
-  private reveal(line: number): void {
-    if (this.view.hasFocus) return;
-    const start = position(this.view.state.doc, line);
-    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 }) });
+  private reveal(line: number | undefined): StateEffect<unknown>[] {
+    if (line === undefined || this.view.hasFocus) return [];
+    return [EditorView.scrollIntoView(position(this.view.state.doc, line), { y: "nearest", yMargin: 60 })];
   }
 
   private pasted(event: ClipboardEvent): boolean {

@@ -56,6 +56,17 @@ pub fn set_failed(failed: bool) {
     drop(Busy::begin());
 }
 
+/// Ends once nothing has been on its way to the screen for this long.
+pub async fn pause(milliseconds: u32) {
+    loop {
+        let started = STARTED.get();
+        TimeoutFuture::new(milliseconds).await;
+        if STARTED.get() == started && OPEN.get() == 0 {
+            return;
+        }
+    }
+}
+
 /// One poll runs all that Yew has queued. Two tasks that awaited it would wake each other for ever.
 fn finish_rendering() {
     let _ = pin!(yew::scheduler::flush()).poll(&mut Context::from_waker(Waker::noop()));

@@ -12,12 +12,12 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::activity::{self, Busy};
-use crate::engine::use_answer;
+use crate::engine::{Engine, use_answer};
 use crate::glue::{self, Editor};
 use crate::model::{Action, Model, Notice};
-use crate::pane::SavedHandle;
+use crate::picture::SavedHandle;
 use crate::runner::Runner;
-use crate::{browser, chrome, commands, dialogs, events, panes, saving};
+use crate::{background, browser, chrome, commands, dialogs, events, panes, saving};
 
 const PLAY_MS: u32 = 800;
 
@@ -173,19 +173,16 @@ fn use_runs(app: &App) {
 
 #[hook]
 fn use_checks(app: &App) {
-    let (model, runner, dispatcher) = (app.model.clone(), app.runner.clone(), app.dispatcher.clone());
-    use_effect_with((model.counts.runs, model.can_check()), move |&(id, can_check)| {
-        let job = model.run.as_ref().filter(|_| can_check).map(|run| {
-            runner.in_background(run, &model.setup, move |engine| {
-                Box::pin(async move {
-                    while let Ok(progress) = engine.ask(Check { run: id }).await {
-                        if let Some(findings) = progress {
-                            return dispatcher.dispatch(Action::Checked(id, findings.into()));
-                        }
-                    }
-                })
-            })
-        });
+    let (app, dispatcher) = (app.clone(), app.dispatcher.clone());
+    use_effect_with((app.model.counts.runs, app.model.can_check()), move |&(run, can_check)| {
+        let check = async move |engine: Engine| {
+            while let Ok(progress) = engine.ask(Check { run }).await {
+                if let Some(findings) = progress {
+                    return dispatcher.dispatch(Action::Checked(run, findings.into()));
+                }
+            }
+        };
+        let job = can_check.then(|| background::start(&app, check));
         move || drop(job)
     });
 }

@@ -5,8 +5,11 @@ use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, window};
 use js_sys::{Array, JsString};
+use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
-use web_sys::{Element, HtmlAnchorElement, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
+use web_sys::{
+    Element, HtmlAnchorElement, HtmlElement, ResizeObserver, ScrollIntoViewOptions, ScrollLogicalPosition,
+};
 use yew::NodeRef;
 
 /// The element that holds the app, and whose `data-` attributes scripts may rely on.
@@ -28,6 +31,27 @@ pub async fn next_frame() {
         sender.send(()).ok();
     });
     receiver.await.ok();
+}
+
+/// Listens until it is dropped.
+pub struct ResizeListener {
+    observer: ResizeObserver,
+    _handler: Closure<dyn Fn()>,
+}
+
+impl ResizeListener {
+    pub fn new(element: &Element, handler: impl Fn() + 'static) -> ResizeListener {
+        let handler = Closure::<dyn Fn()>::new(handler);
+        let observer = ResizeObserver::new(handler.as_ref().unchecked_ref()).unwrap_throw();
+        observer.observe(element);
+        ResizeListener { observer, _handler: handler }
+    }
+}
+
+impl Drop for ResizeListener {
+    fn drop(&mut self) {
+        self.observer.disconnect();
+    }
 }
 
 /// Hands `content` to the user as a file.

@@ -1,12 +1,16 @@
 //! The page's end of a worker: typed questions, answered in order.
+//!
+//! The questions of one render travel together, and so do their answers. All panes then change in one
+//! frame, which costs the browser far less than a frame for each.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
 use gloo::events::EventListener;
-use lanescope_web::{Question, Reply, Request, to_message};
+use js_sys::Array;
+use lanescope_web::{Question, Reply, Request, pack, unpack};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
@@ -31,13 +35,15 @@ pub struct Engine {
 
 struct Line {
     worker: Worker,
-    phase: RefCell<Phase>,
-    waiting: RefCell<VecDeque<oneshot::Sender<Result<JsValue, Fault>>>>,
+    phase: Cell<Phase>,
+    unsent: Array,
+    waiting: RefCell<VecDeque<oneshot::Sender<JsValue>>>,
     on_crash: Callback<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum Phase {
-    Starting { unsent: Vec<JsValue> },
+    Starting,
     Listening,
     Stopped,
 }
@@ -51,8 +57,8 @@ impl PartialEq for Engine {
 impl Engine {
     pub fn start(url: &str, on_crash: Callback<String>) -> Engine {
         let worker = Worker::new(url).expect_throw("the browser refused to start a worker");
-        let phase = RefCell::new(Phase::Starting { unsent: Vec::new() });
-        let line = Rc::new(Line { worker, phase, waiting: RefCell::default(), on_crash });
+        let (phase, unsent) = (Cell::new(Phase::Starting), Array::new());
+        let line = Rc::new(Line { worker, phase, unsent, waiting: RefCell::default(), on_crash });
         let listen = |name, handle: fn(&Line, &Event)| {
             let heard = line.clone();
             EventListener::new(&line.worker, name, move |event| handle(&heard, event))
@@ -61,12 +67,12 @@ impl Engine {
         Engine { line, _listeners: listeners }
     }
 
-    /// The question is posted at once, whether or not the answer is awaited.
+    /// The question is posted whether or not the answer is awaited.
     pub fn ask<Q: Question>(&self, question: Q) -> impl Future<Output = Result<Q::Answer, Fault>> + use<Q> {
         let answer = self.line.send(&question.into());
         async move {
-            let value = answer.await.unwrap_or(Err(Fault::Stopped))?;
-            serde_wasm_bindgen::from_value(value).map_err(|error| Fault::Refused(error.to_string()))
+            let answer: Option<Result<_, String>> = unpack(answer.await.map_err(|_| Fault::Stopped)?);
+            answer.expect_throw("the worker is of this release").map_err(Fault::Refused)
         }
     }
 
@@ -75,44 +81,44 @@ impl Engine {
     }
 
     pub fn is_stopped(&self) -> bool {
-        matches!(*self.line.phase.borrow(), Phase::Stopped)
+        self.line.phase.get() == Phase::Stopped
     }
 }
 
 impl Line {
-    fn send(&self, request: &Request) -> oneshot::Receiver<Result<JsValue, Fault>> {
+    fn send(self: &Rc<Line>, request: &Request) -> oneshot::Receiver<JsValue> {
         let (sender, receiver) = oneshot::channel();
-        let message = to_message(request).expect_throw("requests are plain data");
-        match &mut *self.phase.borrow_mut() {
-            Phase::Starting { unsent } => unsent.push(message),
-            Phase::Listening => self.post(&message),
-            Phase::Stopped => return receiver,
+        if self.phase.get() != Phase::Stopped {
+            self.waiting.borrow_mut().push_back(sender);
+            self.unsent.push(&pack(request));
+            let line = self.clone();
+            spawn_local(async move { line.post() });
         }
-        self.waiting.borrow_mut().push_back(sender);
         receiver
     }
 
-    fn post(&self, message: &JsValue) {
-        self.worker.post_message(message).expect_throw("requests can be cloned");
+    fn post(&self) {
+        if self.phase.get() == Phase::Listening && self.unsent.length() > 0 {
+            self.worker.post_message(&self.unsent).expect_throw("requests can be cloned");
+            self.unsent.set_length(0);
+        }
     }
 
     fn receive(&self, event: &Event) {
         match serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data()) {
-            Ok(Reply::Started) => {
-                if let Phase::Starting { unsent } = self.phase.replace(Phase::Listening) {
-                    unsent.iter().for_each(|message| self.post(message));
+            Ok(Reply::Started) if self.phase.get() == Phase::Starting => {
+                self.phase.set(Phase::Listening);
+                self.post();
+            }
+            Ok(Reply::Started) => {}
+            Ok(Reply::Answers(answers)) => {
+                for answer in answers {
+                    let asker = self.waiting.borrow_mut().pop_front();
+                    asker.map(|asker| asker.send(answer));
                 }
             }
-            Ok(Reply::Answer(value)) => self.settle(Ok(value)),
-            Ok(Reply::Refusal(reason)) => self.settle(Err(Fault::Refused(reason))),
             Ok(Reply::Panic(message)) => self.crash(message),
             Err(error) => self.crash(error.to_string()),
-        }
-    }
-
-    fn settle(&self, answer: Result<JsValue, Fault>) {
-        if let Some(asker) = self.waiting.borrow_mut().pop_front() {
-            asker.send(answer).ok();
         }
     }
 
@@ -132,7 +138,7 @@ impl Line {
     fn stop(&self) -> bool {
         self.worker.terminate();
         self.waiting.borrow_mut().clear();
-        !matches!(self.phase.replace(Phase::Stopped), Phase::Stopped)
+        self.phase.replace(Phase::Stopped) != Phase::Stopped
     }
 }
 

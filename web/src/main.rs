@@ -2,6 +2,7 @@
 
 mod activity;
 mod app;
+mod background;
 mod browser;
 mod chrome;
 mod commands;
@@ -9,9 +10,9 @@ mod dialogs;
 mod engine;
 mod events;
 mod glue;
+mod image;
 mod model;
 mod opening;
-mod pane;
 mod panes;
 mod picture;
 mod runner;

@@ -1,21 +1,16 @@
-//! Keeps a worker running the model's setup, and lends workers to jobs that go on in the background.
+//! Keeps a worker running the model's setup.
 
 use std::cell::{Cell, RefCell};
-use std::pin::Pin;
 use std::rc::Rc;
 
-use gloo::timers::callback::Timeout;
-use lanescope_web::{Advance, Goal, Open, Progress, Run, Setup};
+use lanescope_web::{Advance, Open, Progress, Run};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::activity::Busy;
 use crate::engine::{Engine, Fault};
 use crate::glue::asset_url;
-use crate::model::{Action, Model, Notice, Status};
-
-/// Up to this size a background job takes a few milliseconds, and so needs no worker of its own.
-const MOST_ITEMS_TO_SHARE: usize = 1_500;
+use crate::model::{Action, Model, Status};
 
 pub struct Runner {
     engine: RefCell<Engine>,
@@ -97,55 +92,6 @@ impl Runner {
                 self.engine().stop();
                 self.dispatcher.dispatch(Action::Report(Status::Cancelled));
             }
-        }
-    }
-
-    /// Gives `work` a worker that holds `run`, once the run has been painted.
-    pub fn in_background(
-        &self,
-        run: &Run,
-        setup: &Setup,
-        work: impl FnOnce(Engine) -> Work + 'static,
-    ) -> Job {
-        if run.reading.items <= MOST_ITEMS_TO_SHARE {
-            let engine = self.engine();
-            return Job { _start: Timeout::new(30, move || spawn_local(work(engine))), own: Rc::default() };
-        }
-        let setup = Setup { compare: None, ..setup.clone() };
-        let open = Open { run: run.id, setup, goal: Goal::START, select: None };
-        let (own, dispatcher) = (Rc::new(Cell::new(None)), self.dispatcher.clone());
-        let slot = own.clone();
-        let start = Timeout::new(400, move || {
-            let engine = start_engine(Callback::from(move |cause| {
-                let text = format!("A background job crashed, so its result is missing: {cause}");
-                dispatcher.dispatch(Action::Notify(Some(Notice::Warning(text))));
-            }));
-            slot.set(Some(engine.clone()));
-            spawn_local(async move {
-                let mut progress = engine.ask(open).await;
-                while let Ok(Progress::Running { .. }) = progress {
-                    progress = engine.ask(Advance { stop: false }).await;
-                }
-                work(engine.clone()).await;
-                engine.stop();
-            });
-        });
-        Job { _start: start, own }
-    }
-}
-
-pub type Work = Pin<Box<dyn Future<Output = ()>>>;
-
-/// Dropping it ends the job's own worker.
-pub struct Job {
-    _start: Timeout,
-    own: Rc<Cell<Option<Engine>>>,
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        if let Some(engine) = self.own.take() {
-            engine.stop();
         }
     }
 }

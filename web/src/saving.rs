@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
-use lanescope_web::{Goal, Opening, Setup, Text, to_message};
+use lanescope_web::{Goal, Opening, Setup, Text, to_object};
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::{JsValue, UnwrapThrowExt};
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -145,7 +145,7 @@ async fn store(app: &App) -> Result<(), JsValue> {
         note: model.note.clone(),
         llc_output: model.llc_output.clone(),
     };
-    let session = to_message(&Session { version: VERSION, opening }).expect_throw("a session is plain data");
+    let session = to_object(&Session { version: VERSION, opening });
     set_place(&format!("work {}", model.work.id));
     glue::save_work(&model.work.id, &model.work.title, &model.setup.text.0, session).await
 }

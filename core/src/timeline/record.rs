@@ -50,6 +50,9 @@ impl Timeline {
         let started = (kind.start)(input.to_code(), &self.flags.settings);
         let start =
             started.as_ref().map_or_else(|_| input.clone(), |pass| self.newest_state(pass.checkpoint()));
+        if kind.matches_llvm && started.is_ok() {
+            input.borrow_intervals(&start);
+        }
         let first = self.log.len() + 1;
         let name = kind.name.to_owned();
         self.stages.push(Stage {

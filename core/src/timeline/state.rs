@@ -15,11 +15,13 @@ pub struct State {
     pub(super) decision: Option<Decision>,
     bugs: Bugs,
     fresh: OnceCell<Result<LiveIntervals, Unreached>>,
+    /// The start of the next pass, if that has computed the intervals of this code.
+    lender: OnceCell<Rc<State>>,
 }
 
 impl State {
     pub(super) fn new(pass: Box<dyn Pass>, step: usize, bugs: Bugs) -> State {
-        State { pass, step, decision: None, bugs, fresh: OnceCell::new() }
+        State { pass, step, decision: None, bugs, fresh: OnceCell::new(), lender: OnceCell::new() }
     }
 
     /// Code that no pass holds.
@@ -79,9 +81,18 @@ impl State {
         }
     }
 
+    /// Saves computing intervals twice. `start` is one of LLVM's passes, before its first step.
+    pub(super) fn borrow_intervals(&self, start: &Rc<State>) {
+        // LLVM's analysis may split a register, and its intervals are then those of other code.
+        let vregs = |state: &State| state.machine().map(|function| function.vregs.len());
+        if vregs(self) == vregs(start) {
+            self.lender.set(start.clone()).ok();
+        }
+    }
+
     /// The intervals that the pass keeps, or else ones computed at the first call. `None` for IR.
     pub fn intervals(&self) -> Option<Result<&LiveIntervals, Unreached>> {
-        if let Some(kept) = self.pass.intervals() {
+        if let Some(kept) = self.pass.intervals().or_else(|| self.lender.get()?.pass.intervals()) {
             return Some(Ok(kept));
         }
         let function = self.machine()?;

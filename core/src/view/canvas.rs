@@ -3,10 +3,8 @@
 //! All shapes of one ink form one path, which keeps the page's DOM small. Coordinates are written
 //! relative to the layer and cut off at its edge, as browsers lose precision on large ones.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-
 use super::{Action, Anchor, Layer, Point, Rect, Spot};
+use crate::order::Order;
 
 /// The width of a character of monospaced text, as a share of the font size.
 const ADVANCE: f64 = 0.605;
@@ -37,7 +35,7 @@ pub struct Canvas {
     anchor: Anchor,
     area: Rect,
     font: f64,
-    paths: BTreeMap<Ink, String>,
+    paths: Vec<(Ink, String)>,
     texts: String,
     spots: Vec<Spot>,
 }
@@ -45,7 +43,7 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(anchor: Anchor, area: Rect) -> Canvas {
         let area = Rect::new(area.x.floor(), area.y.floor(), area.width.ceil(), area.height.ceil());
-        Canvas { anchor, area, font: FONT, paths: BTreeMap::new(), texts: String::new(), spots: Vec::new() }
+        Canvas { anchor, area, font: FONT, paths: Vec::new(), texts: String::new(), spots: Vec::new() }
     }
 
     /// A layer that hides what scrolls beneath it.
@@ -71,13 +69,21 @@ impl Canvas {
         self.area.grown(16.0, 16.0)
     }
 
+    fn path(&mut self, ink: Ink) -> &mut String {
+        let place = self.paths.iter().position(|(known, _)| *known == ink).unwrap_or_else(|| {
+            self.paths.push((ink, String::new()));
+            self.paths.len() - 1
+        });
+        &mut self.paths[place].1
+    }
+
     fn draw(&mut self, ink: Ink, verb: char, points: &[Point]) {
-        let path = self.paths.entry(ink).or_default();
+        let (area, path) = (self.area, self.path(ink));
         path.push(verb);
         for point in points {
-            push_number(path, point.x - self.area.x);
+            push_number(path, point.x - area.x);
             path.push(' ');
-            push_number(path, point.y - self.area.y);
+            push_number(path, point.y - area.y);
             path.push(' ');
         }
     }
@@ -134,7 +140,7 @@ impl Canvas {
     pub fn glyph(&mut self, ink: Ink, at: Point, shape: &'static str) {
         if self.bounds().holds(at) {
             self.draw(ink, 'M', &[at]);
-            self.paths.entry(ink).or_default().push_str(shape);
+            self.path(ink).push_str(shape);
         }
     }
 
@@ -196,17 +202,17 @@ impl Canvas {
         }
     }
 
-    pub fn finish(self) -> Layer {
+    pub fn finish(mut self) -> Layer {
         let (width, height) = (self.area.width as i64, self.area.height as i64);
         let mut markup = format!(r#"<svg width="{width}" height="{height}" font-size=""#);
         push_number(&mut markup, self.font);
         markup.push_str("\">");
+        self.paths.order_by(|&(ink, _)| ink);
         for (Ink(_, class), path) in &self.paths {
             markup.extend(["<path class=\"", class, "\" d=\"", path, "\"/>"]);
         }
         markup.extend([self.texts.as_str(), "</svg>"]);
-        let spots = serde_json::to_string(&self.spots).unwrap_or_default();
-        Layer { anchor: self.anchor, area: self.area, markup, spots }
+        Layer { anchor: self.anchor, area: self.area, markup, spots: self.spots }
     }
 }
 
@@ -216,7 +222,7 @@ fn push_number(out: &mut String, number: f64) {
     if number < 0.0 {
         out.push('-');
     }
-    write!(out, "{}", tenths / 10).ok();
+    out.push_str(itoa::Buffer::new().format(tenths / 10));
     if let digit @ 1.. = (tenths % 10) as u8 {
         out.extend(['.', char::from(b'0' + digit)]);
     }

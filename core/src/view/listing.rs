@@ -1,6 +1,5 @@
 //! A function as a list of rows, so that a picture can start drawing anywhere in it.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -95,16 +94,16 @@ impl Listing {
         let subranges = given.iter().flat_map(|(_, interval)| &interval.subranges).map(|sub| &sub.range);
         let ranges = given.iter().map(|(_, interval)| &interval.main).chain(subranges);
         let segments = ranges.flat_map(|range| &range.segments);
-        let mut bare: BTreeSet<Slot> = segments.flat_map(|it| [it.start.base(), it.end.base()]).collect();
-        let mut rows = Vec::new();
-        let mut latest = Slot(0);
+        let mut bare: Vec<Slot> = segments.flat_map(|it| [it.start.base(), it.end.base()]).collect();
+        bare.order();
+        bare.dedup();
+        let (mut rows, mut shown) = (Vec::new(), Vec::new());
         for row in Listing::new(code, None).rows {
-            if let Some(slot) = row.slot(&given.slots) {
-                bare.remove(&slot);
-                latest = slot;
-            }
-            rows.push((latest, row));
+            shown.extend(row.slot(&given.slots));
+            rows.push((shown.last().copied().unwrap_or(Slot(0)), row));
         }
+        shown.order();
+        bare.retain(|slot| shown.binary_search(slot).is_err());
         rows.extend(bare.into_iter().map(|slot| (slot, Row::Bare(slot))));
         rows.order_by(|&(slot, _)| slot);
         rows.into_iter().map(|(_, row)| row).collect()

@@ -40,9 +40,8 @@ pub struct Layer {
     pub area: Rect,
     /// An `<svg>` element of the area's size. All text in it is escaped.
     pub markup: String,
-    /// JSON: one string crosses to the page far faster than a thousand objects, and most scenes
-    /// scroll by without being pointed at.
-    pub(super) spots: String,
+    /// From back to front.
+    pub spots: Vec<Spot>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,16 +74,9 @@ impl Anchor {
 }
 
 impl Layer {
-    /// From back to front.
-    pub fn spots(&self) -> Vec<Spot> {
-        serde_json::from_str(&self.spots).unwrap_or_default()
-    }
-}
-
-impl Spot {
-    /// The front one of `spots` that holds `point`. A register's spot takes the instruction of the row behind it.
-    pub fn at(spots: &[Spot], point: Point) -> Option<Spot> {
-        let mut hits = spots.iter().filter(|spot| spot.area.holds(point));
+    /// The front spot that holds `point`. A register's spot takes the instruction of the row behind it.
+    pub fn spot_at(&self, point: Point) -> Option<Spot> {
+        let mut hits = self.spots.iter().filter(|spot| spot.area.holds(point));
         let mut front = hits.next_back()?.clone();
         if let (Action::Select(own), Some(Action::Select(row))) =
             (&mut front.click, hits.next().map(|it| it.click))

@@ -1,7 +1,8 @@
 //! What the user has chosen in the pictures. A share link holds all of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Point, Size};
@@ -10,7 +11,7 @@ use crate::explain::Mark;
 use crate::mir::{Block, Inst, Reg};
 use crate::tables::LaneMask;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Picture {
     Blocks,
@@ -24,19 +25,13 @@ pub enum Picture {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Selection {
-    #[serde(skip_serializing_if = "is_default")]
     pub inst: Option<Inst>,
-    #[serde(skip_serializing_if = "is_default")]
     pub block: Option<Block>,
-    #[serde(skip_serializing_if = "is_default")]
     pub reg: Option<Reg>,
     /// A subrange of `reg`; `None` for its main range.
-    #[serde(skip_serializing_if = "is_default")]
     pub lanes: Option<LaneMask>,
-    #[serde(skip_serializing_if = "is_default")]
     pub slot: Option<Slot>,
     /// A node of the SelectionDAG, or a row of the wavefront's trace.
-    #[serde(skip_serializing_if = "is_default")]
     pub node: Option<u32>,
 }
 
@@ -76,41 +71,26 @@ impl Default for Camera {
 #[serde(default)]
 pub struct ViewState {
     /// A pane that has none looks at the current step.
-    #[serde(skip_serializing_if = "is_default")]
-    pub cameras: BTreeMap<Picture, Camera>,
+    pub cameras: FxHashMap<Picture, Camera>,
     /// Registers that the user opened into their lanes (`true`) or closed.
-    #[serde(skip_serializing_if = "is_default")]
-    pub opened: BTreeMap<Reg, bool>,
+    pub opened: FxHashMap<Reg, bool>,
     /// The same, for all other registers.
-    #[serde(skip_serializing_if = "is_default")]
     pub all_opened: Option<bool>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub pinned: BTreeSet<Reg>,
+    pub pinned: FxHashSet<Reg>,
     /// Register names and classes, separated by spaces or commas.
-    #[serde(skip_serializing_if = "is_default")]
     pub filter: String,
     /// Whether blocks show only their name.
-    #[serde(skip_serializing_if = "is_default")]
     pub all_collapsed: bool,
     /// Blocks that differ from that.
-    #[serde(skip_serializing_if = "is_default")]
-    pub toggled: BTreeSet<Block>,
+    pub toggled: FxHashSet<Block>,
     /// Headers of the loops that are drawn as one box.
-    #[serde(skip_serializing_if = "is_default")]
-    pub folded: BTreeSet<Block>,
+    pub folded: FxHashSet<Block>,
     /// Which of the DAGs in a pasted dump is drawn.
-    #[serde(skip_serializing_if = "is_default")]
     pub dag: usize,
     /// The user's changes to the wavefront's inputs, such as `%x=3 [0x1000]=7`.
-    #[serde(skip_serializing_if = "is_default")]
     pub inputs: String,
     /// Whether the wavefront shows all registers after the selected row, in place of its trace.
-    #[serde(skip_serializing_if = "is_default")]
     pub shows_registers: bool,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What a click or a key does.
@@ -134,18 +114,18 @@ pub enum Change {
 
 impl ViewState {
     pub fn apply(&mut self, change: Change) {
-        fn toggle<T: Ord>(set: &mut BTreeSet<T>, item: T) {
+        fn toggle<T: Eq + Hash>(set: &mut FxHashSet<T>, item: T) {
             if !set.remove(&item) {
                 set.insert(item);
             }
         }
         match change {
             Change::Open(reg, open) => _ = self.opened.insert(reg, open),
-            Change::OpenAll(open) => (self.all_opened, self.opened) = (Some(open), BTreeMap::new()),
+            Change::OpenAll(open) => (self.all_opened, self.opened) = (Some(open), FxHashMap::default()),
             Change::TogglePin(reg) => toggle(&mut self.pinned, reg),
             Change::ToggleBlock(block) => toggle(&mut self.toggled, block),
             Change::CollapseAll(collapsed) => {
-                (self.all_collapsed, self.toggled) = (collapsed, BTreeSet::new())
+                (self.all_collapsed, self.toggled) = (collapsed, FxHashSet::default())
             }
             Change::ToggleLoop(header) => toggle(&mut self.folded, header),
             Change::ShowDag(position) => self.dag = position,

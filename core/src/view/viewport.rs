@@ -8,7 +8,7 @@ use super::{Aim, Camera, Point, Rect, Request, Scene, Size};
 const MAX_PIXELS: f64 = 16e6;
 /// What is drawn around the visible part, to cover the wait for the next scene while scrolling.
 const SCROLLING_MARGIN: Size = Size::new(400.0, 640.0);
-/// A step is more often followed by another than by a scroll, and the browser pays for each row.
+/// A step or a new input is most often followed by a step, and the browser pays for each row.
 const STEPPING_MARGIN: Size = Size::new(100.0, 120.0);
 
 /// The room that a picture takes.
@@ -80,7 +80,8 @@ impl Viewport {
             Aim::Stay | Aim::Step | Aim::Selection => Point::new(old.x, old.y),
         };
         let visible = Rect::new(corner.x, corner.y, request.size.width, request.size.height);
-        let margin = if request.aim == Aim::Step { STEPPING_MARGIN } else { SCROLLING_MARGIN };
+        let margin =
+            if matches!(request.aim, Aim::Start | Aim::Step) { STEPPING_MARGIN } else { SCROLLING_MARGIN };
         let mut viewport = Viewport { visible, zoom, extent, rulers, margin };
         if let Some(target) = target {
             let (y, room) = (target.y * zoom, visible.height - rulers.height);

@@ -7,10 +7,10 @@ use lanescope_web::{Goal, Keep, Opening, Reduce, Reduced, Side};
 use yew::prelude::*;
 
 use crate::app::App;
-use crate::browser;
-use crate::engine::Fault;
+use crate::engine::{Engine, Fault};
 use crate::model::{Action, Dialog, Origin, Work, flags};
 use crate::widgets::{button, count, element, number, text};
+use crate::{background, browser};
 
 #[derive(Properties)]
 pub struct ReductionProps {
@@ -36,19 +36,16 @@ pub fn Reduction(ReductionProps { app, keep }: &ReductionProps) -> Html {
             let other_bugs =
                 own.model.track(Side::Second).map(|track| track.bugs.clone()).unwrap_or_default();
             let (question, wanted) = (Reduce { run: run.id, keep, other_bugs }, wanted.clone());
-            own.runner.in_background(run, &own.model.setup, move |engine| {
-                Box::pin(async move {
-                    while wanted.get() {
-                        let answer = match engine.ask(question.clone()).await {
-                            Err(Fault::Stopped) => return,
-                            Err(Fault::Refused(reason)) => Err(reason),
-                            Ok(reduced) => Ok(Rc::new(reduced)),
-                        };
-                        wanted
-                            .set(wanted.get() && answer.as_ref().is_ok_and(|reduced| !reduced.progress.done));
-                        show.set(Some(answer));
-                    }
-                })
+            background::start(&own, async move |engine: Engine| {
+                while wanted.get() {
+                    let answer = match engine.ask(question.clone()).await {
+                        Err(Fault::Stopped) => return,
+                        Err(Fault::Refused(reason)) => Err(reason),
+                        Ok(reduced) => Ok(Rc::new(reduced)),
+                    };
+                    wanted.set(wanted.get() && answer.as_ref().is_ok_and(|reduced| !reduced.progress.done));
+                    show.set(Some(answer));
+                }
             })
         });
         move || drop((job, wanted.replace(false)))

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::app::{App, AppProps};
 use crate::engine::use_answer;
 use crate::model::Action;
-use crate::widgets::{Rows, button, count, element, prose, rows_on_screen, text, toggle};
+use crate::widgets::{FIRST_ROWS, Rows, button, count, element, prose, text, toggle};
 
 /// More would take the page too long to receive. Export has the whole code.
 const MOST_LINES: usize = 10_000;
@@ -23,7 +23,8 @@ pub fn scopes(app: &App) -> Html {
 #[component]
 pub fn Changes(AppProps { app }: &AppProps) -> Html {
     let model = &app.model;
-    let first = use_state_eq(|| 0);
+    let held = use_state_eq(|| FIRST_ROWS);
+    let on_miss = use_callback(held.setter(), |rows, held| held.set(rows));
     let (scope, llc_output) = (model.look.changes, model.llc_output.clone());
     let is_waiting = scope == Scope::Llc && llc_output.0.length() == 0;
     let question = model.frame(Side::First).filter(|_| !is_waiting).map(|mut frame| {
@@ -47,13 +48,12 @@ pub fn Changes(AppProps { app }: &AppProps) -> Html {
     let clear = (scope == Scope::Llc)
         .then(|| button("link", "Paste another".into(), app.on(Action::SetLlcOutput(Text::default()))));
     let lines = diff.as_ref().map_or(&[][..], |diff| &diff.lines);
-    let shown = lines.iter().skip(*first).take(rows_on_screen()).map(line).collect::<Html>();
+    let shown = lines.iter().take(held.end).skip(held.start).map(line).collect::<Html>();
     let first_change = lines.iter().position(|line| matches!(line.kind, LineKind::Added | LineKind::Removed));
-    let (top, on_scroll) = (*first, Callback::from(move |row| first.set(row)));
     html! {
         <>
             { element("p", "diff-summary", [element("span", "", [prose(&words)])].into_iter().chain(clear)) }
-            <Rows label="Diff" total={lines.len()} first={top} reveal={(first_change.map_or(0, |row| row + 1), asked.frame.step)} {on_scroll}>
+            <Rows label="Diff" total={lines.len()} held={(*held).clone()} reveal={(first_change.map_or(0, |row| row + 1), asked.frame.step)} {on_miss}>
                 { shown }
             </Rows>
         </>

@@ -7,18 +7,19 @@ use yew::prelude::*;
 use crate::app::{App, AppProps};
 use crate::engine::use_answer;
 use crate::model::Action;
-use crate::widgets::{Rows, element, number, outcome, rows_on_screen, text, toggle};
+use crate::widgets::{FIRST_ROWS, Rows, element, number, outcome, text, toggle};
 
 #[component]
 pub fn Log(AppProps { app }: &AppProps) -> Html {
     let model = &app.model;
-    let first = use_state_eq(|| 0);
-    let filter = model.look.filter.clone();
+    // With the step at which they were wanted. At any other, the list follows the step.
+    let wanted = use_state_eq(|| (FIRST_ROWS, None));
+    let (rows, filter) = (wanted.0.clone(), model.look.filter.clone());
     let question = model.frame(Side::First).map(|frame| ListSteps {
         frame,
         filter,
-        first: *first,
-        count: rows_on_screen(),
+        first: (wanted.1 == Some(frame)).then_some(rows.start),
+        count: rows.len(),
     });
     let answer = use_answer(&app.runner.engine(), question);
     // Made once for each answer, so that other changes to the page leave the list alone.
@@ -30,7 +31,8 @@ pub fn Log(AppProps { app }: &AppProps) -> Html {
             .map(|(step, how, subject)| row(app, *step, *step == asked.frame.step, how, subject))
             .collect()
     });
-    let on_scroll = use_callback(first.setter(), |row, first| first.set(row));
+    let shown = answer.as_ref().map(|answer| answer.0.frame);
+    let on_miss = use_callback((wanted.setter(), shown), |rows, (wanted, shown)| wanted.set((rows, *shown)));
     let (Some(track), Some((asked, listed))) = (model.track(Side::First), answer.as_deref()) else {
         return Html::default();
     };
@@ -38,7 +40,7 @@ pub fn Log(AppProps { app }: &AppProps) -> Html {
     html! {
         <>
             { element("div", "chips", chips) }
-            <Rows label="Steps" total={listed.total} first={asked.first} reveal={(listed.current, asked.frame.step)} {on_scroll}>
+            <Rows label="Steps" total={listed.total} held={listed.first..listed.first + listed.rows.len()} reveal={(listed.current, asked.frame.step)} {on_miss}>
                 { (*rows).clone() }
             </Rows>
         </>

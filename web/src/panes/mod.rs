@@ -2,6 +2,7 @@
 
 mod changes;
 mod checks;
+mod export;
 mod guide;
 mod input;
 mod lesson;
@@ -98,7 +99,7 @@ fn tools(app: &App, pane: Pane) -> [Html; 3] {
     };
     let maximise =
         icon_button(icon, label, true, app.on(Action::SetLayout(Layout { maximised, ..layout.clone() })));
-    [own, pictures::export_buttons(app, pane), maximise]
+    [own, export::buttons(app, pane), maximise]
 }
 
 fn body(app: &App, pane: Pane) -> Html {

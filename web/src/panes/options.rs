@@ -9,6 +9,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::app::{App, AppProps};
+use crate::background;
+use crate::engine::Engine;
 use crate::model::{Action, flags};
 use crate::widgets::{Field, button, checkbox, element, prose, scroller, text};
 
@@ -42,21 +44,18 @@ pub fn Options(AppProps { app }: &AppProps) -> Html {
 #[hook]
 fn use_effects(app: &App) -> Rc<Vec<BugEffect>> {
     let effects = use_state(Rc::<Vec<BugEffect>>::default);
-    let (model, runner, show) = (app.model.clone(), app.runner.clone(), effects.setter());
-    use_effect_with((model.counts.runs, model.can_check()), move |&(run, can_check)| {
+    let (app, show) = (app.clone(), effects.setter());
+    use_effect_with((app.model.counts.runs, app.model.can_check()), move |&(run, can_check)| {
         show.set(Rc::default());
-        let job = model.run.as_ref().filter(|_| can_check).map(|whole| {
-            runner.in_background(whole, &model.setup, move |engine| {
-                Box::pin(async move {
-                    let mut known = Vec::new();
-                    for bug in Bug::ALL {
-                        let Ok(effect) = engine.ask(TryBug { run, bug }).await else { return };
-                        known.push(effect);
-                        show.set(Rc::new(known.clone()));
-                    }
-                })
-            })
-        });
+        let try_all = async move |engine: Engine| {
+            let mut known = Vec::new();
+            for bug in Bug::ALL {
+                let Ok(effect) = engine.ask(TryBug { run, bug }).await else { return };
+                known.push(effect);
+                show.set(Rc::new(known.clone()));
+            }
+        };
+        let job = can_check.then(|| background::start(&app, try_all));
         move || drop(job)
     });
     (*effects).clone()

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lanescope_web::{Locate, Side, Text, to_message};
+use lanescope_web::{Locate, Side, Text, to_object};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -54,10 +54,8 @@ pub fn Source(AppProps { app }: &AppProps) -> Html {
     });
     let editor = app.editor.clone();
     use_effect_with(model.run.as_ref().map(|run| run.reading.problems.clone()), move |problems| {
-        let problems =
-            to_message(&problems.as_deref().unwrap_or_default()).expect_throw("problems are plain data");
         if let Some(editor) = editor.get() {
-            editor.show_problems(problems);
+            editor.show_problems(to_object(&problems.as_deref().unwrap_or_default()));
         }
     });
     let editor = app.editor.clone();

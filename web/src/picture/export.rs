@@ -1,39 +1,23 @@
-//! Saves a picture as SVG or PNG, in the colours that the page has now.
+//! Has the worker draw a pane's picture as one SVG document.
 
-use futures_channel::oneshot;
 use gloo::events::EventListener;
-use gloo::file::{Blob, ObjectUrl};
-use gloo::utils::{body, document, window};
 use lanescope_core::view::{Aim, Request};
 use lanescope_web::Draw;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{
-    CanvasRenderingContext2d, CustomEvent, CustomEventInit, Element, HtmlCanvasElement, HtmlImageElement,
-    XmlSerializer,
-};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{CustomEvent, CustomEventInit, Element};
 use yew::prelude::*;
 
 use super::Controls;
 use super::stage::element;
-use crate::browser::download;
 
 const EVENT: &str = "picture-export";
-const PIXELS_PER_POINT: u32 = 2;
-const SHAPE_STYLE: &[&str] = &["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray"];
-const TEXT_STYLE: &[&str] = &["fill", "font-size", "font-weight", "text-anchor", "text-decoration-line"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Svg,
-    Png,
-}
-
-/// Saves the picture inside `pane`. `name` gets the format's extension.
-pub fn export(pane: &Element, name: &str, format: Format) {
+/// The picture inside `pane` hands `name` and its SVG to its `on_export`.
+pub fn export(pane: &Element, name: &str) {
     let Ok(Some(picture)) = pane.query_selector(".picture") else { return };
     let init = CustomEventInit::new();
-    init.set_detail(&format!("{name}.{}", if format == Format::Svg { "svg" } else { "png" }).into());
+    init.set_detail(&name.into());
     picture.dispatch_event(&CustomEvent::new_with_event_init_dict(EVENT, &init).unwrap_throw()).ok();
 }
 
@@ -46,68 +30,13 @@ pub(super) fn use_export(controls: &Controls, root: &NodeRef) {
             let name = event.unchecked_ref::<CustomEvent>().detail().as_string().unwrap_or_default();
             let Some(request) = controls.request(Aim::Stay) else { return };
             let draw = Draw { frame: controls.pane.frame, request: Request { export: true, ..request } };
-            let answer = controls.pane.engine.ask(draw);
+            let (answer, on_export) = (controls.pane.engine.ask(draw), controls.pane.on_export.clone());
             spawn_local(async move {
                 if let Some(svg) = answer.await.ok().and_then(|scene| scene.file) {
-                    save(&svg, &name).await.unwrap_throw();
+                    on_export.emit((name, svg));
                 }
             });
         });
         move || drop(listener)
     });
-}
-
-pub async fn save(svg: &str, name: &str) -> Result<(), JsValue> {
-    let svg = Blob::new_with_options(&*coloured(svg)?, Some("image/svg+xml"));
-    download(name, &if name.ends_with(".png") { png(svg).await? } else { svg });
-    Ok(())
-}
-
-/// Writes what the style sheet gives each element into its attributes, which any program can read.
-fn coloured(svg: &str) -> Result<String, JsValue> {
-    let holder = document().create_element("div")?;
-    holder.set_class_name("picture-export scene");
-    holder.set_inner_html(svg);
-    body().append_child(&holder)?;
-    let elements = holder.query_selector_all(":scope > svg, rect, path, text, tspan")?;
-    let mut attributes = Vec::new();
-    // Each write would make the next read compute all styles again, so all reads come first.
-    for element in
-        (0..elements.length()).filter_map(|at| elements.get(at)).map(JsCast::unchecked_into::<Element>)
-    {
-        let Some(style) = window().get_computed_style(&element)? else { continue };
-        let properties = match &*element.tag_name() {
-            "svg" => &["font-family"],
-            "text" | "tspan" => TEXT_STYLE,
-            _ => SHAPE_STYLE,
-        };
-        for property in properties {
-            attributes.push((
-                element.clone(),
-                property.trim_end_matches("-line"),
-                style.get_property_value(property)?,
-            ));
-        }
-    }
-    holder.remove();
-    for (element, name, value) in attributes {
-        element.set_attribute(name, &value)?;
-    }
-    XmlSerializer::new()?.serialize_to_string(&holder.first_child().ok_or("the picture is empty")?)
-}
-
-async fn png(svg: Blob) -> Result<Blob, JsValue> {
-    let (image, url) = (HtmlImageElement::new()?, ObjectUrl::from(svg));
-    image.set_src(&url);
-    JsFuture::from(image.decode()).await?;
-    let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
-    canvas.set_width(image.natural_width() * PIXELS_PER_POINT);
-    canvas.set_height(image.natural_height() * PIXELS_PER_POINT);
-    let context: CanvasRenderingContext2d = canvas.get_context("2d")?.ok_or("no canvas")?.unchecked_into();
-    let (width, height) = (canvas.width().into(), canvas.height().into());
-    context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width, height)?;
-    let (sender, receiver) = oneshot::channel();
-    let done = Closure::once_into_js(move |blob: Option<web_sys::Blob>| drop(sender.send(blob)));
-    canvas.to_blob(done.unchecked_ref())?;
-    Ok(receiver.await.ok().flatten().ok_or("the picture is too large for a PNG")?.into())
 }

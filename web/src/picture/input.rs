@@ -6,11 +6,12 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use lanescope_core::view::{Action, Aim, Point, Selection};
 use wasm_bindgen::prelude::*;
-use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, ResizeObserver, WheelEvent};
+use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 use yew::prelude::*;
 
 use super::Controls;
 use super::stage::element;
+use crate::browser::ResizeListener;
 
 pub const ZOOM_STEP: f64 = 1.3;
 /// A press that moves further than this pans, and is no click.
@@ -73,13 +74,8 @@ fn listen(latest: Rc<RefCell<Controls>>) -> impl FnOnce() {
     };
     // At once, so that the page is busy until the first scene is painted.
     resize();
-    let resize = Closure::<dyn Fn()>::new(resize);
-    let observer = ResizeObserver::new(resize.as_ref().unchecked_ref()).unwrap_throw();
-    observer.observe(&scroller);
-    move || {
-        observer.disconnect();
-        drop((listeners, resize));
-    }
+    let resize = ResizeListener::new(&scroller, resize);
+    move || drop((listeners, resize))
 }
 
 fn in_window(event: &MouseEvent) -> Point {

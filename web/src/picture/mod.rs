@@ -5,19 +5,20 @@
 mod export;
 mod input;
 mod key;
+mod props;
 mod stage;
 mod toolbar;
 
 use std::rc::Rc;
 
-pub use export::{Format, export, save};
+pub use export::export;
 use lanescope_core::view::{Action, Aim, Picture, Request, Scene, Selection, ViewState};
 use lanescope_web::Draw;
+use props::use_view;
+pub use props::{PaneProps, SavedHandle};
 use stage::Stage;
 use toolbar::Toolbar;
 use yew::prelude::*;
-
-use crate::pane::{PaneProps, use_view};
 
 pub fn pane(picture: Picture, pane: PaneProps) -> Html {
     html! { <PicturePane {picture} {pane} /> }

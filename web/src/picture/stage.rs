@@ -1,6 +1,6 @@
 //! The elements of a pane, and the scene that they show.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::utils::{document, window};
@@ -10,12 +10,6 @@ use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{Element, HtmlElement};
 use yew::NodeRef;
 
-struct Shown {
-    answer: Rc<(Draw, Scene)>,
-    /// For each layer and then the minimap, read when the pointer first needs them.
-    spots: OnceCell<Vec<Vec<Spot>>>,
-}
-
 #[derive(Default)]
 pub struct Stage {
     pub scroller: NodeRef,
@@ -24,7 +18,7 @@ pub struct Stage {
     pub map_drawing: NodeRef,
     pub thumb: NodeRef,
     pub tip: NodeRef,
-    shown: RefCell<Option<Shown>>,
+    shown: RefCell<Option<Rc<(Draw, Scene)>>>,
     /// As of the last resize or scroll: reading them from the DOM would force a layout.
     size: Cell<Size>,
     camera: Cell<Camera>,
@@ -70,7 +64,7 @@ impl Stage {
     /// Drops the aim once the latest question has its answer. `Start` waits for something to look at.
     fn settle(&self) {
         let shown = self.shown.borrow();
-        let Some((draw, scene)) = shown.as_ref().map(|shown| &*shown.answer) else { return };
+        let Some((draw, scene)) = shown.as_deref() else { return };
         if self.asked.borrow().as_ref() == Some(draw)
             && !(scene.layers.is_empty() && draw.request.aim == Aim::Start)
         {
@@ -98,7 +92,7 @@ impl Stage {
     }
 
     pub fn with_scene<T>(&self, read: impl FnOnce(&Scene) -> T) -> Option<T> {
-        self.shown.borrow().as_ref().map(|shown| read(&shown.answer.1))
+        self.shown.borrow().as_ref().map(|shown| read(&shown.1))
     }
 
     /// Returns whether the size has changed.
@@ -127,7 +121,7 @@ impl Stage {
 
     pub fn show(&self, answer: Rc<(Draw, Scene)>) {
         let (Draw { request, .. }, scene) = &*answer;
-        let old = self.shown.take().map(|shown| shown.answer);
+        let old = self.shown.take();
         let extent = element(&self.extent);
         set_pixels(&extent, &[("width", scene.extent.width), ("height", scene.extent.height)]);
         show_layers(&extent, old.as_ref().map_or(&[], |old| &old.1.layers), &scene.layers);
@@ -141,7 +135,7 @@ impl Stage {
             self.camera.set(scene.camera);
             element(&self.scroller).scroll_to_with_x_and_y(scene.camera.x, scene.camera.y);
         }
-        self.shown.replace(Some(Shown { answer, spots: OnceCell::new() }));
+        self.shown.replace(Some(answer));
         self.settle();
         self.place_thumb();
         self.show_tip(None);
@@ -172,18 +166,16 @@ impl Stage {
 
     /// `point` is measured from the corner of the pane, or of the minimap.
     pub fn spot_at(&self, point: Point, on_map: bool) -> Option<Spot> {
-        let shown = self.shown.borrow();
-        let Shown { answer, spots } = shown.as_ref()?;
-        let (scene, Camera { x, y, .. }) = (&answer.1, self.camera());
-        let layers = || scene.layers.iter().chain(&scene.minimap);
-        let spots = spots.get_or_init(|| layers().map(Layer::spots).collect());
-        let under = layers().zip(spots).enumerate().filter_map(|(position, (layer, spots))| {
+        let Camera { x, y, .. } = self.camera();
+        let place = |layer: &Layer| {
             let shift = layer.anchor.shift(Point::new(x, y));
-            let point = point.moved(shift.x, shift.y);
-            (on_map == (position == scene.layers.len()) && layer.area.holds(point)).then_some((point, spots))
-        });
-        let (point, spots) = under.last()?;
-        Spot::at(spots, point)
+            point.moved(shift.x, shift.y)
+        };
+        self.with_scene(|scene| {
+            let layers = if on_map { scene.minimap.as_slice() } else { &scene.layers };
+            let front = layers.iter().rfind(|layer| layer.area.holds(place(layer)))?;
+            front.spot_at(place(front))
+        })?
     }
 
     /// The point is the pointer's, in the window. The tip goes on the side that has more room.

@@ -7,18 +7,19 @@ mod look;
 mod run;
 mod sharing;
 mod steps;
+mod wire;
 
-use js_sys::JsString;
+use js_sys::Array;
 use lanescope_core::timeline::{BugEffect, Diff, StepFinding};
 use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
 
 pub use look::*;
 pub use run::*;
 pub use sharing::*;
 pub use steps::*;
+pub use wire::{Text, pack, to_object, unpack};
 
 pub trait Question: Into<Request> {
     type Answer: Serialize + DeserializeOwned;
@@ -65,35 +66,15 @@ questions! {
     ReadLink -> Opening,
 }
 
+/// The page posts an array of packed `Request`s, and the worker posts one of these, as an object.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// The worker now listens. What is posted before this is lost.
     Started,
-    Answer(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue),
-    Refusal(String),
+    /// For each request, a packed `Result` whose error is a sentence for the user.
+    Answers(#[serde(with = "serde_wasm_bindgen::preserve")] Array),
     /// The worker's last words.
     Panic(String),
-}
-
-/// Lane masks need all of 64 bits.
-pub fn to_message(value: &impl Serialize) -> Result<JsValue, serde_wasm_bindgen::Error> {
-    value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true))
-}
-
-/// Text that may be large. It stays a JavaScript string, so the page passes it on without copying it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Text(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsString);
-
-impl From<&str> for Text {
-    fn from(text: &str) -> Text {
-        Text(text.into())
-    }
-}
-
-impl Default for Text {
-    fn default() -> Text {
-        "".into()
-    }
 }
 
 /// Which of two compared runs.

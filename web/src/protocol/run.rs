@@ -26,7 +26,7 @@ pub struct Setup {
 pub enum Goal {
     /// Or the last, if there are fewer.
     Step(usize),
-    Named(StepName),
+    Named(#[serde(with = "crate::wire::attached")] StepName),
     FirstDifference,
 }
 

@@ -89,7 +89,8 @@ pub type Bucket = (usize, usize);
 pub struct ListSteps {
     pub frame: Frame,
     pub filter: Filter,
-    pub first: usize,
+    /// `None` to have the frame's step in the middle.
+    pub first: Option<usize>,
     pub count: usize,
 }
 
@@ -98,6 +99,8 @@ pub struct StepRows {
     pub total: usize,
     /// The row of the frame's step, or of the next that is listed.
     pub current: usize,
+    /// The position of the first of `rows`.
+    pub first: usize,
     pub rows: Vec<(usize, Outcome, String)>,
 }
 

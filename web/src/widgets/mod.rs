@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 pub use controls::{Field, Modal, Select, checkbox};
 pub use icons::Icon;
-pub use rows::{Rows, rows_on_screen};
+pub use rows::{FIRST_ROWS, Rows};
 pub use splitter::{Share, Splitter};
 
 /// `html!` expands to much code for each element, so the common ones are written once, here.

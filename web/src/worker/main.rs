@@ -2,6 +2,7 @@
 
 mod choices;
 mod names;
+mod outline;
 mod reading;
 mod session;
 mod sharing;
@@ -10,8 +11,9 @@ mod tables;
 
 use futures_channel::mpsc;
 use gloo::events::EventListener;
-use lanescope_web::{Check, Draw, Question, Reply, Request, Text, TryBug, to_message};
-use wasm_bindgen::{JsCast, UnwrapThrowExt};
+use js_sys::Array;
+use lanescope_web::{Check, Draw, Question, Reply, Request, Text, TryBug, pack, to_object, unpack};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Performance};
 
 use session::Sessions;
@@ -32,12 +34,16 @@ async fn serve() {
     post(&Reply::Started);
     let mut sessions = Sessions::default();
     while let Ok(message) = messages.recv().await {
-        let request = serde_wasm_bindgen::from_value(message).expect("the page sends only requests");
-        post(&answer(&mut sessions, request).await);
+        let answers = Array::new();
+        for parcel in Array::from(&message) {
+            let request = unpack(parcel).expect("the page sends only requests");
+            answers.push(&answer(&mut sessions, request).await);
+        }
+        post(&Reply::Answers(answers));
     }
 }
 
-async fn answer(sessions: &mut Sessions, request: Request) -> Reply {
+async fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
     match request {
         Request::Open(open) => {
             let opened = sessions.open(&open).await;
@@ -77,15 +83,12 @@ async fn answer(sessions: &mut Sessions, request: Request) -> Reply {
 }
 
 #[expect(clippy::boxed_local, reason = "requests hold their questions boxed")]
-fn reply<Q: Question>(question: Box<Q>, answer: impl FnOnce(Q) -> Answer<Q::Answer>) -> Reply {
-    match answer(*question) {
-        Ok(answer) => Reply::Answer(to_message(&answer).expect_throw("answers are plain data")),
-        Err(reason) => Reply::Refusal(reason),
-    }
+fn reply<Q: Question>(question: Box<Q>, answer: impl FnOnce(Q) -> Answer<Q::Answer>) -> JsValue {
+    pack(&answer(*question))
 }
 
 fn post(reply: &Reply) {
-    scope().post_message(&to_message(reply).unwrap_throw()).expect_throw("replies can be cloned");
+    scope().post_message(&to_object(reply)).expect_throw("replies can be cloned");
 }
 
 /// In milliseconds.
@@ -108,8 +111,21 @@ fn string_of(text: &Text) -> String {
         type Encoder;
         #[wasm_bindgen(constructor, js_class = "TextEncoder")]
         fn new() -> Encoder;
-        #[wasm_bindgen(method, js_class = "TextEncoder")]
-        fn encode(this: &Encoder, text: &js_sys::JsString) -> Vec<u8>;
+        #[wasm_bindgen(method, js_class = "TextEncoder", js_name = encodeInto)]
+        fn encode_into(this: &Encoder, text: &js_sys::JsString, bytes: &mut [u8]) -> Encoded;
+        type Encoded;
+        #[wasm_bindgen(method, getter)]
+        fn read(this: &Encoded) -> u32;
+        #[wasm_bindgen(method, getter)]
+        fn written(this: &Encoded) -> usize;
     }
-    String::from_utf8(Encoder::new().encode(&text.0)).expect("TextEncoder writes UTF-8")
+    // Nearly all of it is ASCII, and a code unit of the rest takes at most three bytes.
+    let (encoder, length) = (Encoder::new(), text.0.length());
+    let mut bytes = vec![0; length as usize];
+    let first = encoder.encode_into(&text.0, &mut bytes);
+    let (rest, written) = (text.0.slice(first.read(), length), first.written());
+    bytes.resize(written + 3 * rest.length() as usize, 0);
+    let second = encoder.encode_into(&rest, &mut bytes[written..]);
+    bytes.truncate(written + second.written());
+    String::from_utf8(bytes).expect("TextEncoder writes UTF-8")
 }

@@ -11,11 +11,11 @@ use lanescope_core::timeline::{
 };
 use lanescope_core::view;
 use lanescope_web::{
-    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Stage, Step, Track,
+    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Step,
 };
 
 use crate::tables::Fetched;
-use crate::{Answer, choices, names, now, reading, steps, string_of};
+use crate::{Answer, choices, names, now, outline, reading, steps, string_of};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 const SLICE_MS: f64 = 200.0;
@@ -124,16 +124,17 @@ impl Sessions {
     }
 
     pub fn changes(&mut self, asked: &ListChanges) -> Answer<Result<Diff, String>> {
-        self.at(asked.frame)?;
-        let timeline =
-            self.latest.as_ref().and_then(|session| session.timelines.get(asked.frame.side as usize));
-        let timeline = timeline.ok_or_else(no_function)?;
+        let ListChanges { frame, limit, .. } = *asked;
         Ok(match asked.scope {
-            Scope::Step => Ok(timeline.diff_step(asked.limit)),
+            Scope::Step => Ok(self.at(frame)?.diff_step(limit)),
             Scope::Pass => {
-                Ok(timeline.diff_stage(timeline.stage_of(timeline.step()).unwrap_or(0), asked.limit))
+                let timeline = self.timeline(frame)?;
+                Ok(timeline.diff_stage(timeline.stage_of(frame.step).unwrap_or(0), limit))
             }
-            Scope::Llc => against_llc(timeline, &string_of(&asked.llc_output), &self.tables, asked.limit),
+            Scope::Llc => {
+                let tables = self.tables.clone();
+                against_llc(self.timeline(frame)?, &string_of(&asked.llc_output), &tables, limit)
+            }
         })
     }
 }
@@ -208,7 +209,7 @@ impl Session {
             id: self.id,
             reading: reading::describe(&self.input, self.function, self.tables_path.clone()),
             choices: choices::of(&self.input, first),
-            tracks: self.timelines.iter().map(track).collect(),
+            tracks: self.timelines.iter().map(outline::track).collect(),
             first_difference,
             is_complete,
             step: found.step,
@@ -256,32 +257,4 @@ fn start_reducer(timeline: &Timeline, asked: &Reduce) -> Answer<Reducer<'static>
     };
     Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal)
         .map_err(|error| format!("Sorry, {error}."))
-}
-
-fn track(timeline: &Timeline) -> Track {
-    let mut track = Track {
-        flags: timeline.flags().to_string(),
-        bugs: timeline.flags().settings.bugs.iter().collect(),
-        last_step: timeline.last_step(),
-        stages: Vec::new(),
-        outcomes: Vec::new(),
-    };
-    for (index, stage) in timeline.stages().iter().enumerate() {
-        let totals = timeline.totals(index);
-        track.stages.push(Stage {
-            title: stage.title().to_owned(),
-            matches_llvm: stage.kind.map(|kind| kind.matches_llvm),
-            first_step: stage.steps.start,
-            steps: stage.steps.len(),
-            summary: totals.to_string(),
-            failure: stage.failure.as_ref().map(|failure| failure.message.clone()),
-        });
-        for (name, count) in totals.outcomes {
-            match track.outcomes.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, total)) => *total += count,
-                None => track.outcomes.push((name, count)),
-            }
-        }
-    }
-    track
 }

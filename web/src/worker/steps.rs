@@ -101,11 +101,10 @@ pub fn list(timeline: &Timeline, asked: &ListSteps) -> StepRows {
         let summary = &timeline.log()[step - 1];
         (step, outcome(summary), subject(timeline, step, summary).unwrap_or_default())
     };
-    StepRows {
-        total: steps.len(),
-        current: steps.partition_point(|&step| step < asked.frame.step),
-        rows: steps.iter().skip(asked.first).take(asked.count).map(row).collect(),
-    }
+    let current = steps.partition_point(|&step| step < asked.frame.step);
+    let first = asked.first.unwrap_or(current.saturating_sub(asked.count / 2));
+    let rows = steps.iter().skip(first).take(asked.count).map(row).collect();
+    StepRows { total: steps.len(), current, first, rows }
 }
 
 /// What the step is about, as it stood when its pass began, or for something new, when it ended.

@@ -6,7 +6,7 @@ use lanescope_core::target::TableSource;
 
 use crate::Answer;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Fetched(Vec<(&'static str, &'static Tables)>);
 
 impl TableSource for Fetched {

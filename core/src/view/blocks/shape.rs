@@ -121,12 +121,23 @@ impl Places {
 
     /// One for each edge of a shape that these places hold.
     pub fn routes(&self, shape: &Shape) -> Vec<Route> {
+        self.layout.route(&self.heights(shape), &links_of(shape, &self.node_of).collect::<Vec<_>>())
+    }
+
+    /// Turns the routes of a shape with the same edges into those of `shape`.
+    pub fn refit(&self, routes: &mut [Route], shape: &Shape) {
+        let heights = self.heights(shape);
+        for (route, link) in routes.iter_mut().zip(links_of(shape, &self.node_of)) {
+            route[0].y = self.layout.node(link.from, heights[link.from as usize]).bottom();
+        }
+    }
+
+    fn heights(&self, shape: &Shape) -> Vec<f64> {
         let mut heights = vec![0.0; self.room.len()];
-        shape
-            .nodes
-            .iter()
-            .for_each(|node| heights[self.node_of[node.block].unwrap_or(0) as usize] = node.height);
-        self.layout.route(&heights, &links_of(shape, &self.node_of).collect::<Vec<_>>())
+        for node in &shape.nodes {
+            heights[self.node_of[node.block].unwrap_or(0) as usize] = node.height;
+        }
+        heights
     }
 }
 

@@ -62,8 +62,9 @@ pub fn choose(
     let (function, live) = (sheet.side.function, sheet.side.live);
     let filter = Filter::new(&request.state.filter);
     let is_free = |reg: &VReg| function.vregs.is_valid(*reg) && !focus.contains(reg);
-    let pinned: Vec<VReg> =
+    let mut pinned: Vec<VReg> =
         request.state.pinned.iter().filter_map(|reg| reg.vreg()).filter(is_free).collect();
+    pinned.order();
 
     let is_few = survey.spans.len() <= FEW;
     let mentions = sheet.mentions.iter().filter(|mention| is_few || visible.contains(&mention.row));

@@ -74,7 +74,7 @@ fn registers_close_filter_and_pin() {
 fn pressure_counts_only_the_live_lanes() {
     let map = Pane::new(Picture::Lanes, JOIN).look(Aim::Start).minimap.unwrap();
     let live = |spot: &Spot| spot.hover.rsplit(": ").next().unwrap().to_owned();
-    let levels: Vec<String> = map.spots().iter().map(live).collect();
+    let levels: Vec<String> = map.spots.iter().map(live).collect();
     assert_eq!(levels, ["0 live", "1 live", "1 live", "2 live", "2 live", "0 live"]);
 }
 

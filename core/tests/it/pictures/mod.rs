@@ -95,7 +95,7 @@ fn shows(scene: &Scene, text: &str) -> bool {
 }
 
 fn spots(scene: &Scene) -> Vec<Spot> {
-    scene.layers.iter().flat_map(|layer| layer.spots()).collect()
+    scene.layers.iter().flat_map(|layer| layer.spots.clone()).collect()
 }
 
 #[track_caller]

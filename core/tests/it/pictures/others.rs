@@ -17,7 +17,7 @@ fn offsets_show_both_sides_to_one_scale() {
     assert!(relaxed.note.starts_with("0x54 → 0xa8 bytes (+84); 0 branches"), "{}", relaxed.note);
     assert!(shows(&relaxed, "new"));
     spot(&relaxed, "a long branch");
-    let bars = relaxed.layers[2].spots().into_iter().filter(|spot| spot.hover.starts_with("bb."));
+    let bars = relaxed.layers[2].spots.iter().filter(|spot| spot.hover.starts_with("bb."));
     let mut ends = bars.map(|bar| (bar.area.x, bar.area.y, bar.area.bottom())).collect::<Vec<_>>();
     ends.sort_by(|a, b| a.partial_cmp(b).unwrap());
     let lengths: Vec<f64> =

@@ -21,6 +21,8 @@ pub struct PaneProps {
     pub on_select: Callback<Selection>,
     /// Goes to the last decision about an instruction.
     pub on_why: Callback<Inst>,
+    /// Gets the name of a file, and the SVG to save in it.
+    pub on_export: Callback<(String, String)>,
     pub saved: SavedHandle,
 }
 

@@ -1,0 +1,69 @@
+//! Jobs that go on while the user steps: the checks, bug trials and the reducer.
+
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+use std::rc::Rc;
+
+use lanescope_web::{Advance, Goal, Open, Progress, Setup};
+use wasm_bindgen_futures::spawn_local;
+use yew::Callback;
+
+use crate::app::App;
+use crate::engine::Engine;
+use crate::model::Notice;
+use crate::{activity, runner};
+
+/// Up to this size a job takes a few milliseconds, and so needs no worker of its own.
+const MOST_ITEMS_TO_SHARE: usize = 1_500;
+/// A worker of its own takes a core from the page, so it starts only when the user pauses.
+const PAUSE_MS: u32 = 400;
+
+type Work = Pin<Box<dyn Future<Output = ()>>>;
+
+/// Dropping it ends the job's own worker.
+pub struct Job(Rc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    is_dropped: Cell<bool>,
+    own: RefCell<Option<Engine>>,
+}
+
+/// Gives `work` a worker that holds the model's run. `None` if there is no run.
+pub fn start(app: &App, work: impl AsyncFnOnce(Engine) + 'static) -> Option<Job> {
+    start_boxed(app, Box::new(|engine| Box::pin(work(engine))))
+}
+
+fn start_boxed(app: &App, work: Box<dyn FnOnce(Engine) -> Work>) -> Option<Job> {
+    let (run, app, job) = (app.model.run.clone()?, app.clone(), Rc::<Shared>::default());
+    let handle = Job(job.clone());
+    spawn_local(async move {
+        let is_small = run.reading.items <= MOST_ITEMS_TO_SHARE;
+        activity::pause(if is_small { 30 } else { PAUSE_MS }).await;
+        if job.is_dropped.get() {
+            return;
+        }
+        if is_small {
+            return work(app.runner.engine()).await;
+        }
+        let setup = Setup { compare: None, ..app.model.setup.clone() };
+        let engine = runner::start_engine(Callback::from(move |cause| {
+            app.tell(Notice::Warning(format!("A background job crashed, so its result is missing: {cause}")));
+        }));
+        job.own.replace(Some(engine.clone()));
+        let mut progress = engine.ask(Open { run: run.id, setup, goal: Goal::START, select: None }).await;
+        while let Ok(Progress::Running { .. }) = progress {
+            progress = engine.ask(Advance { stop: false }).await;
+        }
+        work(engine.clone()).await;
+        engine.stop();
+    });
+    Some(handle)
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.0.is_dropped.set(true);
+        self.0.own.take().iter().for_each(Engine::stop);
+    }
+}

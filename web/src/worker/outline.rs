@@ -1,0 +1,32 @@
+//! The steps of a run, summed up as plain data.
+
+use lanescope_core::timeline::Timeline;
+use lanescope_web::{Stage, Track};
+
+pub fn track(timeline: &Timeline) -> Track {
+    let mut track = Track {
+        flags: timeline.flags().to_string(),
+        bugs: timeline.flags().settings.bugs.iter().collect(),
+        last_step: timeline.last_step(),
+        stages: Vec::new(),
+        outcomes: Vec::new(),
+    };
+    for (index, stage) in timeline.stages().iter().enumerate() {
+        let totals = timeline.totals(index);
+        track.stages.push(Stage {
+            title: stage.title().to_owned(),
+            matches_llvm: stage.kind.map(|kind| kind.matches_llvm),
+            first_step: stage.steps.start,
+            steps: stage.steps.len(),
+            summary: totals.to_string(),
+            failure: stage.failure.as_ref().map(|failure| failure.message.clone()),
+        });
+        for (name, count) in totals.outcomes {
+            match track.outcomes.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += count,
+                None => track.outcomes.push((name, count)),
+            }
+        }
+    }
+    track
+}

@@ -12,6 +12,9 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::browser;
 
+/// What takes a core or the network from the page waits until the user has paused this long.
+pub const PAUSE_MS: u32 = 400;
+
 thread_local! {
     static OPEN: Cell<u32> = const { Cell::new(0) };
     static STARTED: Cell<u32> = const { Cell::new(0) };

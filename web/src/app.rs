@@ -11,7 +11,7 @@ use lanescope_web::{Check, Describe, Inspect, Look, Open, Pane, Selected, Side, 
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::activity::{self, Busy};
+use crate::activity::{self, Busy, PAUSE_MS};
 use crate::engine::{Engine, use_answer};
 use crate::glue::{self, Editor};
 use crate::model::{Action, Model, Notice};
@@ -211,8 +211,11 @@ fn use_announcements(model: &Rc<Model>) {
     });
     use_effect_with(model.run.as_ref().and_then(|run| run.reading.tables.clone()), |tables| {
         if let Some(path) = tables.clone() {
-            // Where service workers are not allowed the page still works, though not offline.
-            spawn_local(async move { drop(glue::keep_offline(&path).await) });
+            spawn_local(async move {
+                activity::pause(PAUSE_MS).await;
+                // Where service workers are not allowed the page still works, though not offline.
+                glue::keep_offline(&path).await.ok();
+            });
         }
     });
 }

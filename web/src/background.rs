@@ -8,6 +8,7 @@ use lanescope_web::{Advance, Goal, Open, Progress, Setup};
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
+use crate::activity::PAUSE_MS;
 use crate::app::App;
 use crate::engine::Engine;
 use crate::model::Notice;
@@ -15,8 +16,6 @@ use crate::{activity, runner};
 
 /// Up to this size a job takes a few milliseconds, and so needs no worker of its own.
 const MOST_ITEMS_TO_SHARE: usize = 1_500;
-/// A worker of its own takes a core from the page, so it starts only when the user pauses.
-const PAUSE_MS: u32 = 400;
 
 type Work = Pin<Box<dyn Future<Output = ()>>>;
 
@@ -48,7 +47,7 @@ fn start_boxed(app: &App, work: Box<dyn FnOnce(Engine) -> Work>) -> Option<Job> 
         }
         let setup = Setup { compare: None, ..app.model.setup.clone() };
         let engine = runner::start_engine(Callback::from(move |cause| {
-            app.tell(Notice::Warning(format!("A background job crashed, so its result is missing: {cause}")));
+            app.tell(Notice::Warning(format!("The result of a background job is missing. {cause}")));
         }));
         job.own.replace(Some(engine.clone()));
         let mut progress = engine.ask(Open { run: run.id, setup, goal: Goal::START, select: None }).await;

@@ -117,20 +117,26 @@ impl Line {
                     asker.map(|asker| asker.send(answer));
                 }
             }
-            Ok(Reply::Panic(message)) => self.crash(message),
-            Err(error) => self.crash(error.to_string()),
+            Ok(Reply::Incomplete) => self.crash(None),
+            Ok(Reply::Panic(message)) => self.crash(Some(message)),
+            Err(error) => self.crash(Some(error.to_string())),
         }
     }
 
     /// A trap, such as running out of memory, or a worker that could not be fetched.
     fn fail(&self, event: &Event) {
-        let message = event.dyn_ref::<ErrorEvent>().map(ErrorEvent::message);
-        self.crash(message.unwrap_or_else(|| "The engine could not be loaded.".into()));
+        self.crash(event.dyn_ref::<ErrorEvent>().map(ErrorEvent::message));
     }
 
-    fn crash(&self, message: String) {
+    /// Without a cause, it is a download that failed.
+    fn crash(&self, cause: Option<String>) {
         if self.stop() {
-            self.on_crash.emit(message);
+            self.on_crash.emit(match cause {
+                Some(cause) => format!("The engine crashed, which is a bug in lanescope: {cause}"),
+                None => {
+                    "The engine could not be loaded. Check the connection, or reload the page.".to_owned()
+                }
+            });
         }
     }
 

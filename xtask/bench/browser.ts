@@ -8,6 +8,8 @@ declare global {
   /** Resolves, with the time since the next `event`, once the page has painted what came of it. */
   function timeNext(event: string): Promise<number>;
   var timing: Promise<number>;
+  /** The time from that event until the page had the finished run. */
+  var untilFinished: number;
 }
 
 // A string, because the loader adds calls to its own helpers to any named function that it compiles.
@@ -15,14 +17,15 @@ const TIMER = `
   globalThis.timeNext = (event) => new Promise((resolve, reject) => {
     addEventListener(event, () => {
       const began = performance.now();
-      const watcher = new MutationObserver(() => {
+      const watcher = new MutationObserver((changes) => {
+        if (changes.some((change) => change.attributeName === "data-items")) untilFinished = performance.now() - began;
         const { state } = document.querySelector("[data-state][data-step]").dataset;
         if (state === "busy") return;
         watcher.disconnect();
         if (state === "ready") resolve(performance.now() - began);
         else reject(new Error("the page shows an error"));
       });
-      watcher.observe(document.body, { subtree: true, attributeFilter: ["data-state", "data-step"] });
+      watcher.observe(document.body, { subtree: true, attributeFilter: ["data-state", "data-step", "data-items"] });
     }, { capture: true, once: true });
   });`;
 

@@ -1,8 +1,8 @@
-// Usage: graph.ts URL BLOCKS RUNS. Draws one graph with iongraph-web and with the page, and prints both times.
+// Usage: graph.ts URL BLOCKS RUNS. Draws one graph with iongraph-web and with the page, and prints the times.
 
 import { buildSync } from "esbuild";
-import type { Browser } from "playwright-core";
-import { launch, newTab, openWorkbench, percentile, timedUpload } from "./browser.ts";
+import type { Browser, Page } from "playwright-core";
+import { launch, newTab, openWorkbench, percentile, timed, timedUpload } from "./browser.ts";
 
 const [url = "", size = "100", runs = "1"] = process.argv.slice(2);
 const PEER = ".tools/peers/node_modules/iongraph-web/dist";
@@ -65,33 +65,53 @@ async function timePeer(browser: Browser, blocks: Block[]): Promise<number> {
   const bundle = buildSync({ entryPoints: [`${PEER}/index.js`], bundle: true, globalName: "ion", write: false });
   await page.setContent('<div id="viewport" style="position: fixed; inset: 0; overflow: hidden"></div>');
   await page.addStyleTag({ path: `${PEER}/style.css` });
-  await page.addScriptTag({ content: `${bundle.outputFiles[0]?.text};var pass = ${JSON.stringify(asIon(blocks))};` });
-  const ms: number = await page.evaluate(`new Promise((resolve) => {
-    const began = performance.now();
-    new ion.Graph(document.getElementById("viewport"), pass);
-    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
-  })`);
+  await page.addScriptTag({ content: `${bundle.outputFiles[0]?.text}` });
+  const draw = (blocks: Block[]): Promise<number> =>
+    page.evaluate(`new Promise((resolve) => {
+      const [pass, viewport] = [${JSON.stringify(asIon(blocks))}, document.getElementById("viewport")];
+      viewport.replaceChildren();
+      const began = performance.now();
+      new ion.Graph(viewport, pass);
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
+    })`);
+  // The page has drawn its example by the time that it is timed.
+  await draw(structuredGraph(4));
+  const ms = await draw(blocks);
   await page.close();
   return ms;
 }
 
-async function timeOurs(browser: Browser, blocks: Block[]): Promise<number> {
+/** From a text that is read, with the pane folded, as the peer starts from parsed data. */
+async function timePane(browser: Browser, blocks: Block[]): Promise<number> {
   const page = await openWorkbench(browser, url);
-  const ms = await timedUpload(page, { name: "graph.mir", mimeType: "text/plain", buffer: Buffer.from(asMir(blocks)) });
-  await page.locator('[data-view="blocks"]').waitFor({ state: "visible" });
+  const link = { lanescope: 1, view: { layout: { open: [["blocks", false]] } }, input: asMir(blocks) };
+  await upload(page, JSON.stringify(link));
+  const pane = page.locator('[data-view="blocks"]');
+  const ms = await timed(page, "click", () => pane.getByRole("button", { name: "Blocks", expanded: false }).click());
+  await pane.getByText("S_NOP 3").first().waitFor();
   await page.close();
   return ms;
+}
+
+async function timeWholePage(browser: Browser, blocks: Block[]): Promise<number> {
+  const page = await openWorkbench(browser, url);
+  const ms = await upload(page, asMir(blocks));
+  await page.close();
+  return ms;
+}
+
+function upload(page: Page, text: string): Promise<number> {
+  return timedUpload(page, { name: "graph", mimeType: "text/plain", buffer: Buffer.from(text) });
 }
 
 const browser = await launch();
 try {
   const blocks = structuredGraph(Number(size));
-  const [theirs, ours]: [number[], number[]] = [[], []];
-  while (ours.length < Number(runs)) {
-    theirs.push(await timePeer(browser, blocks));
-    ours.push(await timeOurs(browser, blocks));
+  const subjects = [timePeer, timePane, timeWholePage].map((time) => ({ time, times: [] as number[] }));
+  for (let run = 0; run < Number(runs); run++) {
+    for (const { time, times } of subjects) times.push(await time(browser, blocks));
   }
-  process.stdout.write(`${percentile(theirs, 0.5)} ${percentile(ours, 0.5)}`);
+  process.stdout.write(subjects.map(({ times }) => percentile(times, 0.5)).join(" "));
 } finally {
   await browser.close();
 }

@@ -29,7 +29,7 @@ async function seeks(page: Page): Promise<number[]> {
   return times;
 }
 
-/** Frames a second and the longest task, while the pointer scrolls and hovers over each picture. */
+/** Frames a second and the longest task, while the pointer scrolls, hovers over and pans each picture. */
 async function scrolling(page: Page): Promise<[number, number]> {
   await page.evaluate(`{
     const seen = (globalThis.seen = { frames: 0, longest: 0, began: performance.now() });
@@ -44,18 +44,23 @@ async function scrolling(page: Page): Promise<[number, number]> {
       await page.mouse.move(box.x + box.width / 3 + turn, box.y + box.height / 2);
       await page.mouse.wheel(0, 200);
     }
+    if (box === null || box.height < 200) continue;
+    await page.mouse.down();
+    await page.mouse.move(box.x + box.width / 3, box.y - 300, { steps: 30 });
+    await page.mouse.up();
   }
   return page.evaluate("[(1000 * seen.frames) / (performance.now() - seen.began), seen.longest]");
 }
 
 const browser = await launch();
 try {
-  const loads: number[] = [];
+  const [finished, loads]: [number[], number[]] = [[], []];
   let page: Page | undefined;
   do {
     await page?.close();
     page = await openWorkbench(browser, url);
     loads.push(await timedUpload(page, file));
+    finished.push(await page.evaluate(() => untilFinished));
   } while (loads.length < Number(runs));
 
   const seek = percentile(await seeks(page), 1);
@@ -63,7 +68,10 @@ try {
   const count = Math.min(100, steps - step);
   const forwards = percentile(await presses(page, "ArrowRight", count), 0.95);
   const back = percentile(await presses(page, "ArrowLeft", count), 0.95);
-  process.stdout.write([percentile(loads, 0.5), forwards, back, seek, ...(await scrolling(page))].join(" "));
+  const frames = await scrolling(page);
+  const again = await timedUpload(page, file);
+  const opening = [percentile(finished, 0.5), percentile(loads, 0.5), again];
+  process.stdout.write([...opening, forwards, back, seek, ...frames].join(" "));
 } finally {
   await browser.close();
 }

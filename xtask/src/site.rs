@@ -8,9 +8,8 @@ use xshell::{Shell, cmd};
 use crate::project::{self, announce};
 use crate::tools;
 
-/// For the page, the worker, the editor, the lessons and the AMDGPU tables, gzipped. It only falls: the
-/// goal is 1,000,000.
-const FIRST_LOAD_BUDGET: usize = 1_750_000;
+/// For the page, the worker, the editor, the lessons and the AMDGPU tables, gzipped. It only falls.
+const FIRST_LOAD_BUDGET: usize = 1_000_000;
 
 #[derive(clap::Args)]
 pub struct ServeOptions {
@@ -80,15 +79,15 @@ fn check_budget(site: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Every file but the tables of other targets, with its size at gzip's default level.
-pub fn first_load(folder: &Path) -> Result<Vec<(PathBuf, usize)>> {
+/// Every file but those that are fetched on demand, with its size at gzip's default level.
+fn first_load(folder: &Path) -> Result<Vec<(PathBuf, usize)>> {
     const GZIP_FRAME_BYTES: usize = 18;
     let mut files = Vec::new();
     for entry in folder.read_dir()? {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(first_load(&path)?);
-        } else if !folder.ends_with("tables") || path.ends_with("amdgcn.bin") {
+        } else if !is_on_demand(&path) {
             let packed = miniz_oxide::deflate::compress_to_vec(&std::fs::read(&path)?, 6);
             files.push((path, packed.len() + GZIP_FRAME_BYTES));
         }
@@ -96,12 +95,18 @@ pub fn first_load(folder: &Path) -> Result<Vec<(PathBuf, usize)>> {
     Ok(files)
 }
 
+/// The tables of other targets, and the later parts of the engine.
+fn is_on_demand(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("part-") || name.ends_with(".bin") && name != "amdgcn.bin"
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_budget_counts_all_but_other_targets_tables() {
+    fn the_budget_counts_all_but_what_is_fetched_on_demand() {
         let shell = Shell::new().unwrap();
         let site = shell.create_temp_dir().unwrap();
         let mut state = 1u64;
@@ -110,7 +115,7 @@ mod tests {
             (state >> 56) as u8
         });
         let noise: Vec<u8> = noise.take(FIRST_LOAD_BUDGET / 2).collect();
-        for name in ["release/worker.wasm", "release/tables/x86.bin"] {
+        for name in ["release/worker.wasm", "release/part-1.wasm", "release/tables/x86.bin"] {
             shell.write_file(site.path().join(name), &noise).unwrap();
         }
         assert!(check_budget(site.path()).is_ok());

@@ -41,8 +41,7 @@ fn trouble(app: &App) -> Option<Html> {
     Some(match &app.model.status {
         Status::Crashed(cause) => {
             let save = app.call(|app, _| browser::download_text("input.txt", &app.model.setup.text.0));
-            let words =
-                format!("The engine crashed, which is a bug in lanescope. Your input is safe. {cause}");
+            let words = format!("Your input is safe. {cause}");
             banner("banner bad", &words, [again, button("", "Download the input".into(), save)])
         }
         Status::Refused(reason) => {

@@ -73,8 +73,9 @@ pub enum Reply {
     Started,
     /// For each request, a packed `Result` whose error is a sentence for the user.
     Answers(#[serde(with = "serde_wasm_bindgen::preserve")] Array),
-    /// The worker's last words.
+    /// After either of these, the worker is of no more use.
     Panic(String),
+    Incomplete,
 }
 
 /// Which of two compared runs.

@@ -1,11 +1,14 @@
 //! The worker that owns the engine. It answers the page's questions one at a time, in order.
 
 mod choices;
+mod export;
+mod jobs;
 mod names;
+mod opening;
 mod outline;
+mod parts;
 mod reading;
 mod session;
-mod sharing;
 mod steps;
 mod tables;
 
@@ -74,11 +77,11 @@ async fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
             reply(asked, |asked| Ok(steps::list(sessions.timeline(asked.frame)?, &asked)))
         }
         Request::ListChanges(asked) => reply(asked, |asked| sessions.changes(&asked)),
-        Request::Share(share) => reply(share, |share| sharing::share(sessions.of(share.frame.run)?, &share)),
+        Request::Share(share) => reply(share, |share| export::share(sessions.of(share.frame.run)?, &share)),
         Request::Export(asked) => {
-            reply(asked, |asked| sharing::export(sessions.of(asked.share.frame.run)?, &asked))
+            reply(asked, |asked| export::export(sessions.of(asked.share.frame.run)?, &asked))
         }
-        Request::ReadLink(link) => reply(link, |link| sharing::read(&string_of(&link.0))),
+        Request::ReadLink(link) => reply(link, |link| opening::read(&string_of(&link.0))),
     }
 }
 

@@ -1,24 +1,19 @@
 //! The latest run: its input, and a timeline for each side.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use lanescope_core::bug::Bug;
 use lanescope_core::mir::Severity;
-use lanescope_core::paste;
-use lanescope_core::reduce::{self, Reducer};
-use lanescope_core::timeline::{
-    BugEffect, BugTrial, Checking, Diff, Flags, Found, Input, StepFinding, Timeline,
-};
-use lanescope_core::view;
-use lanescope_web::{
-    Frame, Goal, Keep, ListChanges, Open, Progress, Reduce, Reduced, Run, Scope, Setup, Step,
-};
+use lanescope_core::timeline::{Diff, Flags, Found, Input, Timeline};
+use lanescope_core::{paste, view};
+use lanescope_web::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
 
+use crate::jobs::Jobs;
 use crate::tables::Fetched;
 use crate::{Answer, choices, names, now, outline, reading, steps, string_of};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
-const SLICE_MS: f64 = 200.0;
+pub const SLICE_MS: f64 = 200.0;
 
 #[derive(Default)]
 pub struct Sessions {
@@ -37,8 +32,7 @@ pub struct Session {
     /// One for each side; none if the text holds no function.
     pub timelines: Vec<Timeline>,
     viewers: [view::Viewer; 2],
-    trial: Option<BugTrial>,
-    reducer: Option<(Reduce, Reducer<'static>)>,
+    pub jobs: Jobs,
 }
 
 impl Sessions {
@@ -72,16 +66,15 @@ impl Sessions {
             tables_path: self.tables.latest_path(),
             timelines,
             viewers: Default::default(),
-            trial: None,
-            reducer: None,
+            jobs: Jobs::default(),
         }))
     }
 
     async fn read(&mut self, setup: &Setup, flags: &str) -> Answer<Input> {
         let flags = Flags::parse(flags).map_err(|error| error.to_string())?;
-        let text = string_of(&setup.text);
+        let text = Arc::new(string_of(&setup.text));
         loop {
-            let input = Input::read(&text, &flags, &self.tables).map_err(|error| error.to_string())?;
+            let input = Input::read_shared(&text, &flags, &self.tables).map_err(|error| error.to_string())?;
             match input.document.tables_needed {
                 Some(name) => self.tables.fetch(name).await?,
                 None => return Ok(input),
@@ -152,6 +145,7 @@ fn source<'a>(
     view::Source { input, function, timeline }
 }
 
+#[inline(never)]
 fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) -> Answer<Diff> {
     let ours = timeline.output().machine().filter(|_| timeline.is_finished() && timeline.failure().is_none());
     let ours = ours.ok_or("Only a whole run that ends in machine code can be compared.")?;
@@ -171,7 +165,7 @@ fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) 
     ))
 }
 
-fn no_function() -> String {
+pub fn no_function() -> String {
     "The input holds no function.".to_owned()
 }
 
@@ -221,40 +215,4 @@ impl Session {
                 .and_then(|(name, first)| names::find(first.input().code(), name)),
         }
     }
-
-    pub fn check(&mut self) -> Answer<Option<Vec<StepFinding>>> {
-        let timeline = self.first()?;
-        Ok(timeline.check_next(Checking::All).then(|| timeline.findings().to_vec()))
-    }
-
-    pub fn try_bug(&mut self, bug: Bug) -> Answer<BugEffect> {
-        let timeline = self.timelines.first().ok_or_else(no_function)?;
-        let trial =
-            self.trial.get_or_insert_with(|| BugTrial::new(timeline.input().to_code(), timeline.flags()));
-        Ok(trial.effect(bug))
-    }
-
-    pub fn reduce(&mut self, asked: Reduce) -> Answer<Reduced> {
-        let mut reducer = match self.reducer.take().filter(|(earlier, _)| *earlier == asked) {
-            Some((_, reducer)) => reducer,
-            None => start_reducer(self.first()?, &asked)?,
-        };
-        let end = now() + SLICE_MS;
-        while !reducer.step() && now() < end {}
-        let (text, flags) = (reducer.best().as_str().into(), reducer.flags().to_string());
-        let progress = reducer.progress();
-        self.reducer = Some((asked, reducer));
-        Ok(Reduced { progress, text, flags })
-    }
-}
-
-fn start_reducer(timeline: &Timeline, asked: &Reduce) -> Answer<Reducer<'static>> {
-    let function = timeline.input().machine().ok_or("Only machine code can be reduced, not IR.")?;
-    let goal = match asked.keep {
-        Keep::Fault => reduce::Goal::Fault,
-        Keep::Difference => reduce::Goal::Difference(asked.other_bugs.clone()),
-        Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
-    };
-    Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal)
-        .map_err(|error| format!("Sorry, {error}."))
 }

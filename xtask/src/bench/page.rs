@@ -54,7 +54,9 @@ pub fn workbench(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
         "instructions",
         "native llc-22",
         "times as fast",
-        "text to painted pass",
+        "text to finished pass",
+        "and painted",
+        "again in that tab",
         "forwards, 95%",
         "back, 95%",
         "slowest seek",
@@ -80,10 +82,11 @@ pub fn graph(shell: &Shell, runs: u32) -> Result<()> {
     let npm = tools::find(shell, "npm")?;
     cmd!(shell, "{npm} install --silent --prefix .tools/peers --no-save --legacy-peer-deps {IONGRAPH}")
         .run()?;
-    table::head("Graph layout and first paint, in ms", &["blocks", IONGRAPH, "lanescope", "times as fast"]);
+    let columns = ["blocks", IONGRAPH, "the pane", "times as fast", "the whole page, from text"];
+    table::head("Graph layout and first paint, in ms", &columns);
     for blocks in ["100", "800", "2500"] {
-        if let [theirs, ours] = server.figures(shell, "graph", blocks, runs)?[..] {
-            println!("| {blocks} | {theirs:.0} | {ours:.0} | {:.1} |", theirs / ours);
+        if let [theirs, ours, whole] = server.figures(shell, "graph", blocks, runs)?[..] {
+            println!("| {blocks} | {theirs:.0} | {ours:.0} | {:.1} | {whole:.0} |", theirs / ours);
         }
     }
     Ok(())

@@ -165,7 +165,7 @@ fn notes_on<'a>(
     let join = |row: &[&'a Note<'a>]| {
         let mut words: Vec<String> = Vec::new();
         for note in row.iter().filter(|note| !note.word.is_empty()) {
-            let initial = || note.word.chars().take(1).flat_map(char::to_uppercase).collect();
+            let initial = || note.word.chars().take(1).map(|letter| letter.to_ascii_uppercase()).collect();
             let is_cut =
                 style.is_terse && note.tone != Tone::Bad && note.word.chars().all(char::is_alphabetic);
             let word = if is_cut { initial() } else { note.word.to_owned() };

@@ -1,18 +1,17 @@
-//! Links and exports of the current step.
+//! Makes links and exports of the current step.
 
 use lanescope_core::link::{FILE_EXTENSION, Link, MAX_COMMENT_LINK_CHARS};
 use lanescope_core::mir::print;
 use lanescope_core::paste::Form;
 use lanescope_core::timeline::Test;
-use lanescope_web::{Export, Exported, Goal, Look, Opening, Product, Setup, Share, Shared};
+use lanescope_web::{Export, Exported, Look, Product, Share, Shared};
 use serde_json::{Map, Value};
 
+use crate::opening::LLC_OUTPUT;
 use crate::session::Session;
 use crate::{Answer, string_of};
 
-/// Where a link's `view` holds the pasted output of `llc`.
-const LLC_OUTPUT: &str = "llc";
-
+#[inline(never)]
 pub fn share(session: &mut Session, share: &Share) -> Answer<Shared> {
     Ok(Shared { url: url(session, share).map(|url| url.as_str().into()), can_shorten: can_shorten(session) })
 }
@@ -69,20 +68,7 @@ fn without_defaults(value: Value, default: &Value) -> Option<Value> {
     }
 }
 
-pub fn read(text: &str) -> Answer<Opening> {
-    let link = if Link::is_file(text) { Link::from_file(text) } else { Link::from_fragment(text) };
-    let Link { flags, compare, function, step, note, view, input } =
-        link.map_err(|error| error.to_string())?;
-    Ok(Opening {
-        setup: Setup { text: input.as_str().into(), flags, compare, function },
-        goal: step.map_or(Goal::START, Goal::Named),
-        llc_output: view.get(LLC_OUTPUT).and_then(Value::as_str).unwrap_or_default().into(),
-        // A view that this release cannot read costs the selection, not the link.
-        look: serde_json::from_value(Value::Object(view)).unwrap_or_default(),
-        note,
-    })
-}
-
+#[inline(never)]
 pub fn export(session: &mut Session, Export { share, product }: &Export) -> Answer<Exported> {
     let exported =
         |extension: &str, text: &str| Exported { extension: extension.to_owned(), text: text.into() };

@@ -1,0 +1,59 @@
+//! One slice of each background job: the checks, a bug trial, the reducer.
+
+use lanescope_core::bug::Bug;
+use lanescope_core::reduce::{self, Reducer};
+use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding, Timeline};
+use lanescope_web::{Keep, Reduce, Reduced};
+
+use crate::session::{SLICE_MS, Session, no_function};
+use crate::{Answer, now};
+
+/// What the jobs keep from one slice to the next.
+#[derive(Default)]
+pub struct Jobs {
+    trial: Option<Box<BugTrial>>,
+    reducer: Option<(Reduce, Box<Reducer<'static>>)>,
+}
+
+impl Session {
+    #[inline(never)]
+    pub fn check(&mut self) -> Answer<Option<Vec<StepFinding>>> {
+        let timeline = self.first()?;
+        Ok(timeline.check_next(Checking::All).then(|| timeline.findings().to_vec()))
+    }
+
+    #[inline(never)]
+    pub fn try_bug(&mut self, bug: Bug) -> Answer<BugEffect> {
+        let timeline = self.timelines.first().ok_or_else(no_function)?;
+        let trial = self
+            .jobs
+            .trial
+            .get_or_insert_with(|| Box::new(BugTrial::new(timeline.input().to_code(), timeline.flags())));
+        Ok(trial.effect(bug))
+    }
+
+    #[inline(never)]
+    pub fn reduce(&mut self, asked: Reduce) -> Answer<Reduced> {
+        let mut reducer = match self.jobs.reducer.take().filter(|(earlier, _)| *earlier == asked) {
+            Some((_, reducer)) => reducer,
+            None => Box::new(start_reducer(self.first()?, &asked)?),
+        };
+        let end = now() + SLICE_MS;
+        while !reducer.step() && now() < end {}
+        let (text, flags) = (reducer.best().as_str().into(), reducer.flags().to_string());
+        let progress = reducer.progress();
+        self.jobs.reducer = Some((asked, reducer));
+        Ok(Reduced { progress, text, flags })
+    }
+}
+
+fn start_reducer(timeline: &Timeline, asked: &Reduce) -> Answer<Reducer<'static>> {
+    let function = timeline.input().machine().ok_or("Only machine code can be reduced, not IR.")?;
+    let goal = match asked.keep {
+        Keep::Fault => reduce::Goal::Fault,
+        Keep::Difference => reduce::Goal::Difference(asked.other_bugs.clone()),
+        Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
+    };
+    Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal)
+        .map_err(|error| format!("Sorry, {error}."))
+}

@@ -1,0 +1,25 @@
+//! Reads a link.
+
+use lanescope_core::link::Link;
+use lanescope_web::{Goal, Opening, Setup};
+use serde_json::Value;
+
+use crate::Answer;
+
+/// Where a link's `view` holds the pasted output of `llc`.
+pub const LLC_OUTPUT: &str = "llc";
+
+#[inline(never)]
+pub fn read(text: &str) -> Answer<Opening> {
+    let link = if Link::is_file(text) { Link::from_file(text) } else { Link::from_fragment(text) };
+    let Link { flags, compare, function, step, note, view, input } =
+        link.map_err(|error| error.to_string())?;
+    Ok(Opening {
+        setup: Setup { text: input.as_str().into(), flags, compare, function },
+        goal: step.map_or(Goal::START, Goal::Named),
+        llc_output: view.get(LLC_OUTPUT).and_then(Value::as_str).unwrap_or_default().into(),
+        // A view that this release cannot read costs the selection, not the link.
+        look: serde_json::from_value(Value::Object(view)).unwrap_or_default(),
+        note,
+    })
+}

@@ -66,6 +66,16 @@ impl<K: EntityRef, V: Clone> Paged<K, V> {
         self.keys().map(|key| &self[key])
     }
 
+    /// Every key whose entry may differ in `other`. That is few, if one is a recent clone of the other.
+    pub fn unshared_keys(&self, other: &Self) -> impl Iterator<Item = K> {
+        let is_shared = |&page: &usize| {
+            self.pages.get(page).zip(other.pages.get(page)).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        };
+        let (count, len) = (self.pages.len().max(other.pages.len()), self.len.max(other.len));
+        let pages = (0..count).filter(move |page| !is_shared(page));
+        pages.flat_map(move |page| page * PAGE..len.min((page + 1) * PAGE)).map(K::new)
+    }
+
     /// Shares no page afterwards.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
         self.pages.iter_mut().flat_map(Arc::make_mut).take(self.len)
@@ -112,7 +122,7 @@ mod tests {
         table[keys[40]] = 0;
         assert_eq!((table[keys[40]], table[keys[41]]), (0, 41));
         assert!(clone.values().copied().eq(0..100));
-        assert!(std::ptr::eq(&table[keys[0]], &clone[keys[0]]));
+        assert!(table.unshared_keys(&clone).eq(keys[32..64].iter().copied()));
     }
 
     #[test]

@@ -192,6 +192,12 @@ impl Function {
         self.insts[inst].block.expand()
     }
 
+    /// What was in a block of `before`, an earlier state of this function, and is in none now.
+    pub fn erased_since(&self, before: &Function) -> impl Iterator<Item = Inst> {
+        let is_erased = |&inst: &Inst| before.block_of(inst).is_some() && self.block_of(inst).is_none();
+        self.insts.unshared_keys(&before.insts).filter(is_erased)
+    }
+
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.blocks[block].first.expand()
     }

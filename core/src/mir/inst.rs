@@ -24,6 +24,11 @@ pub struct InstData {
 }
 
 impl InstData {
+    /// `None` once the instruction is removed.
+    pub fn block(&self) -> Option<Block> {
+        self.block.expand()
+    }
+
     /// Debug instructions and probes have no slot, and must not change what a pass decides.
     pub fn is_debug(&self) -> bool {
         matches!(

@@ -221,7 +221,6 @@ fn read_bodies(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut D
     }
 }
 
-#[inline(never)]
 fn read_dump(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
     let target = sole_target(&sheet.rows, targets, notes);
     let dump = dump::translate(&mut sheet.rows, &target, notes);

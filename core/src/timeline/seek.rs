@@ -1,8 +1,8 @@
 //! The current step, and how its two states are reached.
 //!
-//! Copying a large state costs more than thousands of steps. So the states on either side of the
-//! current step are live passes, which a move forwards runs on in place. A move backwards needs one
-//! copy, of a state left a short way behind for that purpose.
+//! The states on either side of the current step are live passes, which a move forwards runs on in
+//! place. A move backwards starts from a copy, so a long replay leaves states behind it, ever closer
+//! together as it nears its end.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -11,23 +11,25 @@ use super::{Stage, State, Timeline};
 use crate::explain::{Explanation, explain};
 use crate::pass::{Decision, Detail, Summary};
 
-/// How far behind a seek leaves a state, and how far replaying beats copying.
-const NEAR_STEPS: usize = 128;
+/// How far replaying beats copying.
+const NEAR_STEPS: usize = 16;
+const MOST_BEHIND: usize = 6;
 
 pub(super) struct Cursor {
     step: usize,
     before: Rc<State>,
     after: Rc<State>,
-    behind: Option<Rc<State>>,
+    /// In order of their steps.
+    behind: Vec<Rc<State>>,
     explanation: OnceCell<Explanation>,
 }
 
 impl Cursor {
     pub fn on_input(input: &Rc<State>) -> Cursor {
-        Cursor::new(0, input.clone(), input.clone(), None)
+        Cursor::new(0, input.clone(), input.clone(), Vec::new())
     }
 
-    fn new(step: usize, before: Rc<State>, after: Rc<State>, behind: Option<Rc<State>>) -> Cursor {
+    fn new(step: usize, before: Rc<State>, after: Rc<State>, behind: Vec<Rc<State>>) -> Cursor {
         Cursor { step, before, after, behind, explanation: OnceCell::new() }
     }
 }
@@ -91,12 +93,12 @@ impl Timeline {
         let Some(stage) = self.stage_of(step) else { return };
         self.cursor = match &self.stages[stage] {
             Stage { kind: None, start, end: Some(end), .. } => {
-                Cursor::new(step, start.clone(), end.clone(), None)
+                Cursor::new(step, start.clone(), end.clone(), Vec::new())
             }
             _ if self.stage_of(old.step) == Some(stage) => {
                 self.reach(stage, step, vec![old.before, old.after], old.behind)
             }
-            _ => self.reach(stage, step, Vec::new(), None),
+            _ => self.reach(stage, step, Vec::new(), Vec::new()),
         };
     }
 
@@ -106,17 +108,19 @@ impl Timeline {
         stage: usize,
         step: usize,
         mut spare: Vec<Rc<State>>,
-        behind: Option<Rc<State>>,
+        mut behind: Vec<Rc<State>>,
     ) -> Cursor {
-        let mut behind = behind.filter(|state| state.step < step);
+        behind.retain(|state| state.step < step);
         let kept = self.kept_state(stage, step - 1);
-        let kept = behind.as_ref().filter(|state| state.step > kept.step).unwrap_or(kept);
+        let kept = behind.last().filter(|state| state.step > kept.step).unwrap_or(kept);
         let mut from = take_latest(&mut spare, |state| (kept.step..step).contains(&state.step))
             .unwrap_or_else(|| kept.clone());
-        if step - from.step > 2 * NEAR_STEPS {
-            from = self.replay(stage, from, step - NEAR_STEPS);
-            behind = Some(from.clone());
+        while step - from.step > NEAR_STEPS {
+            let nearer = step - (step - from.step) / 6;
+            from = self.replay(stage, from, nearer);
+            behind.push(from.clone());
         }
+        behind.drain(..behind.len().saturating_sub(MOST_BEHIND));
         let before = self.replay(stage, from, step - 1);
         if self.stages[stage].failure.is_some() && step == self.last_step() {
             return Cursor::new(step, before.clone(), before, behind);

@@ -1,7 +1,8 @@
 //! What the pictures need to know of a function, in either language.
 
 use crate::ir;
-use crate::mir::{Block, Inst, print};
+use crate::mir::{Block, Function, Inst, print};
+use crate::order::Order;
 use crate::pass::CodeRef;
 use crate::target::falls_through;
 
@@ -18,6 +19,23 @@ pub fn blocks(code: CodeRef<'_>) -> Vec<Block> {
         CodeRef::Machine(function) => function.layout.clone(),
         CodeRef::Ir(function) => function.layout().collect(),
     }
+}
+
+pub fn machine(code: CodeRef<'_>) -> Option<&Function> {
+    match code {
+        CodeRef::Machine(function) => Some(function),
+        CodeRef::Ir(_) => None,
+    }
+}
+
+/// The blocks of `before` from which a step may have erased something.
+pub fn shrunk_blocks(before: CodeRef<'_>, after: CodeRef<'_>) -> Vec<Block> {
+    let Some((before, after)) = machine(before).zip(machine(after)) else { return blocks(before) };
+    let mut blocks: Vec<Block> =
+        after.erased_since(before).filter_map(|inst| before.block_of(inst)).collect();
+    blocks.order();
+    blocks.dedup();
+    blocks
 }
 
 /// One more than the largest block id.

@@ -96,7 +96,6 @@ impl<'a> Boxes<'a> {
     }
 }
 
-#[inline(never)]
 pub fn draw(dag: &Dag, request: &Request) -> Scene {
     let boxes = Boxes::new(dag);
     if boxes.nodes.is_empty() {
@@ -173,7 +172,6 @@ fn describe(scene: &mut Scene, boxes: &Boxes<'_>, chosen: Option<u32>) {
 }
 
 /// The DAG of a pasted dump that the user has turned to.
-#[inline(never)]
 pub fn draw_one_of(dags: &[Dag], request: &Request) -> Scene {
     let shown = request.state.dag.min(dags.len().saturating_sub(1));
     let Some(dag) = dags.get(shown) else { return Scene::saying("The dump holds no DAG.") };

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{Selection, code};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::{Slot, Slots};
-use crate::mir::{Block, Inst};
+use crate::mir::{Block, Inst, InstData};
 use crate::order::Order;
+use crate::paged::Paged;
 use crate::pass::CodeRef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,8 +60,12 @@ impl Row {
 
 /// The first of `rows` that is selected.
 pub fn position(rows: &[Row], selection: &Selection) -> Option<usize> {
-    let has_row = selection.inst.is_some() || selection.block.is_some() || selection.slot.is_some();
-    has_row.then(|| rows.iter().position(|row| row.is_in(selection)))?
+    match *selection {
+        Selection { inst: None, block: None, slot: None, .. } => None,
+        // The usual case, in a loop that is several times as fast.
+        Selection { inst: inst @ Some(_), slot: None, .. } => rows.iter().position(|row| row.inst() == inst),
+        _ => rows.iter().position(|row| row.is_in(selection)),
+    }
 }
 
 #[derive(Default)]
@@ -67,26 +73,52 @@ pub struct Listing {
     pub rows: Vec<Row>,
     /// In layout order, each with the rows that follow its label.
     pub blocks: Vec<(Block, Range<usize>)>,
+    /// For machine code: the instructions as they were listed, and the blocks that show erased ones.
+    basis: Option<(Paged<Inst, InstData>, Vec<Block>)>,
 }
 
 impl Listing {
-    /// `before` is the code that a step turned into `code`.
-    pub fn new(code: CodeRef<'_>, before: Option<CodeRef<'_>>) -> Listing {
-        let erased = before.map(|before| erased_after(before, code)).unwrap_or_default();
-        let mut listing = Listing::default();
+    pub fn new(code: CodeRef<'_>) -> Listing {
+        Listing::default().updated(code, None)
+    }
+
+    /// Lists only the blocks anew that differ. `before` is the code that a step turned into `code`.
+    pub fn updated(&self, code: CodeRef<'_>, before: Option<CodeRef<'_>>) -> Listing {
+        let shrunk = before.map(|before| code::shrunk_blocks(before, code)).unwrap_or_default();
+        let erased = before.map(|before| erased_after(before, code, &shrunk)).unwrap_or_default();
+        let mut kept = self.unchanged_rows(code);
+        shrunk.iter().for_each(|&block| kept[block] = None);
         let push = |rows: &mut Vec<Row>, row: Row| {
             rows.push(row);
             if let Some(erased) = erased.get(&row) {
                 rows.extend(erased);
             }
         };
+        let (mut rows, mut blocks) = (Vec::with_capacity(self.rows.len() + 16), Vec::new());
         for block in code::blocks(code) {
-            let start = listing.rows.len() + 1;
-            push(&mut listing.rows, Row::Label(block));
-            code::each_inst(code, block, |inst| push(&mut listing.rows, Row::Inst(inst)));
-            listing.blocks.push((block, start..listing.rows.len()));
+            let start = rows.len() + 1;
+            push(&mut rows, Row::Label(block));
+            match kept[block] {
+                Some(kept) => rows.extend_from_slice(kept),
+                None => code::each_inst(code, block, |inst| push(&mut rows, Row::Inst(inst))),
+            }
+            blocks.push((block, start..rows.len()));
         }
-        listing
+        let basis = code::machine(code).map(|function| (function.insts.clone(), shrunk));
+        Listing { rows, blocks, basis }
+    }
+
+    /// For each block, its rows if they are also those of `code`.
+    fn unchanged_rows(&self, code: CodeRef<'_>) -> SecondaryMap<Block, Option<&[Row]>> {
+        let mut kept = SecondaryMap::new();
+        let Some(((old, shrunk), function)) = self.basis.as_ref().zip(code::machine(code)) else {
+            return kept;
+        };
+        self.blocks.iter().for_each(|(block, rows)| kept[*block] = Some(&self.rows[rows.clone()]));
+        let changed = function.insts.unshared_keys(old);
+        let homes = changed.flat_map(|inst| [old[inst].block(), function.block_of(inst)]).flatten();
+        homes.chain(shrunk.iter().copied()).for_each(|block| kept[block] = None);
+        kept
     }
 
     /// The rows of `code`, with one more for each slot that only the intervals of its dump know.
@@ -98,7 +130,7 @@ impl Listing {
         bare.order();
         bare.dedup();
         let (mut rows, mut shown) = (Vec::new(), Vec::new());
-        for row in Listing::new(code, None).rows {
+        for row in Listing::new(code).rows {
             shown.extend(row.slot(&given.slots));
             rows.push((shown.last().copied().unwrap_or(Slot(0)), row));
         }
@@ -111,9 +143,9 @@ impl Listing {
 }
 
 /// The erased instructions, by the row that they followed.
-fn erased_after(before: CodeRef<'_>, after: CodeRef<'_>) -> FxHashMap<Row, Vec<Row>> {
+fn erased_after(before: CodeRef<'_>, after: CodeRef<'_>, blocks: &[Block]) -> FxHashMap<Row, Vec<Row>> {
     let mut erased: FxHashMap<Row, Vec<Row>> = FxHashMap::default();
-    for block in code::blocks(before) {
+    for &block in blocks {
         let mut survivor = Row::Label(block);
         code::each_inst(before, block, |inst| match code::block_of(after, inst) {
             Some(now) if now == block => survivor = Row::Inst(inst),

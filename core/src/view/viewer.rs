@@ -1,7 +1,7 @@
 //! Answers requests for the pictures of one run, and keeps what they share.
 
 use super::blocks::Blocks;
-use super::lanes::Lanes;
+use super::lanes::{Lanes, Tally};
 use super::listing::Listing;
 use super::offsets::Offsets;
 use super::subject::Subject;
@@ -26,20 +26,17 @@ pub struct Source<'a> {
 
 #[derive(Default)]
 pub struct Viewer {
-    step: Option<AtStep>,
+    /// The step of `listing` and `lanes`.
+    step: Option<usize>,
+    /// For the code after the step, and for that before it.
+    lanes: [Option<Lanes>; 2],
     /// Each of these knows which of its work still holds at another step.
+    listing: Listing,
+    tally: Tally,
     blocks: Option<Blocks>,
     offsets: Option<Offsets>,
     wavefront: Option<Wavefront>,
     pasted_dags: Option<Vec<Dag>>,
-}
-
-#[derive(Default)]
-struct AtStep {
-    step: usize,
-    listing: Option<Listing>,
-    /// For the code after the step, and for that before it.
-    lanes: [Option<Lanes>; 2],
 }
 
 /// The pictures that have something to show at this step, best first.
@@ -89,13 +86,15 @@ impl Viewer {
             return dag::draw_one_of(dags, request);
         };
         let (subject, step) = (Subject { timeline, request }, timeline.step());
-        self.step.take_if(|kept| kept.step != step);
-        let AtStep { listing, lanes, .. } =
-            self.step.get_or_insert_with(|| AtStep { step, ..AtStep::default() });
-        let list = || Listing::new(subject.after(), subject.before());
+        if matches!(request.picture, Picture::Blocks | Picture::Lanes)
+            && self.step.replace(step) != Some(step)
+        {
+            (self.listing, self.lanes) =
+                (self.listing.updated(subject.after(), subject.before()), [None, None]);
+        }
+        let Viewer { listing, lanes, tally, .. } = self;
         match request.picture {
             Picture::Blocks => {
-                let listing = listing.get_or_insert_with(list);
                 if listing.blocks.is_empty() {
                     return Scene::saying("This function has no blocks.");
                 }
@@ -103,12 +102,11 @@ impl Viewer {
                 self.blocks.insert(blocks).draw(subject, listing)
             }
             Picture::Lanes => {
-                let listing = listing.get_or_insert_with(list);
                 let given =
                     document.given.iter().find(|given| given.function == source.function && step == 0);
                 let lanes = &mut lanes[usize::from(subject.looks_back())];
                 if lanes.is_none() {
-                    *lanes = Lanes::new(subject, listing, given);
+                    *lanes = Lanes::new(subject, listing, given, tally);
                 }
                 let scene = lanes.as_ref().and_then(|lanes| lanes.draw(subject, listing, given));
                 scene.unwrap_or_else(|| Scene::saying("Live intervals begin once instructions are selected."))

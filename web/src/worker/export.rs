@@ -11,7 +11,6 @@ use crate::opening::LLC_OUTPUT;
 use crate::session::Session;
 use crate::{Answer, string_of};
 
-#[inline(never)]
 pub fn share(session: &mut Session, share: &Share) -> Answer<Shared> {
     Ok(Shared { url: url(session, share).map(|url| url.as_str().into()), can_shorten: can_shorten(session) })
 }
@@ -68,7 +67,6 @@ fn without_defaults(value: Value, default: &Value) -> Option<Value> {
     }
 }
 
-#[inline(never)]
 pub fn export(session: &mut Session, Export { share, product }: &Export) -> Answer<Exported> {
     let exported =
         |extension: &str, text: &str| Exported { extension: extension.to_owned(), text: text.into() };

@@ -16,13 +16,11 @@ pub struct Jobs {
 }
 
 impl Session {
-    #[inline(never)]
     pub fn check(&mut self) -> Answer<Option<Vec<StepFinding>>> {
         let timeline = self.first()?;
         Ok(timeline.check_next(Checking::All).then(|| timeline.findings().to_vec()))
     }
 
-    #[inline(never)]
     pub fn try_bug(&mut self, bug: Bug) -> Answer<BugEffect> {
         let timeline = self.timelines.first().ok_or_else(no_function)?;
         let trial = self
@@ -32,7 +30,6 @@ impl Session {
         Ok(trial.effect(bug))
     }
 
-    #[inline(never)]
     pub fn reduce(&mut self, asked: Reduce) -> Answer<Reduced> {
         let mut reducer = match self.jobs.reducer.take().filter(|(earlier, _)| *earlier == asked) {
             Some((_, reducer)) => reducer,

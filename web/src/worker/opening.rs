@@ -9,7 +9,6 @@ use crate::Answer;
 /// Where a link's `view` holds the pasted output of `llc`.
 pub const LLC_OUTPUT: &str = "llc";
 
-#[inline(never)]
 pub fn read(text: &str) -> Answer<Opening> {
     let link = if Link::is_file(text) { Link::from_file(text) } else { Link::from_fragment(text) };
     let Link { flags, compare, function, step, note, view, input } =

@@ -145,7 +145,6 @@ fn source<'a>(
     view::Source { input, function, timeline }
 }
 
-#[inline(never)]
 fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) -> Answer<Diff> {
     let ours = timeline.output().machine().filter(|_| timeline.is_finished() && timeline.failure().is_none());
     let ours = ours.ok_or("Only a whole run that ends in machine code can be compared.")?;

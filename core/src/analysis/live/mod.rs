@@ -73,6 +73,10 @@ impl LiveIntervals {
         &mut self.intervals[reg]
     }
 
+    pub fn table(&self) -> &Paged<VReg, Interval> {
+        &self.intervals
+    }
+
     /// The registers that are live somewhere.
     pub fn iter(&self) -> impl Iterator<Item = (VReg, &Interval)> {
         self.intervals.iter().filter(|(_, interval)| !interval.main.is_empty())

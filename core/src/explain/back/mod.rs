@@ -11,7 +11,6 @@ use crate::pass::{CodeRef, Pass};
 /// A longer list ends in a count of the rest.
 const MAX_LINES: usize = 40;
 
-#[inline(never)]
 pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
     let (CodeRef::Machine(old), CodeRef::Machine(new)) = (before.code(), after.code()) else {
         return Explanation::default();

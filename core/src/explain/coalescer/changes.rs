@@ -9,8 +9,8 @@ use crate::order::Order;
 const LISTED: usize = 12;
 
 pub(super) fn part(before: State<'_>, after: State<'_>, regs: &[VReg]) -> Part {
-    let erased: Vec<_> =
-        before.function.all_insts().filter(|&inst| after.function.block_of(inst).is_none()).collect();
+    let mut erased: Vec<_> = after.function.erased_since(before.function).collect();
+    erased.order_by(|&inst| before.live.slots.of(inst));
     let mut lines: Vec<Line> = erased
         .iter()
         .take(LISTED)

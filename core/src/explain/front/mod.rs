@@ -10,7 +10,6 @@ use crate::pass::front::Decision;
 use crate::pass::front::prepare::Change;
 use crate::pass::{CodeRef, Pass};
 
-#[inline(never)]
 pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
     match (decision, before.code(), after.code()) {
         (Decision::Prepare(change), CodeRef::Ir(f), _) => prepare(change, f),

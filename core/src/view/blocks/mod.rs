@@ -68,9 +68,8 @@ impl Blocks {
         };
         let places = kept.unwrap_or_else(|| {
             let ends = stage.iter().flat_map(|(_, stage)| stage.output().into_iter().chain([stage.input()]));
-            let ends: Vec<Shape> = ends
-                .map(|end| Shape::new(end.code(), &Listing::new(end.code(), None), &basis.state))
-                .collect();
+            let ends: Vec<Shape> =
+                ends.map(|end| Shape::new(end.code(), &Listing::new(end.code()), &basis.state)).collect();
             let sample = stage.map_or(subject.after(), |(_, stage)| stage.input().code());
             let width = if basis.state.all_collapsed && basis.state.toggled.is_empty() {
                 200.0

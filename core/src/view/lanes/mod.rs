@@ -12,6 +12,7 @@ mod rulers;
 mod sections;
 mod sheet;
 mod strand;
+mod tally;
 
 use super::canvas::{CHAR, CHOSEN_TINT, Canvas, SMALL_CHAR, counted};
 use super::listing::{Listing, Row, position};
@@ -28,6 +29,7 @@ use notes::Note;
 use pressure::Survey;
 use sections::Sections;
 use sheet::{HEADER, LEAST_CODE, ROW, Sheet, Side, Window};
+pub use tally::Tally;
 
 /// What is worked out once for each step.
 pub struct Lanes {
@@ -46,7 +48,12 @@ fn side_of(state: &State) -> Option<Side<'_>> {
 
 impl Lanes {
     /// `None` for IR. `given` is drawn in place of computed intervals.
-    pub fn new(subject: Subject<'_>, listing: &Listing, given: Option<&GivenIntervals>) -> Option<Lanes> {
+    pub fn new(
+        subject: Subject<'_>,
+        listing: &Listing,
+        given: Option<&GivenIntervals>,
+        tally: &mut Tally,
+    ) -> Option<Lanes> {
         let function = subject.shown().machine()?;
         let (dump_rows, differences, survey, note) = Default::default();
         let mut lanes = Lanes { bare: None, dump_rows, differences, survey, note };
@@ -72,7 +79,9 @@ impl Lanes {
         } else if function.vregs.is_empty() {
             lanes.note = "This function has no virtual registers.".into();
         }
-        lanes.survey = Survey::new(lanes.shown(subject, given)?, lanes.rows(listing));
+        let shown = lanes.shown(subject, given)?;
+        tally.update(shown);
+        lanes.survey = Survey::new(tally, &shown.live.slots, lanes.rows(listing));
         Some(lanes)
     }
 

@@ -1,8 +1,8 @@
-//! One look at every interval of a state: where each register lives, and the pressure on each bank.
+//! The pressure on each bank of registers, and the minimap that shows it.
 
-use super::sheet::{HEADER, Side};
-use crate::analysis::slots::Slot;
-use crate::mir::VReg;
+use super::sheet::HEADER;
+use super::tally::{Bank, PARTS, Span, Tally};
+use crate::analysis::slots::Slots;
 use crate::order::Order;
 use crate::view::canvas::{CHOSEN_FRAME, Canvas, Ink, PANEL, RULE, STEP_FRAME};
 use crate::view::listing::Row;
@@ -11,16 +11,7 @@ use crate::view::{Action, Anchor, Layer, Point, Rect};
 
 const WIDTH: f64 = 56.0;
 const BUCKETS: usize = 256;
-/// Pressure is summed in parts of a register, since a subrange may hold half of one.
-const PARTS: i32 = 16;
 const INKS: [Ink; 4] = [Ink(10, "load v0"), Ink(10, "load v1"), Ink(10, "load v2"), Ink(10, "load v3")];
-
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub reg: VReg,
-    pub start: Slot,
-    pub end: Slot,
-}
 
 #[derive(Default)]
 pub struct Survey {
@@ -34,54 +25,39 @@ fn rows_per_bucket(rows: &[Row]) -> usize {
     rows.len().div_ceil(BUCKETS).max(1)
 }
 
-impl Survey {
-    pub fn new(Side { function, live }: Side<'_>, rows: &[Row]) -> Survey {
-        // Slots are 4 or more apart. Those of a dump may lie far apart, and then share an index.
-        let shift = (2..31)
-            .find(|shift| (live.slots.end().0 >> shift) as usize <= 16 * rows.len() + 65_536)
-            .unwrap_or(31);
-        let last = (live.slots.end().0 >> shift) as usize;
-        let index = |slot: Slot| ((slot.0 >> shift) as usize).min(last);
-        let tables = function.tables();
-        let (mut spans, mut changes) = (Vec::new(), Vec::<(&'static str, Vec<i32>)>::new());
-        for (reg, interval) in live.iter() {
-            let segments = &interval.main.segments;
-            spans.push(Span { reg, start: segments[0].start, end: segments[segments.len() - 1].end });
-            let Some(pressure) = function.vregs[reg].class.and_then(|class| tables.class_pressure(class))
-            else {
-                continue;
-            };
-            let bank = changes.iter().position(|known| known.0 == pressure.bank).unwrap_or_else(|| {
-                changes.push((pressure.bank, vec![0; last + 1]));
-                changes.len() - 1
-            });
-            let (whole, all) = (i32::from(pressure.weight) * PARTS, function.lanes_of(reg));
-            let share =
-                |lanes: u64| whole * (lanes & all.0).count_ones() as i32 / all.0.count_ones().max(1) as i32;
-            let parts = interval.subranges.iter().map(|sub| (&sub.range, share(sub.lanes.0)));
-            for (range, weight) in parts.chain((!interval.has_subranges()).then_some((&interval.main, whole)))
-            {
-                for segment in &range.segments {
-                    changes[bank].1[index(segment.start)] += weight;
-                    changes[bank].1[index(segment.end)] -= weight;
-                }
-            }
+/// A bucket has its first and last index. One with no slot, such as an erased row, keeps the peak before it.
+fn peaks(bank: &Bank, buckets: &[Option<(usize, usize)>]) -> Vec<u32> {
+    let (mut summed, mut level, mut peak) = (0, 0, 0);
+    let mut rise_to = |index: usize| {
+        let mut highest = level;
+        for change in bank.changes.get(summed..=index).unwrap_or_default() {
+            level += change;
+            highest = highest.max(level);
         }
-        changes.order_by(|&(bank, _)| bank);
-        let peaks = |(bank, mut levels): (&'static str, Vec<i32>)| {
-            (1..levels.len()).for_each(|at| levels[at] += levels[at - 1]);
-            let peak = |rows: &[Row]| {
-                rows.iter().filter_map(|row| row.slot(&live.slots)).map(|slot| levels[index(slot)]).max()
-            };
-            // A bucket with no slot, such as an erased row, keeps the level before it.
-            let mut level = 0;
-            let registers = |rows| {
-                level = peak(rows).unwrap_or(level);
-                level.unsigned_abs().div_ceil(PARTS as u32)
-            };
-            (bank, rows.chunks(rows_per_bucket(rows)).map(registers).collect())
+        summed = summed.max(index + 1);
+        highest
+    };
+    let of_bucket = |&bucket: &Option<(usize, usize)>| {
+        if let Some((first, last)) = bucket {
+            rise_to(first);
+            peak = rise_to(last);
+        }
+        i32::unsigned_abs(peak).div_ceil(PARTS as u32)
+    };
+    buckets.iter().map(of_bucket).collect()
+}
+
+impl Survey {
+    pub fn new(tally: &Tally, slots: &Slots, rows: &[Row]) -> Survey {
+        let ends = |rows: &[Row]| {
+            let mut indices = rows.iter().filter_map(|row| row.slot(slots)).map(|slot| tally.index(slot));
+            indices.next().map(|first| (first, indices.next_back().unwrap_or(first)))
         };
-        Survey { spans, banks: changes.into_iter().map(peaks).collect() }
+        let buckets: Vec<_> = rows.chunks(rows_per_bucket(rows)).map(ends).collect();
+        let banks = tally.banks.iter().filter(|bank| bank.members > 0);
+        let mut banks: Vec<_> = banks.map(|bank| (bank.name, peaks(bank, &buckets))).collect();
+        banks.order_by(|&(name, _)| name);
+        Survey { spans: tally.spans.iter().flatten().copied().collect(), banks }
     }
 
     /// `marked` are the rows of the step and of the selection.

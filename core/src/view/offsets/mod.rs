@@ -67,7 +67,6 @@ struct Sheet<'a> {
 }
 
 impl Offsets {
-    #[inline(never)]
     pub fn new(old: Option<Offsets>, timeline: &Timeline) -> Result<Offsets, String> {
         let step = timeline.step();
         let kept = match old {
@@ -83,7 +82,6 @@ impl Offsets {
         Ok(Offsets { step, now: measure(timeline.after())?, before })
     }
 
-    #[inline(never)]
     pub fn draw(&self, subject: Subject<'_>) -> Scene {
         let (request, blocks) = (subject.request, &self.now.layout.blocks);
         let Some(function) = subject.timeline.after().machine().filter(|_| !blocks.is_empty()) else {

@@ -28,7 +28,6 @@ pub struct Wavefront {
 }
 
 impl Wavefront {
-    #[inline(never)]
     pub fn new(old: Option<Wavefront>, subject: Subject<'_>) -> Result<Wavefront, String> {
         let (timeline, typed) = (subject.timeline, &subject.request.state.inputs);
         if let Some(old) = old.filter(|old| old.step == timeline.step() && old.typed == *typed) {
@@ -60,7 +59,6 @@ impl Wavefront {
         selection.node.map(|row| row as usize).into_iter().chain(0..self.trace.rows.len()).find(is_it)
     }
 
-    #[inline(never)]
     pub fn draw(&self, subject: Subject<'_>) -> Scene {
         let (request, function) = (subject.request, subject.timeline.after().machine());
         let chosen = self.row_of(request.selection);

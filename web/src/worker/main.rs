@@ -2,6 +2,7 @@
 
 mod choices;
 mod export;
+mod fetch;
 mod jobs;
 mod names;
 mod opening;
@@ -12,12 +13,11 @@ mod session;
 mod steps;
 mod tables;
 
-use futures_channel::mpsc;
 use gloo::events::EventListener;
 use js_sys::Array;
 use lanescope_web::{Check, Draw, Question, Reply, Request, Text, TryBug, pack, to_object, unpack};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, Performance};
+use web_sys::{DedicatedWorkerGlobalScope, Event, MessageEvent, Performance};
 
 use session::Sessions;
 
@@ -26,32 +26,21 @@ type Answer<T> = Result<T, String>;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| post(&Reply::Panic(panic.to_string()))));
-    wasm_bindgen_futures::spawn_local(serve());
-}
-
-async fn serve() {
-    let (sender, mut messages) = mpsc::unbounded();
-    let _listener = EventListener::new(&scope(), "message", move |event| {
-        sender.unbounded_send(event.unchecked_ref::<MessageEvent>().data()).ok();
-    });
-    post(&Reply::Started);
     let mut sessions = Sessions::default();
-    while let Ok(message) = messages.recv().await {
+    let serve = move |event: &Event| {
         let answers = Array::new();
-        for parcel in Array::from(&message) {
-            let request = unpack(parcel).expect("the page sends only requests");
-            answers.push(&answer(&mut sessions, request).await);
+        for parcel in Array::from(&event.unchecked_ref::<MessageEvent>().data()) {
+            answers.push(&answer(&mut sessions, unpack(parcel).expect("the page sends only requests")));
         }
         post(&Reply::Answers(answers));
-    }
+    };
+    EventListener::new(&scope(), "message", serve).forget();
+    post(&Reply::Started);
 }
 
-async fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
+fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
     match request {
-        Request::Open(open) => {
-            let opened = sessions.open(&open).await;
-            reply(open, |_| opened?.advance(false))
-        }
+        Request::Open(open) => reply(open, |open| sessions.open(&open)?.advance(false)),
         Request::Advance(advance) => reply(advance, |advance| sessions.latest()?.advance(advance.stop)),
         Request::Check(check) => reply(check, |Check { run }| sessions.of(run)?.check()),
         Request::TryBug(trial) => reply(trial, |TryBug { run, bug }| sessions.of(run)?.try_bug(bug)),

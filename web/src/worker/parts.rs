@@ -6,7 +6,8 @@ use js_sys::WebAssembly::{Instance, Module};
 use js_sys::{Object, Reflect};
 use lanescope_web::Reply;
 use wasm_bindgen::prelude::*;
-use web_sys::{XmlHttpRequest, XmlHttpRequestResponseType};
+
+use crate::fetch;
 
 thread_local! {
     /// A bit for each part.
@@ -22,14 +23,10 @@ pub fn load_part(part: u32) {
     }
 }
 
-/// Blocks, since the caller is in the middle of a pass. A worker may.
 #[cold]
 fn load(part: u32) -> Result<Instance, JsValue> {
-    let request = XmlHttpRequest::new()?;
-    request.open_with_async("GET", &format!("part-{part}.wasm"), false)?;
-    request.set_response_type(XmlHttpRequestResponseType::Arraybuffer);
-    request.send()?;
+    let bytes = fetch::bytes(&format!("part-{part}.wasm"))?;
     let imports = Object::new();
     Reflect::set(&imports, &"first".into(), &wasm_bindgen::exports())?;
-    Instance::new(&Module::new(&request.response()?)?, &imports)
+    Instance::new(&Module::new(&bytes)?, &imports)
 }

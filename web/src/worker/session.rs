@@ -10,14 +10,13 @@ use lanescope_web::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup,
 
 use crate::jobs::Jobs;
 use crate::tables::Fetched;
-use crate::{Answer, choices, names, now, outline, reading, steps, string_of};
+use crate::{Answer, choices, names, now, outline, reading, steps, string_of, tables};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 pub const SLICE_MS: f64 = 200.0;
 
 #[derive(Default)]
 pub struct Sessions {
-    tables: Fetched,
     latest: Option<Session>,
 }
 
@@ -28,7 +27,6 @@ pub struct Session {
     select: Option<String>,
     pub input: Rc<Input>,
     pub function: usize,
-    tables_path: Option<String>,
     /// One for each side; none if the text holds no function.
     pub timelines: Vec<Timeline>,
     viewers: [view::Viewer; 2],
@@ -36,19 +34,19 @@ pub struct Session {
 }
 
 impl Sessions {
-    pub async fn open(&mut self, open: &Open) -> Answer<&mut Session> {
+    pub fn open(&mut self, open: &Open) -> Answer<&mut Session> {
         let setup = open.setup.clone();
         // The old run goes first, so that its memory serves the new one. Another function of the
         // same text needs no second reading.
         let same = |old: &Session| old.setup.text == setup.text && old.setup.flags == setup.flags;
         let input = match self.latest.take().filter(same).map(|old| old.input) {
             Some(input) => input,
-            None => Rc::new(self.read(&setup, &setup.flags).await?),
+            None => Rc::new(read(&setup, &setup.flags)?),
         };
         let function = setup.function.as_ref().and_then(|name| input.position(name)).unwrap_or(0);
         let mut timelines = Vec::from_iter(input.timeline(function));
         if let Some(flags) = setup.compare.as_ref().filter(|_| !timelines.is_empty()) {
-            let second = self.read(&setup, flags).await.map_err(|error| format!("In run B: {error}"))?;
+            let second = read(&setup, flags).map_err(|error| format!("In run B: {error}"))?;
             if let Some(error) = reading::problems(&second).into_iter().find(|problem| problem.is_error)
                 && !input.document.has_errors()
             {
@@ -63,23 +61,10 @@ impl Sessions {
             select: open.select.clone(),
             input,
             function,
-            tables_path: self.tables.latest_path(),
             timelines,
             viewers: Default::default(),
             jobs: Jobs::default(),
         }))
-    }
-
-    async fn read(&mut self, setup: &Setup, flags: &str) -> Answer<Input> {
-        let flags = Flags::parse(flags).map_err(|error| error.to_string())?;
-        let text = Arc::new(string_of(&setup.text));
-        loop {
-            let input = Input::read_shared(&text, &flags, &self.tables).map_err(|error| error.to_string())?;
-            match input.document.tables_needed {
-                Some(name) => self.tables.fetch(name).await?,
-                None => return Ok(input),
-            }
-        }
     }
 
     pub fn latest(&mut self) -> Answer<&mut Session> {
@@ -124,11 +109,21 @@ impl Sessions {
                 let timeline = self.timeline(frame)?;
                 Ok(timeline.diff_stage(timeline.stage_of(frame.step).unwrap_or(0), limit))
             }
-            Scope::Llc => {
-                let tables = self.tables.clone();
-                against_llc(self.timeline(frame)?, &string_of(&asked.llc_output), &tables, limit)
-            }
+            Scope::Llc => against_llc(self.timeline(frame)?, &string_of(&asked.llc_output), limit),
         })
+    }
+}
+
+fn read(setup: &Setup, flags: &str) -> Answer<Input> {
+    let flags = Flags::parse(flags).map_err(|error| error.to_string())?;
+    let text = Arc::new(string_of(&setup.text));
+    loop {
+        let input = Input::read_shared(&text, &flags, &Fetched).map_err(|error| error.to_string())?;
+        match input.document.tables_needed {
+            // The fetch has failed, and a second one says why.
+            Some(name) => _ = tables::load(name)?,
+            None => return Ok(input),
+        }
     }
 }
 
@@ -145,10 +140,10 @@ fn source<'a>(
     view::Source { input, function, timeline }
 }
 
-fn against_llc(timeline: &Timeline, text: &str, tables: &Fetched, limit: usize) -> Answer<Diff> {
+fn against_llc(timeline: &Timeline, text: &str, limit: usize) -> Answer<Diff> {
     let ours = timeline.output().machine().filter(|_| timeline.is_finished() && timeline.failure().is_none());
     let ours = ours.ok_or("Only a whole run that ends in machine code can be compared.")?;
-    let document = paste::read(text, &paste::Options { target: ours.target.spec.clone() }, tables);
+    let document = paste::read(text, &paste::Options { target: ours.target.spec.clone() }, &Fetched);
     if let Some(error) = document.diagnostics.iter().find(|found| found.severity == Severity::Error) {
         return Err(format!("Line {} of the pasted output: {}", error.line, error.cause));
     }
@@ -200,7 +195,7 @@ impl Session {
         Run {
             pictures,
             id: self.id,
-            reading: reading::describe(&self.input, self.function, self.tables_path.clone()),
+            reading: reading::describe(&self.input, self.function, tables::latest_path()),
             choices: choices::of(&self.input, first),
             tracks: self.timelines.iter().map(outline::track).collect(),
             first_difference,

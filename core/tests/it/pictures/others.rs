@@ -1,6 +1,6 @@
 use lanescope_core::generate::{branches, program_of_size, registers};
 use lanescope_core::mir::{Block, Inst, VReg};
-use lanescope_core::view::{Aim, Picture, Selection, Size};
+use lanescope_core::view::{Aim, Picture, Selection, Size, Source, Viewer};
 
 use super::{Pane, shows, spot, texts};
 
@@ -104,29 +104,26 @@ fn every_picture_draws_every_step_of_generated_runs() {
 
 #[test]
 fn what_a_viewer_keeps_from_other_steps_changes_no_picture() {
-    let mut compared_graphs = 0;
     for seed in 0..4 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        for text in [registers::sample(seed).file(), branches::sample(seed).file(), program_of_size(seed, 3)]
-        {
+        // Where passes add code, the blocks' places depend on the step that was drawn first.
+        for (text, pictures) in [
+            (registers::sample(seed).file(), &[Picture::Lanes, Picture::Blocks][..]),
+            (branches::sample(seed).file(), &[Picture::Lanes]),
+            (program_of_size(seed, 3), &[Picture::Lanes]),
+        ] {
             let mut pane = Pane::new(Picture::Lanes, &text);
             let (mut step, last) = (0, pane.timeline().last_step());
             for _ in 0..30 {
                 step = [step + 1, step.max(1) - 1, rng.usize(..=last)][rng.usize(..3)];
                 pane.timeline().seek(step);
                 pane.request.part = rng.bool().then_some(0);
-                pane.request.picture = *rng.choice(&[Picture::Lanes, Picture::Blocks]).unwrap();
+                pane.request.picture = *rng.choice(pictures).unwrap();
                 let source = Source { input: &pane.input, function: 0, timeline: pane.timeline.as_ref() };
                 let [kept, fresh] =
                     [&mut pane.viewer, &mut Viewer::default()].map(|it| it.answer(source, &pane.request));
-                // Blocks keep their places, which an earlier step may have made roomier.
-                let is_graph = pane.request.picture == Picture::Blocks;
-                if !is_graph || kept.extent == fresh.extent {
-                    assert!(kept == fresh, "seed {seed}, step {step}");
-                    compared_graphs += usize::from(is_graph);
-                }
+                assert!(kept == fresh, "seed {seed}, step {step}");
             }
         }
     }
-    assert!(compared_graphs > 100);
 }

@@ -2,7 +2,7 @@
 
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { Annotation, type StateEffect, Text, Transaction } from "@codemirror/state";
+import { Annotation, Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { type Problem, annotations, position, showLines, showProblems } from "./annotations.ts";
@@ -19,6 +19,8 @@ export type Heard =
   | { Pointed: number };
 
 const SLICE = 1 << 20;
+/** Drawing other lines takes as long as the rest of a step, so the editor scrolls once that is painted. */
+const FOLLOW_MS = 80;
 const loaded = Annotation.define<true>();
 
 // CodeMirror would add a <style> element, which the content security policy forbids. In a layer, its
@@ -56,6 +58,7 @@ export class Editor {
   /** Counts edits and loads; work for an earlier one is dropped. */
   private version = 0;
   private loading: Promise<void> = Promise.resolve();
+  private following?: number;
   private shown: [step?: number, selected?: number] = [];
 
   constructor(
@@ -87,6 +90,7 @@ export class Editor {
       if (version !== this.version) return;
       const old = this.view.state.doc;
       this.shown = [];
+      clearTimeout(this.following);
       this.view.dispatch({
         changes: { from: 0, to: old.length, insert: doc },
         selection: { anchor: 0 },
@@ -100,7 +104,8 @@ export class Editor {
   async showProblems(problems: Problem[]): Promise<void> {
     await this.loading;
     const error = problems.find((problem) => problem.is_error);
-    this.view.dispatch({ effects: [showProblems(this.view.state.doc, problems), ...this.reveal(error?.line)] });
+    this.view.dispatch({ effects: showProblems(this.view.state.doc, problems) });
+    if (error) this.reveal(error.line);
   }
 
   async showLines(step: number | undefined, selected: number | undefined): Promise<void> {
@@ -108,7 +113,10 @@ export class Editor {
     const [oldStep, oldSelected] = this.shown;
     this.shown = [step, selected];
     const moved = (selected !== oldSelected ? selected : undefined) ?? (step !== oldStep ? step : undefined);
-    this.view.dispatch({ effects: [showLines(this.view.state.doc, step, selected), ...this.reveal(moved)] });
+    this.view.dispatch({ effects: showLines(this.view.state.doc, step, selected) });
+    if (moved === undefined) return;
+    clearTimeout(this.following);
+    this.following = setTimeout(() => this.reveal(moved), FOLLOW_MS);
   }
 
   goTo(line: number, column: number): void {
@@ -127,9 +135,10 @@ export class Editor {
   }
 
   /** Never scrolls the text away from someone who is typing. */
-  private reveal(line: number | undefined): StateEffect<unknown>[] {
-    if (line === undefined || this.view.hasFocus) return [];
-    return [EditorView.scrollIntoView(position(this.view.state.doc, line), { y: "nearest", yMargin: 60 })];
+  private reveal(line: number): void {
+    if (this.view.hasFocus) return;
+    const start = position(this.view.state.doc, line);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 }) });
   }
 
   private pasted(event: ClipboardEvent): boolean {

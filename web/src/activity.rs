@@ -18,6 +18,7 @@ pub const PAUSE_MS: u32 = 400;
 thread_local! {
     static OPEN: Cell<u32> = const { Cell::new(0) };
     static STARTED: Cell<u32> = const { Cell::new(0) };
+    static POINTER_MOVES: Cell<u32> = const { Cell::new(0) };
     static FAILED: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -59,12 +60,17 @@ pub fn set_failed(failed: bool) {
     drop(Busy::begin());
 }
 
-/// Ends once nothing has been on its way to the screen for this long.
+pub fn note_pointer() {
+    POINTER_MOVES.set(POINTER_MOVES.get().wrapping_add(1));
+}
+
+/// Ends once the page and the pointer have been at rest for this long.
 pub async fn pause(milliseconds: u32) {
+    let counts = || (STARTED.get(), POINTER_MOVES.get());
     loop {
-        let started = STARTED.get();
+        let earlier = counts();
         TimeoutFuture::new(milliseconds).await;
-        if STARTED.get() == started && OPEN.get() == 0 {
+        if counts() == earlier && OPEN.get() == 0 {
             return;
         }
     }

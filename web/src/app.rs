@@ -163,7 +163,8 @@ pub fn Root() -> Html {
 #[hook]
 fn use_runs(app: &App) {
     let (model, runner) = (app.model.clone(), app.runner.clone());
-    use_effect_with(model.counts.runs, move |&run| {
+    // Not an effect: the worker can read while the rest of the page renders.
+    use_memo(model.counts.runs, move |&run| {
         if run > 0 {
             let (setup, goal, select) = (model.setup.clone(), model.goal.clone(), model.select.clone());
             runner.start(Open { run, setup, goal, select });

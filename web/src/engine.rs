@@ -76,6 +76,11 @@ impl Engine {
         }
     }
 
+    /// Without waiting for the other questions of this render.
+    pub fn post_now(&self) {
+        self.line.post();
+    }
+
     pub fn stop(&self) {
         self.line.stop();
     }

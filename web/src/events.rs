@@ -10,13 +10,13 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, KeyboardEvent};
 
 use crate::app::App;
-use crate::{commands, opening};
+use crate::{activity, commands, opening};
 
 const TEXT_FIELDS: &str =
     "textarea, [contenteditable], .cm-panels, input:not([type=checkbox], [type=file], [type=range])";
 
 /// Also opens the first input.
-pub fn listen(latest: Rc<RefCell<Option<App>>>) -> [EventListener; 5] {
+pub fn listen(latest: Rc<RefCell<Option<App>>>) -> [EventListener; 6] {
     latest.borrow().iter().for_each(opening::first_input);
     let listen = |name, phase, handle: fn(&App, &Event)| {
         let (latest, options) = (latest.clone(), EventListenerOptions { phase, passive: false });
@@ -31,6 +31,7 @@ pub fn listen(latest: Rc<RefCell<Option<App>>>) -> [EventListener; 5] {
         // Before the editor, which would insert the file at the pointer.
         listen("drop", EventListenerPhase::Capture, |app, event| drop_file(app, event.unchecked_ref())),
         listen("dragover", EventListenerPhase::Capture, |_, event| allow_drop(event.unchecked_ref())),
+        listen("pointermove", EventListenerPhase::Capture, |_, _| activity::note_pointer()),
         listen("hashchange", EventListenerPhase::Bubble, |app, _| {
             opening::fragment(app);
         }),

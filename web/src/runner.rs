@@ -51,6 +51,7 @@ impl Runner {
         let (engine, busy) = (self.free_engine(), Busy::begin());
         self.phase.set(Phase::Reading);
         let opened = engine.ask(open);
+        engine.post_now();
         spawn_local(async move {
             let action = match self.follow(&engine, opened.await).await {
                 Ok(run) => Action::Ended(run.into()),

@@ -125,7 +125,9 @@ test("a new release shows at once, and offline the page keeps to one whole relea
 test("a part of the engine is fetched only when it is needed", async ({ bench }) => {
   const parts: string[] = [];
   // The service worker keeps them all, but it uses `fetch`.
-  bench.page.context().on("request", (request) => request.resourceType() === "xhr" && parts.push(request.url()));
+  bench.page.context().on("request", (request) => {
+    if (request.resourceType() === "xhr" && request.url().includes("part-")) parts.push(request.url());
+  });
   await bench.page.reload();
   await bench.settled();
   await bench.press("ArrowRight", "]", "End");

@@ -9,7 +9,7 @@ const MAX_PIXELS: f64 = 16e6;
 /// What is drawn around the visible part, to cover the wait for the next scene while scrolling.
 const SCROLLING_MARGIN: Size = Size::new(400.0, 640.0);
 /// A step or a new input is most often followed by a step, and the browser pays for each row.
-const STEPPING_MARGIN: Size = Size::new(100.0, 120.0);
+const STEPPING_MARGIN: Size = Size::new(60.0, 40.0);
 
 /// The room that a picture takes.
 #[derive(Clone, Copy)]

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use lanescope_core::view::{Action, Aim, Point, Selection};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 use yew::prelude::*;
 
 use super::Controls;
 use super::stage::element;
+use crate::activity::Busy;
 use crate::browser::ResizeListener;
 
 pub const ZOOM_STEP: f64 = 1.3;
@@ -72,8 +74,12 @@ fn listen(latest: Rc<RefCell<Controls>>) -> impl FnOnce() {
             controls.look(Aim::Stay);
         }
     };
-    // At once, so that the page is busy until the first scene is painted.
-    resize();
+    // Once this render has given all panes their share, but before the page comes to rest.
+    let (first, busy) = (resize.clone(), Busy::begin());
+    spawn_local(async move {
+        first();
+        drop(busy);
+    });
     let resize = ResizeListener::new(&scroller, resize);
     move || drop((listeners, resize))
 }

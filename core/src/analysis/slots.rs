@@ -191,6 +191,7 @@ impl Slots {
         self.entries.get(self.position(slot)).and_then(|entry| entry.inst.expand())
     }
 
+    #[inline]
     pub fn block_at(&self, slot: Slot) -> Block {
         self.entries[self.position(slot)].block
     }

@@ -14,6 +14,7 @@ pub struct Document {
     pub form: Form,
     pub module: Module,
     /// The text without markers and prose, line for line. IR and DAG dumps are parsed from this.
+    /// Only in a MIR file can a line still end in white space.
     pub text: Arc<String>,
     /// From the flags, else the `RUN:` line, else the IR module, else the names in the code.
     pub target: TargetSpec,

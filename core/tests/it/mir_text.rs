@@ -1,6 +1,10 @@
 //! Reading and printing MIR.
 
+use std::sync::Arc;
+
 use lanescope_core::mir::{Function, Operand, Property, RegFlags, print};
+use lanescope_core::paste::{self, Options};
+use lanescope_core::target::Embedded;
 
 use crate::support::{parse, parse_for, read};
 
@@ -82,6 +86,26 @@ fn the_header_and_the_ir_answer_look_ups() {
     assert_eq!(function.target.spec.cpu, "gfx1030");
     assert_eq!(print::reg(&function, header.live_ins[0].0), "$vgpr0");
     assert_eq!(function.blocks[function.layout[0]].log2_align, 4);
+}
+
+#[test]
+fn a_file_is_read_in_place_whatever_ends_its_lines() {
+    let expected = print::module(&read(FILE).module);
+    for ending in ["\n", "  \n", "\t\n", "\r\n"] {
+        let text = Arc::new(FILE.replace('\n', ending));
+        let document = paste::read_shared(&text, &Options::default(), &Embedded);
+        assert!(Arc::ptr_eq(&text, &document.text), "{ending:?}");
+        assert_eq!(print::module(&document.module), expected, "{ending:?}");
+    }
+}
+
+#[test]
+fn printing_in_pieces_gives_the_same_text() {
+    let functions = vec![read(FILE).module.functions.remove(0); 400];
+    let mut pieces = Vec::new();
+    print::stream(&functions, |piece| pieces.push(piece.to_owned()));
+    assert!(pieces.len() > 1);
+    assert_eq!(pieces.concat(), print::functions(&functions));
 }
 
 #[test]

@@ -90,6 +90,7 @@ impl Range {
     }
 
     /// The position of the first segment that ends after `slot`.
+    #[inline]
     pub fn position(&self, slot: Slot) -> usize {
         match &self.segments[..] {
             [only] => usize::from(only.end <= slot),

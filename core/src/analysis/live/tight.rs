@@ -104,7 +104,16 @@ impl Tightness {
     /// True only if shrinking would change nothing. `reads` are in order, and `lanes` is `None` for the
     /// main range.
     pub fn holds(&mut self, range: &Range, lanes: Option<LaneMask>, reads: &[Read], slots: &Slots) -> bool {
-        let holds = self.ends_are_needed(range, lanes, reads, slots) && self.exits_are_needed();
+        let (is_main, lanes) = (lanes.is_none(), lanes.unwrap_or(LaneMask::ALL));
+        let counts = |read: &Read| is_main | lanes.overlaps(read.lanes);
+        let mut holds = self.ends_are_needed(range, reads, counts, slots);
+        if holds && self.spans.iter().any(|span| !span.left.is_empty()) {
+            for read in reads {
+                let entry = &mut self.entries[read.place as usize];
+                entry.is_needed |= entry.passes & counts(read);
+            }
+            holds = self.exits_are_needed();
+        }
         for span in self.spans.drain(..) {
             self.entries[span.entered].fill(NOT_LIVE);
         }
@@ -115,12 +124,12 @@ impl Tightness {
     fn ends_are_needed(
         &mut self,
         range: &Range,
-        lanes: Option<LaneMask>,
-        reads: &[Read],
+        mut reads: &[Read],
+        counts: impl Fn(&Read) -> bool,
         slots: &Slots,
     ) -> bool {
-        let (places, is_main, lanes) = (&self.edges.places, lanes.is_none(), lanes.unwrap_or(LaneMask::ALL));
-        let (mut defs_seen, mut previous, mut next_read) = (0, None, 0);
+        let places = &self.edges.places;
+        let (mut defs_seen, mut previous) = (0, None);
         for segment in &range.segments {
             let (start, end, value) = (segment.start, segment.end, segment.value.as_u32());
             let (def, first, last) =
@@ -136,30 +145,26 @@ impl Tightness {
                 return false;
             }
             defs_seen += usize::from(holds_def);
-            let (first, last) = (places[first] as usize, places[last] as usize);
-            let entered = first + usize::from(!enters)..last + 1;
-            self.entries[entered.clone()].fill(Entry { value, is_needed: false, passes: true });
-            if !leaves && !entered.is_empty() {
-                self.entries[last].passes = false;
-            }
-            if let Some(home) = phi {
-                self.entries[places[home] as usize].value = ANY;
-            }
 
-            let mut last_read = Slot::INVALID;
-            while let Some(read) = reads.get(next_read).filter(|read| read.slot < end) {
-                let counts = (read.slot >= start) & (is_main | lanes.overlaps(read.lanes));
-                let place = read.place as usize;
-                self.entries[place].is_needed |= counts & (place >= entered.start);
-                last_read = if counts { read.slot } else { last_read };
-                next_read += 1;
-            }
-            self.spans.push(Span { value, entered, left: first..last + usize::from(leaves) });
-            let ends_at_read = last_read.same_inst(end) && !end.is_dead();
+            let ends_at_read = !leaves && start <= end.base() && !end.is_block() && !end.is_dead() && {
+                reads = &reads[reads.iter().take_while(|read| read.slot < end.base()).count()..];
+                reads.iter().take_while(|read| read.slot == end.base()).any(&counts)
+            };
             let is_dead_def = start == def && end == def.dead();
             if !(leaves || ends_at_read || is_dead_def) {
                 return false;
             }
+
+            let (first, last) = (places[first] as usize, places[last] as usize);
+            let entered = first + usize::from(!enters)..last + 1;
+            self.entries[entered.clone()].fill(Entry { value, is_needed: false, passes: true });
+            if !leaves && !entered.is_empty() {
+                self.entries[last] = Entry { value, is_needed: ends_at_read, passes: false };
+            }
+            if let Some(home) = phi {
+                self.entries[places[home] as usize].value = ANY;
+            }
+            self.spans.push(Span { value, entered, left: first..last + usize::from(leaves) });
         }
         defs_seen == range.live_defs().count()
     }

@@ -184,3 +184,24 @@ impl Verdicts {
         kept.add_all(&merged.segments);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_only_copy_each_other_leave_no_segment_without_a_value() {
+        let [mut kept, merged] = [18, 34].map(|def| {
+            let mut range = Range::default();
+            range.define(Slot(def));
+            range
+        });
+        let mut verdicts = Verdicts::new([&kept, &merged]);
+        for id in verdicts.ids() {
+            verdicts[id].meets = Value::new(0).into();
+            verdicts.settle(id, Reason::CopyOfPair);
+        }
+        verdicts.unite(&mut kept, merged);
+        assert!(kept.segments.iter().all(|segment| segment.value.index() < kept.defs.len()));
+    }
+}

@@ -4,7 +4,6 @@ use cranelift_entity::SecondaryMap;
 
 use crate::mir::Block;
 
-#[derive(Clone)]
 pub(super) struct PerBlock<T: Copy + Default> {
     entries: SecondaryMap<Block, (u64, T)>,
     round: u64,
@@ -13,6 +12,13 @@ pub(super) struct PerBlock<T: Copy + Default> {
 impl<T: Copy + Default> Default for PerBlock<T> {
     fn default() -> Self {
         PerBlock { entries: SecondaryMap::new(), round: 1 }
+    }
+}
+
+// Nothing in it outlasts one operation, so a checkpoint need not copy it.
+impl<T: Copy + Default> Clone for PerBlock<T> {
+    fn clone(&self) -> Self {
+        PerBlock::default()
     }
 }
 

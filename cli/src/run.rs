@@ -91,7 +91,8 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     }
 
     if args.json {
-        let all = serde_json::json!({"version": 1, "flags": input.flags, "functions": results.json});
+        let all =
+            serde_json::json!({"version": 1, "flags": input.flags.to_string(), "functions": results.json});
         results.report = format!("{all}\n");
     }
     output::print(&results.report)?;

@@ -51,6 +51,16 @@ pub enum CodeRef<'a> {
     Machine(&'a mir::Function),
 }
 
+impl<'a> CodeRef<'a> {
+    /// `None` for IR.
+    pub fn machine(self) -> Option<&'a mir::Function> {
+        match self {
+            CodeRef::Machine(function) => Some(function),
+            CodeRef::Ir(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub bugs: Bugs,

@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Flags, Input, Report, Task, Timeline};
 use crate::bug::Bugs;
 use crate::mir::{self, print};
@@ -12,7 +10,7 @@ use crate::pass::CodeRef;
 /// Enough for any one step, and short enough for a comment.
 const REPORT_DIFF_LINES: usize = 200;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Test {
     /// `mir` or `ll`.
     pub extension: String,

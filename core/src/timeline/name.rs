@@ -31,7 +31,7 @@ fn is_zero(number: &usize) -> bool {
     *number == 0
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Found {
     pub step: usize,
     /// False if the named step is gone, and this is the nearest.

@@ -44,10 +44,7 @@ impl State {
 
     /// `None` for IR.
     pub fn machine(&self) -> Option<&mir::Function> {
-        match self.code() {
-            CodeRef::Machine(function) => Some(function),
-            CodeRef::Ir(_) => None,
-        }
+        self.code().machine()
     }
 
     pub fn name(&self) -> &str {

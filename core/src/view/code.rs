@@ -1,7 +1,7 @@
 //! What the pictures need to know of a function, in either language.
 
 use crate::ir;
-use crate::mir::{Block, Function, Inst, print};
+use crate::mir::{Block, Inst, print};
 use crate::order::Order;
 use crate::pass::CodeRef;
 use crate::target::falls_through;
@@ -21,16 +21,9 @@ pub fn blocks(code: CodeRef<'_>) -> Vec<Block> {
     }
 }
 
-pub fn machine(code: CodeRef<'_>) -> Option<&Function> {
-    match code {
-        CodeRef::Machine(function) => Some(function),
-        CodeRef::Ir(_) => None,
-    }
-}
-
 /// The blocks of `before` from which a step may have erased something.
 pub fn shrunk_blocks(before: CodeRef<'_>, after: CodeRef<'_>) -> Vec<Block> {
-    let Some((before, after)) = machine(before).zip(machine(after)) else { return blocks(before) };
+    let Some((before, after)) = before.machine().zip(after.machine()) else { return blocks(before) };
     let mut blocks: Vec<Block> =
         after.erased_since(before).filter_map(|inst| before.block_of(inst)).collect();
     blocks.order();

@@ -67,13 +67,6 @@ impl Rect {
         Rect::new(self.x * by, self.y * by, self.width * by, self.height * by)
     }
 
-    pub fn union(self, other: Rect) -> Rect {
-        Rect::between(
-            Point::new(self.x.min(other.x), self.y.min(other.y)),
-            Point::new(self.right().max(other.right()), self.bottom().max(other.bottom())),
-        )
-    }
-
     /// The point of this rectangle that is nearest to `point`.
     pub fn nearest(self, point: Point) -> Point {
         Point::new(point.x.min(self.right()).max(self.x), point.y.min(self.bottom()).max(self.y))
@@ -87,13 +80,6 @@ impl Rect {
 
     pub fn holds(self, point: Point) -> bool {
         self.nearest(point) == point
-    }
-
-    pub fn covers(self, other: Rect) -> bool {
-        self.x <= other.x
-            && self.y <= other.y
-            && self.right() >= other.right()
-            && self.bottom() >= other.bottom()
     }
 
     pub fn meets(self, other: Rect) -> bool {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::snapshot::Snapshot;
 use super::{Selection, code};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::{Slot, Slots};
-use crate::mir::{Block, Inst, InstData};
+use crate::mir::{Block, Inst};
 use crate::order::Order;
-use crate::paged::Paged;
 use crate::pass::CodeRef;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,8 +73,8 @@ pub struct Listing {
     pub rows: Vec<Row>,
     /// In layout order, each with the rows that follow its label.
     pub blocks: Vec<(Block, Range<usize>)>,
-    /// For machine code: the instructions as they were listed, and the blocks that show erased ones.
-    basis: Option<(Paged<Inst, InstData>, Vec<Block>)>,
+    /// For machine code: what was listed, and the blocks that show erased ones.
+    basis: Option<(Snapshot, Vec<Block>)>,
 }
 
 impl Listing {
@@ -104,20 +104,21 @@ impl Listing {
             }
             blocks.push((block, start..rows.len()));
         }
-        let basis = code::machine(code).map(|function| (function.insts.clone(), shrunk));
+        let basis = code.machine().map(|function| (Snapshot::of(function), shrunk));
         Listing { rows, blocks, basis }
     }
 
     /// For each block, its rows if they are also those of `code`.
     fn unchanged_rows(&self, code: CodeRef<'_>) -> SecondaryMap<Block, Option<&[Row]>> {
         let mut kept = SecondaryMap::new();
-        let Some(((old, shrunk), function)) = self.basis.as_ref().zip(code::machine(code)) else {
+        let Some(((old, shrunk), function)) = self.basis.as_ref().zip(code.machine()) else {
             return kept;
         };
-        self.blocks.iter().for_each(|(block, rows)| kept[*block] = Some(&self.rows[rows.clone()]));
-        let changed = function.insts.unshared_keys(old);
-        let homes = changed.flat_map(|inst| [old[inst].block(), function.block_of(inst)]).flatten();
-        homes.chain(shrunk.iter().copied()).for_each(|block| kept[block] = None);
+        let changed = old.changed_blocks(function);
+        for (block, rows) in self.blocks.iter().filter(|(block, _)| !changed.contains(*block)) {
+            kept[*block] = Some(&self.rows[rows.clone()]);
+        }
+        shrunk.iter().for_each(|&block| kept[block] = None);
         kept
     }
 

@@ -14,6 +14,7 @@ mod layout;
 mod listing;
 mod offsets;
 mod scene;
+mod snapshot;
 mod state;
 mod statement;
 mod subject;

@@ -25,7 +25,7 @@ pub fn block(code: CodeRef<'_>, block: Block) -> Option<String> {
 }
 
 pub fn reg(code: CodeRef<'_>, reg: Reg) -> Option<String> {
-    let CodeRef::Machine(function) = code else { return None };
+    let function = code.machine()?;
     let is_virtual = reg.vreg().is_some_and(|reg| function.vregs.is_valid(reg));
     let is_physical = reg.phys().is_some_and(|reg| usize::from(reg.0) < function.tables().reg_count());
     (is_virtual || is_physical).then(|| print::reg(function, reg))

@@ -4,7 +4,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slot;
 use crate::explain::{Line, Mark};
 use crate::mir::{Block, Function, Inst, Reg, print};
-use crate::pass::{CodeRef, Pass};
+use crate::pass::Pass;
 use crate::tables::{LaneMask, RegClass, SubReg};
 
 /// The pass on one side of a step.
@@ -16,7 +16,7 @@ pub(super) struct State<'a> {
 
 impl<'a> State<'a> {
     pub fn of(pass: &'a dyn Pass) -> Option<State<'a>> {
-        let CodeRef::Machine(function) = pass.code() else { return None };
+        let function = pass.code().machine()?;
         Some(State { function, live: pass.intervals()? })
     }
 

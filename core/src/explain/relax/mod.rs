@@ -5,8 +5,8 @@ mod remedy;
 
 use super::{Explanation, Line, Mark, Part, Tone};
 use crate::mir::{Block, Function, Inst, print};
+use crate::pass::Pass;
 use crate::pass::relax::{Action, Decision, Fix, Layout};
-use crate::pass::{CodeRef, Pass};
 use crate::target::{Ending, Reach};
 
 /// The function on one side of a step, with its exact offsets.
@@ -17,7 +17,7 @@ struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn of(pass: &'a dyn Pass, decision: &Decision) -> Option<Side<'a>> {
-        let CodeRef::Machine(function) = pass.code() else { return None };
+        let function = pass.code().machine()?;
         Some(Side { function, layout: Layout::new(function, pass.offsets()?, &decision.bits) })
     }
 

@@ -7,8 +7,6 @@ mod task;
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 pub use error::FlagError;
 pub use task::Task;
 pub(super) use task::{COALESCER, RELAXATION};
@@ -20,8 +18,7 @@ use crate::paste;
 use crate::target::TargetSpec;
 
 /// An empty field, or `None`, was not given.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flags {
     pub target: TargetSpec,
     /// Empty for `-run-pass=none`.
@@ -171,19 +168,5 @@ impl fmt::Display for Flags {
             _ => word,
         };
         f.write_str(&self.words().into_iter().map(quote).collect::<Vec<_>>().join(" "))
-    }
-}
-
-impl From<Flags> for String {
-    fn from(flags: Flags) -> String {
-        flags.to_string()
-    }
-}
-
-impl TryFrom<String> for Flags {
-    type Error = FlagError;
-
-    fn try_from(line: String) -> Result<Flags, FlagError> {
-        Flags::parse(&line)
     }
 }

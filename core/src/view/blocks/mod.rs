@@ -53,20 +53,23 @@ impl Blocks {
             has_output: stage.is_some_and(|(_, stage)| stage.output().is_some()),
             state: ViewState { all_collapsed, toggled, folded, ..ViewState::default() },
         };
-        let kept = match old.filter(|old| old.basis == basis) {
-            Some(old) if old.step == step => return old,
-            old => old.filter(|_| stage.is_some()),
-        };
-        let shape = Shape::new(subject.after(), listing, &basis.state);
-        let kept = match kept.filter(|old| old.places.holds(&shape)) {
-            // Most steps change no edge, and routing is the dearest part of a step in a large graph.
-            Some(mut old) if old.shape.edges == shape.edges => {
-                old.places.refit(&mut old.routes, &shape);
-                return Blocks { step, shape, ..old };
+        let mut kept = None;
+        if let Some(mut old) = old.filter(|old| old.basis == basis) {
+            if old.step == step {
+                return old;
             }
-            old => old.map(|old| old.places),
-        };
-        let places = kept.unwrap_or_else(|| {
+            // Most steps change no edge, and routing is the dearest part of a step in a large graph.
+            if stage.is_some()
+                && old.shape.resize(subject.after(), listing, &basis.state)
+                && old.places.holds(&old.shape)
+            {
+                old.places.refit(&mut old.routes, &old.shape);
+                return Blocks { step, ..old };
+            }
+            kept = stage.map(|_| old.places);
+        }
+        let shape = Shape::new(subject.after(), listing, &basis.state);
+        let places = kept.filter(|places| places.holds(&shape)).unwrap_or_else(|| {
             let ends = stage.iter().flat_map(|(_, stage)| stage.output().into_iter().chain([stage.input()]));
             let ends: Vec<Shape> =
                 ends.map(|end| Shape::new(end.code(), &Listing::new(end.code()), &basis.state)).collect();

@@ -10,6 +10,7 @@ use crate::pass::CodeRef;
 use crate::view::code::{self, Exit};
 use crate::view::layout::{Layout, Link, Route};
 use crate::view::listing::Listing;
+use crate::view::snapshot::Snapshot;
 use crate::view::{Rect, ViewState};
 
 pub const TITLE: f64 = 22.0;
@@ -33,11 +34,17 @@ pub struct Shape {
     pub loops: Loops,
     /// For a block inside a folded loop: the header whose box stands for it.
     hidden_in: SecondaryMap<Block, Option<Block>>,
+    /// For machine code with no loop folded.
+    snapshot: Option<Snapshot>,
 }
 
 fn loops_of(len: usize, entry: u32, edges: impl Iterator<Item = (u32, u32)>) -> Loops {
     let graph = Graph::new(len, entry, &edges.collect::<Vec<_>>());
     Loops::new(&graph, &Dominators::new(&graph))
+}
+
+fn height(block: Block, lines: usize, state: &ViewState) -> f64 {
+    TITLE + if state.is_collapsed(block) || lines == 0 { 0.0 } else { LINE * lines as f64 + 2.0 * PADDING }
 }
 
 impl Shape {
@@ -58,11 +65,11 @@ impl Shape {
                 around.map(Block::from_u32).filter(|header| state.folded.contains(header)).last();
             hidden_in[block].into_iter().for_each(|header| members[header] += 1);
         }
-        let mut shape = Shape { nodes: Vec::new(), edges: Vec::new(), loops, hidden_in };
+        let snapshot = code.machine().filter(|_| state.folded.is_empty()).map(Snapshot::of);
+        let mut shape = Shape { nodes: Vec::new(), edges: Vec::new(), loops, hidden_in, snapshot };
         for (position, (block, rows)) in listing.blocks.iter().cloned().enumerate() {
             let folded = Some(members[block]).filter(|&count| count > 0);
-            let is_open = folded.is_none() && !state.is_collapsed(block) && !rows.is_empty();
-            let height = TITLE + if is_open { LINE * rows.len() as f64 + 2.0 * PADDING } else { 0.0 };
+            let height = if folded.is_some() { TITLE } else { height(block, rows.len(), state) };
             if shape.box_of(block) == block {
                 shape.nodes.push(Node { block, height, position, folded });
             }
@@ -73,6 +80,30 @@ impl Shape {
         shape.edges =
             edges.into_iter().map(|(from, to, exit)| (shape.box_of(from), shape.box_of(to), exit)).collect();
         shape
+    }
+
+    /// Becomes the shape of `code` if only heights differ. Otherwise it is of no more use.
+    pub fn resize(&mut self, code: CodeRef<'_>, listing: &Listing, state: &ViewState) -> bool {
+        let Some((old, function)) = self.snapshot.as_ref().zip(code.machine()) else { return false };
+        if !self.nodes.iter().map(|node| node.block).eq(function.layout.iter().copied()) {
+            return false;
+        }
+        let (changed, mut edges, mut exits) = (old.changed_blocks(function), &self.edges[..], Vec::new());
+        for (node, (block, rows)) in self.nodes.iter_mut().zip(&listing.blocks) {
+            let own;
+            (own, edges) = edges.split_at(edges.iter().take_while(|edge| edge.0 == *block).count());
+            node.height = height(*block, rows.len(), state);
+            if changed.contains(*block) {
+                exits.clear();
+                let next = function.layout.get(node.position + 1).copied();
+                code::each_exit(code, *block, next, |to, exit| exits.push((*block, to, exit)));
+                if exits != own {
+                    return false;
+                }
+            }
+        }
+        self.snapshot = Some(Snapshot::of(function));
+        true
     }
 
     /// The block whose box holds `block`.

@@ -62,7 +62,7 @@ fn nodes_stay_apart_and_inside_the_picture() {
     for (seed, Drawn { boxes, layout, .. }) in random_graphs() {
         let whole = Rect::new(0.0, 0.0, layout.size().width, layout.size().height);
         for (index, &node) in boxes.iter().enumerate() {
-            assert!(whole.covers(node), "seed {seed}");
+            assert_eq!(node.clipped(whole), node, "seed {seed}");
             assert!(!boxes[..index].iter().any(|other| other.meets(node)), "seed {seed}");
         }
     }

@@ -15,10 +15,7 @@ fn number(text: &str) -> Result<u64, String> {
 /// A number in hexadecimal is the word's bits, also for a float.
 fn word(text: &str, is_float: bool) -> Result<u32, String> {
     if (is_float || text.contains('.')) && !text.starts_with("0x") {
-        return text
-            .parse()
-            .map(|float: f64| (float as f32).to_bits())
-            .map_err(|_| format!("“{text}” is not a number"));
+        return text.parse().map(f32::to_bits).map_err(|_| format!("“{text}” is not a number"));
     }
     let value = number(text)?;
     let signed = i32::try_from(value.cast_signed()).map(i32::cast_unsigned);

@@ -145,3 +145,41 @@ test("the scheduler can be told to take another ready node", async ({ bench }) =
   await bench.settled();
   assert.notEqual(await headline.innerText(), first);
 });
+
+test("a live range can be split by hand", async ({ bench }) => {
+  await bench.open(DIVERGENT_IR, { name: "shader.ll" });
+  await bench.click(/^Register coalescer/, bench.pane("step"));
+  await bench.pane("lanes").locator("text", { hasText: "V_MUL_F32" }).first().waitFor();
+  await bench.pane("lanes").getByRole("application").focus();
+  await bench.press("ArrowDown", "ArrowDown", "ArrowDown", ".");
+  await bench.click(/^Split %\d+ here/);
+  await bench.click("Options");
+  assert.match(await bench.page.getByRole("textbox", { name: "Flags" }).inputValue(), /-split=shader:%\d+@\d+/);
+});
+
+test("text beyond ASCII reaches the engine whole", async ({ bench }) => {
+  await bench.open(`# Größe 😀\n${mir(chain(2), { name: "größe_😀_末" })}`);
+  assert.equal(await bench.page.title(), "größe_😀_末 · lanescope");
+  assert.equal(await bench.number("items"), 8);
+});
+
+test("work that was saved in format 1 opens with its view", async ({ bench }) => {
+  await bench.page.evaluate(async (text) => {
+    const pictures = { cameras: new Map([["lanes", { x: 0, y: 0, zoom: 1 }]]), pinned: [2147483652] };
+    const look = { selection: { reg: 2147483652 }, filter: { changes_code: false, outcomes: [] }, changes: "step", pictures };
+    const opening = { setup: { text: "", flags: "" }, goal: { Step: 2n }, look, note: "Kept", llc_output: "" };
+    const opened = indexedDB.open("lanescope");
+    await new Promise((done) => opened.addEventListener("success", done));
+    const records = opened.result.transaction("work", "readwrite").objectStore("work");
+    records.put(text, "text old");
+    records.put({ id: "old", title: "old.mir", time: 1, session: { version: 1, opening } }, "work old");
+    await new Promise((done) => records.transaction.addEventListener("complete", done));
+    // The example's pending save would put the tab back on the example.
+    addEventListener("pagehide", () => sessionStorage.setItem("lanescope place", "work old"));
+  }, mir(chain(3)));
+  await bench.page.reload();
+  await bench.settled();
+  assert.deepEqual([await bench.number("step"), await bench.number("steps")], [2, 3]);
+  assert.match(await bench.page.locator(".banner.note").innerText(), /Kept/);
+  await bench.pane("lanes").getByRole("button", { name: /^Unpin %4/ }).waitFor();
+});

@@ -122,5 +122,12 @@ test("a large function draws only what is visible", async ({ bench }) => {
   await bench.press("End");
   assert.equal(await bench.number("step"), 7000);
   await bench.pane("log").locator("[aria-current]", { hasText: "7000" }).waitFor();
+  await bench.pane("source").locator(".step-line", { hasText: "%14000:" }).waitFor();
   assert.ok((await bench.page.locator("*").count()) < 6000);
+
+  const log = bench.pane("log").getByRole("group", { name: "Steps" });
+  await log.evaluate((list) => list.scrollTo(0, 20 * 3000));
+  await log.getByText("3001", { exact: true }).waitFor();
+  await bench.click("Maximise All steps");
+  await log.getByText("3028", { exact: true }).waitFor();
 });

@@ -13,7 +13,9 @@ use xshell::{Shell, cmd};
 use super::Options;
 use crate::project::{self, announce};
 
-const INSTRUCTIONS_PER_STATEMENT: usize = 200;
+const INSTRUCTIONS_PER_UNIT: usize = 200;
+/// What `clang` makes of one statement of a kernel, by the time that it reaches the coalescer.
+const INSTRUCTIONS_PER_STATEMENT: usize = 129;
 
 pub struct Input {
     /// Inputs of one family differ only in size.
@@ -30,13 +32,13 @@ enum Recipe {
         job: &'static str,
         seed: u64,
     },
-    /// One small kernel for each two statements.
+    /// One small kernel for each two units of size.
     ManyKernels {
         job: &'static str,
     },
     Shape(Shape),
     Cascade,
-    /// IR of one block for each statement, through the whole pipeline.
+    /// IR of one block for each unit of size, through the whole pipeline.
     Program,
 }
 
@@ -88,13 +90,14 @@ impl Recipe {
     }
 
     fn text(self, shell: &Shell, options: &Options, size: usize) -> Result<String> {
+        let instructions = size * INSTRUCTIONS_PER_UNIT;
         let (job, seed, kernels, statements) = match self {
             Recipe::Shape(shape) => {
-                return Ok(registers::function(1, shape, size * INSTRUCTIONS_PER_STATEMENT).file());
+                return Ok(registers::function(1, shape, instructions).file());
             }
-            Recipe::Cascade => return Ok(cascade(size * INSTRUCTIONS_PER_STATEMENT).file()),
+            Recipe::Cascade => return Ok(cascade(instructions).file()),
             Recipe::Program => return Ok(program_of_size(1, size)),
-            Recipe::Kernel { job, seed } => (job, seed, 1, size),
+            Recipe::Kernel { job, seed } => (job, seed, 1, instructions / INSTRUCTIONS_PER_STATEMENT),
             Recipe::ManyKernels { job } => (job, 1, size.div_ceil(2), 2),
         };
         let (judge, numbers) = (&options.judge, [seed as usize, kernels, statements].map(|n| n.to_string()));

@@ -28,7 +28,7 @@ enum Part {
 pub struct Options {
     /// [default: all]
     parts: Vec<Part>,
-    /// In statements of a kernel; a generated function has 200 instructions for each
+    /// In units of about 200 instructions
     #[arg(long, num_args = 1.., default_values_t = [10, 100, 1000])]
     sizes: Vec<usize>,
     /// How many seeds each kernel has

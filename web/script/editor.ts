@@ -58,7 +58,7 @@ export class Editor {
   /** Counts edits and loads; work for an earlier one is dropped. */
   private version = 0;
   private loading: Promise<void> = Promise.resolve();
-  private following?: number;
+  private following?: ReturnType<typeof setTimeout>;
   private shown: [step?: number, selected?: number] = [];
 
   constructor(

@@ -8,6 +8,16 @@ export function assetUrl(path: string): string {
   return new URL(path, import.meta.url).href;
 }
 
+// The first worker loads beside the page's own code. If it fails unheard, its successor says why.
+let spare: Worker | undefined = new Worker(assetUrl("worker.js"));
+spare.addEventListener("error", () => (spare = undefined));
+
+export function startWorker(): Worker {
+  const worker = spare ?? new Worker(assetUrl("worker.js"));
+  spare = undefined;
+  return worker;
+}
+
 export function readFile(file: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     // Unlike `Blob.text`, this honours a UTF-16 byte order mark.

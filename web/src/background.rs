@@ -8,11 +8,10 @@ use lanescope_web::{Advance, Goal, Open, Progress, Setup};
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
-use crate::activity::PAUSE_MS;
+use crate::activity::{self, PAUSE_MS};
 use crate::app::App;
 use crate::engine::Engine;
 use crate::model::Notice;
-use crate::{activity, runner};
 
 /// Up to this size a job takes a few milliseconds, and so needs no worker of its own.
 const MOST_ITEMS_TO_SHARE: usize = 1_500;
@@ -46,7 +45,7 @@ fn start_boxed(app: &App, work: Box<dyn FnOnce(Engine) -> Work>) -> Option<Job> 
             return work(app.runner.engine()).await;
         }
         let setup = Setup { compare: None, ..app.model.setup.clone() };
-        let engine = runner::start_engine(Callback::from(move |cause| {
+        let engine = Engine::start(Callback::from(move |cause| {
             app.tell(Notice::Warning(format!("The result of a background job is missing. {cause}")));
         }));
         job.own.replace(Some(engine.clone()));

@@ -17,6 +17,7 @@ use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 use yew::prelude::*;
 
 use crate::activity::Busy;
+use crate::glue;
 
 /// Why a question got no answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,17 +36,10 @@ pub struct Engine {
 
 struct Line {
     worker: Worker,
-    phase: Cell<Phase>,
+    is_stopped: Cell<bool>,
     unsent: Array,
     waiting: RefCell<VecDeque<oneshot::Sender<JsValue>>>,
     on_crash: Callback<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Phase {
-    Starting,
-    Listening,
-    Stopped,
 }
 
 impl PartialEq for Engine {
@@ -55,10 +49,9 @@ impl PartialEq for Engine {
 }
 
 impl Engine {
-    pub fn start(url: &str, on_crash: Callback<String>) -> Engine {
-        let worker = Worker::new(url).expect_throw("the browser refused to start a worker");
-        let (phase, unsent) = (Cell::new(Phase::Starting), Array::new());
-        let line = Rc::new(Line { worker, phase, unsent, waiting: RefCell::default(), on_crash });
+    pub fn start(on_crash: Callback<String>) -> Engine {
+        let (is_stopped, unsent, waiting) = Default::default();
+        let line = Rc::new(Line { worker: glue::start_worker(), is_stopped, unsent, waiting, on_crash });
         let listen = |name, handle: fn(&Line, &Event)| {
             let heard = line.clone();
             EventListener::new(&line.worker, name, move |event| handle(&heard, event))
@@ -86,14 +79,14 @@ impl Engine {
     }
 
     pub fn is_stopped(&self) -> bool {
-        self.line.phase.get() == Phase::Stopped
+        self.line.is_stopped.get()
     }
 }
 
 impl Line {
     fn send(self: &Rc<Line>, request: &Request) -> oneshot::Receiver<JsValue> {
         let (sender, receiver) = oneshot::channel();
-        if self.phase.get() != Phase::Stopped {
+        if !self.is_stopped.get() {
             self.waiting.borrow_mut().push_back(sender);
             self.unsent.push(&pack(request));
             let line = self.clone();
@@ -103,7 +96,7 @@ impl Line {
     }
 
     fn post(&self) {
-        if self.phase.get() == Phase::Listening && self.unsent.length() > 0 {
+        if self.unsent.length() > 0 {
             self.worker.post_message(&self.unsent).expect_throw("requests can be cloned");
             self.unsent.set_length(0);
         }
@@ -111,11 +104,6 @@ impl Line {
 
     fn receive(&self, event: &Event) {
         match serde_wasm_bindgen::from_value(event.unchecked_ref::<MessageEvent>().data()) {
-            Ok(Reply::Started) if self.phase.get() == Phase::Starting => {
-                self.phase.set(Phase::Listening);
-                self.post();
-            }
-            Ok(Reply::Started) => {}
             Ok(Reply::Answers(answers)) => {
                 for answer in answers {
                     let asker = self.waiting.borrow_mut().pop_front();
@@ -149,7 +137,7 @@ impl Line {
     fn stop(&self) -> bool {
         self.worker.terminate();
         self.waiting.borrow_mut().clear();
-        self.phase.replace(Phase::Stopped) != Phase::Stopped
+        !self.is_stopped.replace(true)
     }
 }
 

@@ -7,6 +7,8 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(js_name = assetUrl)]
     pub fn asset_url(path: &str) -> String;
+    #[wasm_bindgen(js_name = startWorker)]
+    pub fn start_worker() -> web_sys::Worker;
     #[wasm_bindgen(catch, js_name = readFile)]
     pub async fn read_file(file: &web_sys::Blob) -> Result<JsString, JsValue>;
     #[wasm_bindgen(js_name = fetchText)]

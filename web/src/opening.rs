@@ -13,10 +13,10 @@ use wasm_bindgen_futures::JsFuture;
 use yew::Callback;
 
 use crate::app::App;
-use crate::engine::Fault;
+use crate::engine::{Engine, Fault};
+use crate::glue;
 use crate::model::{Action, Course, Notice, Origin, Work};
 use crate::saving::{self, Place};
-use crate::{glue, runner};
 
 const EXAMPLE: &str = include_str!("../../static/example.mir");
 
@@ -142,7 +142,7 @@ async fn any_text(app: &App, text: JsString, title: &str) -> Result<Action, Stri
 async fn link(app: &App, text: JsString, work: Work) -> Result<Action, String> {
     let mut engine = app.runner.engine();
     if engine.is_stopped() {
-        engine = runner::start_engine(Callback::noop());
+        engine = Engine::start(Callback::noop());
     }
     match engine.ask(ReadLink(Text(text))).await {
         Ok(opening) => Ok(Action::Open(work, Rc::new(opening))),

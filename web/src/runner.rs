@@ -9,7 +9,6 @@ use yew::prelude::*;
 
 use crate::activity::Busy;
 use crate::engine::{Engine, Fault};
-use crate::glue::asset_url;
 use crate::model::{Action, Model, Status};
 
 pub struct Runner {
@@ -97,11 +96,7 @@ impl Runner {
     }
 }
 
-pub fn start_engine(on_crash: Callback<String>) -> Engine {
-    Engine::start(&asset_url("worker.js"), on_crash)
-}
-
 fn start_main(dispatcher: &UseReducerDispatcher<Model>) -> Engine {
     let dispatcher = dispatcher.clone();
-    start_engine(Callback::from(move |cause| dispatcher.dispatch(Action::Report(Status::Crashed(cause)))))
+    Engine::start(Callback::from(move |cause| dispatcher.dispatch(Action::Report(Status::Crashed(cause)))))
 }

@@ -185,3 +185,10 @@ pageTests({ serviceWorkers: "block" })("a part that cannot be fetched is said, a
   assert.ok((await bench.number("steps")) > 10);
   bench.complaints.length = 0;
 });
+
+pageTests({ serviceWorkers: "block" })("an engine that cannot be fetched is said", async ({ bench }) => {
+  await bench.page.context().route(/worker\.js/, (route) => route.abort());
+  await bench.page.reload();
+  await bench.settled("error");
+  assert.match(await bench.page.getByRole("alert").innerText(), /could not be loaded/);
+});

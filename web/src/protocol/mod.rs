@@ -69,8 +69,6 @@ questions! {
 /// The page posts an array of packed `Request`s, and the worker posts one of these, as an object.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// The worker now listens. What is posted before this is lost.
-    Started,
     /// For each request, a packed `Result` whose error is a sentence for the user.
     Answers(#[serde(with = "serde_wasm_bindgen::preserve")] Array),
     /// After either of these, the worker is of no more use.

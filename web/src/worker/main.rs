@@ -35,7 +35,6 @@ fn main() {
         post(&Reply::Answers(answers));
     };
     EventListener::new(&scope(), "message", serve).forget();
-    post(&Reply::Started);
 }
 
 fn answer(sessions: &mut Sessions, request: Request) -> JsValue {

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::passages::Passages;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, RegOperand, VReg};
 use crate::order::{Order, order_distinct};
@@ -97,12 +98,15 @@ struct Facts {
     live_in: LaneMask,
     live_out: LaneMask,
     defined_in: LaneMask,
+    /// The end of a passage from this block with no access inside. The blocks there get no facts.
+    crosses_to: Option<Block>,
 }
 
-/// Solves one register at a time, in time proportional to the blocks in which it is live.
+/// Solves one register at a time, and visits only blocks in which it is live.
 pub struct Dataflow<'a> {
     function: &'a Function,
     slots: &'a Slots,
+    passages: Passages,
     facts: SecondaryMap<Block, Facts>,
     seen: Vec<Block>,
     work: Vec<Block>,
@@ -110,7 +114,8 @@ pub struct Dataflow<'a> {
 
 impl<'a> Dataflow<'a> {
     pub fn new(function: &'a Function, slots: &'a Slots) -> Dataflow<'a> {
-        Dataflow { function, slots, facts: SecondaryMap::new(), seen: Vec::new(), work: Vec::new() }
+        let passages = Passages::new(function);
+        Dataflow { function, slots, passages, facts: SecondaryMap::new(), seen: Vec::new(), work: Vec::new() }
     }
 
     fn visit(&mut self, block: Block) -> &mut Facts {
@@ -123,6 +128,11 @@ impl<'a> Dataflow<'a> {
     fn in_block<'b>(&self, accesses: &'b [Access], block: Block) -> &'b [Access] {
         let (start, end) = self.facts[block].accesses;
         &accesses[start as usize..end as usize]
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> + use<'a> {
+        let beyond = self.facts[block].crosses_to;
+        self.function.successors(block).filter(move |_| beyond.is_none()).chain(beyond)
     }
 
     fn find_live(&mut self, accesses: &[Access]) {
@@ -144,8 +154,13 @@ impl<'a> Dataflow<'a> {
         }
         while let Some(block) = self.work.pop() {
             let live = self.facts[block].live_in;
-            for &pred in self.function.predecessors(block).iter().filter(|_| live.any()) {
+            if live.is_empty() {
+                continue;
+            }
+            let start = self.passages.clear_start(block, accesses, |access| access.block);
+            for &pred in if start.is_some() { start.as_slice() } else { self.function.predecessors(block) } {
                 let facts = self.visit(pred);
+                facts.crosses_to = start.map(|_| block);
                 facts.live_out |= live;
                 if !facts.live_in.covers(live & !facts.overwritten) {
                     facts.live_in |= live & !facts.overwritten;
@@ -160,7 +175,7 @@ impl<'a> Dataflow<'a> {
         while let Some(block) = self.work.pop() {
             let local = self.in_block(accesses, block).iter();
             let defined = local.fold(self.facts[block].defined_in, |lanes, access| access.defines(lanes));
-            for next in self.function.successors(block) {
+            for next in self.successors(block) {
                 let facts = &mut self.facts[next];
                 if !facts.defined_in.covers(defined & facts.live_in) {
                     facts.defined_in |= defined & facts.live_in;
@@ -179,7 +194,7 @@ impl<'a> Dataflow<'a> {
                 let local = self.in_block(accesses, block);
                 let reads = local.iter().take_while(|access| access.action == Action::Read).count();
                 out.extend(&local[..reads]);
-                self.work.extend(self.function.successors(block).filter(|_| reads == local.len()));
+                self.work.extend(self.successors(block).filter(|_| reads == local.len()));
             }
         }
     }
@@ -218,8 +233,9 @@ impl<'a> Dataflow<'a> {
             }
             let (mut start, mut defined) = (slots.block_start(block), facts.defined_in);
             let mut written = (LaneMask::NONE, start);
+            let exit = facts.crosses_to.map_or(slots.block_end(block), |beyond| slots.block_start(beyond));
             for access in local.iter().map(Some).chain([None]) {
-                let end = access.map_or(slots.block_end(block), |access| access.slot);
+                let end = access.map_or(exit, |access| access.slot);
                 let dead_end = written.1.clamp(start, end.max(start));
                 push(out, Stretch { start, end: dead_end, live: live | written.0, needed: live & defined });
                 push(out, Stretch { start: dead_end, end, live, needed: live & defined });

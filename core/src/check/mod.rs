@@ -6,6 +6,7 @@ mod allocation;
 mod dataflow;
 mod finding;
 mod liveness;
+mod passages;
 pub(crate) mod reads;
 mod relax;
 mod values;

@@ -40,7 +40,7 @@ impl Test {
 
 pub(super) struct Walker<'a> {
     function: &'a Function,
-    pub next: SecondaryMap<Block, Option<Block>>,
+    next: SecondaryMap<Block, Option<Block>>,
 }
 
 impl<'a> Walker<'a> {

@@ -10,6 +10,7 @@ use super::shape::recomputes;
 use super::trace::Trace;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
+use crate::check::passages::Passages;
 use crate::mir::{Block, Inst};
 use crate::tables::LaneMask;
 
@@ -34,6 +35,7 @@ pub struct Prover<'a> {
     before: &'a Trace<'a>,
     after: &'a Trace<'a>,
     dominators: Dominators,
+    passages: Passages,
     open: Vec<(Claim, LaneMask)>,
     assumed: FxHashMap<Claim, LaneMask>,
     /// What the current proof added to `assumed`, to be taken back if it fails.
@@ -46,7 +48,17 @@ impl<'a> Prover<'a> {
     pub fn new(before: &'a Trace<'a>, after: &'a Trace<'a>) -> Prover<'a> {
         let (assumed, recomputed) = Default::default();
         let dominators = Dominators::new(&Graph::of_blocks(before.function));
-        Prover { before, after, dominators, open: Vec::new(), assumed, added: Vec::new(), recomputed }
+        let passages = Passages::new(before.function);
+        Prover {
+            before,
+            after,
+            dominators,
+            passages,
+            open: Vec::new(),
+            assumed,
+            added: Vec::new(),
+            recomputed,
+        }
     }
 
     /// Whether the use at position `now` of `inst` reads what the one at `then` read before the pass.
@@ -132,9 +144,9 @@ impl<'a> Prover<'a> {
         self.added.push((claim, lanes));
         let (before, after) = (self.before, self.after);
         let unchanged = ([Piece::whole(claim.before)], [Piece::whole(claim.after)]);
-        let writer = self.last_writer(claim);
+        let shortcut = self.last_writer(claim).or_else(|| self.clear_start(claim, lanes));
         for &pred in
-            if writer.is_some() { writer.as_slice() } else { before.function.predecessors(claim.block) }
+            if shortcut.is_some() { shortcut.as_slice() } else { before.function.predecessors(claim.block) }
         {
             let old = before.at_exit(pred, claim.before).unwrap_or(&unchanged.0);
             let new = after.at_exit(pred, claim.after).unwrap_or(&unchanged.1);
@@ -161,6 +173,19 @@ impl<'a> Prover<'a> {
         let (a, b) = (self.before.sole_writer(claim.before)?, self.after.sole_writer(claim.after)?);
         let (first, last) = if dominates(a, b) { (a, b) } else { (b, a) };
         (dominates(first, last) && last != claim.block && dominates(last, claim.block)).then_some(last)
+    }
+
+    /// The start of a passage to the claim's block, inside which neither side is written or dies.
+    fn clear_start(&self, claim: Claim, lanes: LaneMask) -> Option<Block> {
+        let clear_of = |stops: &[Block]| self.passages.clear_start(claim.block, stops, |&stop| stop);
+        let old = clear_of(self.before.writers(claim.before)?)?;
+        let new = clear_of(self.after.writers(claim.after)?)?;
+        let lanes_after = LaneMask(lanes.0.rotate_left(claim.turn.into()));
+        let live = match self.after.live_since(claim.after, lanes_after, claim.block) {
+            Some(since) if since == claim.block => return None,
+            since => clear_of(since.as_slice())?,
+        };
+        [old, new, live].into_iter().max_by_key(|&start| self.passages.position(start))
     }
 
     /// `new` gives the result of `old` if it is the same pure operation on the same values.

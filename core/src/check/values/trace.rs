@@ -1,12 +1,11 @@
 //! Runs each block once on symbols, and records what each operand read and what the block left behind.
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::content::{Content, LaneMaps, Piece, Place, Source, opposite, overlay};
 use crate::analysis::effects::mask_preserves;
-use crate::analysis::live::LiveIntervals;
+use crate::analysis::live::{LiveIntervals, Subrange};
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, RegOperand, VReg};
 use crate::tables::{LaneMask, Opcode, PhysReg, RegUnit, SubReg, Tables};
@@ -21,8 +20,8 @@ pub struct Trace<'a> {
     /// By `OperandId`.
     reads: Vec<Span>,
     exits: FxHashMap<(Block, Place), Span>,
-    /// The last block that writes each register, and how many do.
-    writers: SecondaryMap<VReg, (Option<Block>, u32)>,
+    /// In layout order.
+    writers: FxHashMap<Place, SmallVec<[Block; 2]>>,
 }
 
 pub fn is_copy(opcode: Opcode) -> bool {
@@ -49,9 +48,7 @@ impl<'a> Trace<'a> {
             for (place, content) in machine.leave_block() {
                 let span = trace.keep(&content);
                 trace.exits.insert((block, place), span);
-                if let Place::Virtual(reg) = place {
-                    trace.writers[reg] = (Some(block), trace.writers[reg].1 + 1);
-                }
+                trace.writers.entry(place).or_default().push(block);
             }
         }
         trace
@@ -75,9 +72,13 @@ impl<'a> Trace<'a> {
         }
     }
 
+    fn with_subranges(&self, reg: VReg) -> Option<&'a LiveIntervals> {
+        self.intervals.filter(|intervals| intervals.of(reg).has_subranges())
+    }
+
     /// The lanes of `reg` that no subrange holds at a slot.
     pub fn dead_lanes(&self, reg: VReg, slot: impl Fn(&Slots) -> Slot) -> Option<Piece> {
-        let intervals = self.intervals.filter(|intervals| intervals.of(reg).has_subranges())?;
+        let intervals = self.with_subranges(reg)?;
         let live =
             intervals.of(reg).subranges.iter().filter(|sub| sub.range.is_live_at(slot(&intervals.slots)));
         Piece::whole(Source::Dead(reg))
@@ -100,13 +101,35 @@ impl<'a> Trace<'a> {
         id.map_or(&[], |id| self.content(self.reads[id.as_u32() as usize]))
     }
 
-    /// The one block that can change `source`, if all others leave it alone.
+    /// The blocks that can change `source`, in layout order; `None` if they are not listed.
+    pub fn writers(&self, source: Source) -> Option<&[Block]> {
+        match source {
+            Source::Entry(place) => Some(self.writers.get(&place).map_or(&[], |blocks| blocks)),
+            Source::Read(..) => None,
+            _ => Some(&[]),
+        }
+    }
+
+    /// The one block that can change the virtual register `source`, if all others leave it alone.
     pub fn sole_writer(&self, source: Source) -> Option<Block> {
+        match (source, self.writers(source)?) {
+            (Source::Entry(Place::Virtual(reg)), &[only]) if self.with_subranges(reg).is_none() => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The latest block in which a segment starts that brings `lanes` of `source` to `block`, or `block`
+    /// itself if some have none. `None` if these lanes cannot die on the way.
+    pub fn live_since(&self, source: Source, lanes: LaneMask, block: Block) -> Option<Block> {
         let Source::Entry(Place::Virtual(reg)) = source else { return None };
-        let (last, count) = self.writers[reg];
-        last.filter(|_| {
-            count == 1 && self.intervals.is_none_or(|intervals| !intervals.of(reg).has_subranges())
-        })
+        let intervals = self.with_subranges(reg)?;
+        let entry = intervals.slots.block_start(block);
+        let since = |sub: &Subrange| {
+            let segments = &sub.range.segments;
+            let last = segments[..segments.partition_point(|segment| segment.start < entry)].last();
+            last.filter(|segment| segment.end >= entry).map_or(entry, |segment| segment.start)
+        };
+        intervals.of(reg).subranges_over(lanes).map(since).max().map(|slot| intervals.slots.block_at(slot))
     }
 
     /// What `source` is at the end of `block`, in terms of that block's entry; `None` if it is unchanged.

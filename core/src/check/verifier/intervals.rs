@@ -1,12 +1,13 @@
 //! The structure of live intervals. Whether they have the right extent is the liveness check's question.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
 use super::{CHECK, Report};
 use crate::analysis::live::{Interval, LiveIntervals, Range, Segment};
 use crate::analysis::slots::{Slot, Slots};
+use crate::check::passages::Passages;
 use crate::check::{Finding, Severity};
-use crate::mir::{Block, Function, Inst, RegOperand, VReg, print};
+use crate::mir::{Function, Inst, RegOperand, VReg, print};
 use crate::tables::LaneMask;
 
 type Verdict = Result<(), (Slot, &'static str)>;
@@ -18,13 +19,12 @@ fn require(holds: bool, slot: Slot, fault: &'static str) -> Verdict {
 struct Code<'a> {
     function: &'a Function,
     slots: &'a Slots,
-    positions: SecondaryMap<Block, u32>,
+    passages: Passages,
 }
 
 pub fn verify(function: &Function, intervals: &LiveIntervals, report: &mut Report) {
     let slots = &intervals.slots;
-    let mut code = Code { function, slots, positions: SecondaryMap::new() };
-    function.layout.iter().zip(0..).for_each(|(&block, position)| code.positions[block] = position);
+    let code = Code { function, slots, passages: Passages::new(function) };
     let mut note = |reg: VReg, lanes: Option<LaneMask>, verdict: Verdict| {
         let Err((slot, fault)) = verdict else { return };
         report.add(Severity::Error, || {
@@ -109,8 +109,12 @@ impl Code<'_> {
 
     /// Where a value enters a block, each predecessor must bring it, or else it must be a PHI value.
     fn entries(&self, range: &Range, segment: &Segment, def: Slot, is_main: bool) -> Verdict {
-        let first = self.positions[self.slots.block_at(segment.start)] as usize;
-        for &block in &self.function.layout[first..] {
+        let mut position = self.passages.position(self.slots.block_at(segment.start));
+        while let Some(&block) = self.function.layout.get(position as usize) {
+            // The edges of a passage that the segment covers all carry its value.
+            let ends = self.passages.leading_from(block);
+            let covered = ends.partition_point(|&end| self.slots.block_start(end) < segment.end);
+            position = ends[..covered].last().map_or(position, |&end| self.passages.position(end)) + 1;
             let start = self.slots.block_start(block);
             if start >= segment.end {
                 break;

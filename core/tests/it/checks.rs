@@ -231,6 +231,38 @@ fn losing_a_defined_lane_is_an_error() {
     assert_breaks(LOOPING, "now reads an undefined value", |after| after.remove(on_line(after, "e32 1")));
 }
 
+/// `llc-22` gives the same wrong code, and its verifier rejects the intervals.
+#[test]
+fn llvm_loses_a_lane_with_the_implicit_def_of_another() {
+    let before = parse(&body(
+        "bb.0:
+        undef %0.sub1:vreg_64 = V_MOV_B32_e32 1, implicit $exec
+        %0.sub0:vreg_64 = IMPLICIT_DEF
+        undef %1.sub0:vreg_64 = V_MOV_B32_e32 2, implicit $exec
+        %1.sub1:vreg_64 = COPY %0.sub1
+        S_ENDPGM 0, implicit %1",
+    ));
+    let findings = check_change(&before, &coalesced(&before), None);
+    assert_finds(&findings, "values", Severity::Error, "now reads an undefined value");
+}
+
+#[test]
+fn a_write_inside_one_of_several_ifs_is_not_skipped() {
+    let text = "bb.0:
+        %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+        S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+        bb.1:
+        S_NOP 1, implicit-def %1:vgpr_32
+        bb.2:
+        S_CBRANCH_SCC1 %bb.4, implicit undef $scc
+        bb.3:
+        bb.4:
+        S_ENDPGM 0, implicit %0";
+    assert_breaks(text, "now reads the result of `S_NOP 1", |after| {
+        operand(after, "S_NOP 1", 1).reg_mut().unwrap().reg = VReg::from_u32(0).into();
+    });
+}
+
 #[test]
 fn an_undefined_lane_may_become_anything() {
     let before = parse(&body(LOOPING));

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use lanescope_core::link::{FILE_EXTENSION, Link, MAX_COMMENT_LINK_CHARS};
-use lanescope_core::timeline::{Flags, Input, Timeline};
+use lanescope_core::timeline::{Flags, Input};
 
 use crate::source::Source;
-use crate::{Error, Result, output};
+use crate::{Error, Result, output, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,20 +76,9 @@ impl Position {
         let index = source.choose(input, self.function.as_deref())?;
         link.function = Some(input.names()[index].to_owned());
         if self.step > 0 {
-            link.step = timeline_with(self.step, input, index)?.name_step(self.step);
+            link.step = steps::timeline_with(self.step, input, index)?.name_step(self.step);
         }
         Ok(link)
-    }
-}
-
-/// The finished run of the function at `index`, if it has that step.
-pub fn timeline_with(step: usize, input: &Input, index: usize) -> Result<Timeline> {
-    let mut timeline =
-        input.timeline(index).ok_or_else(|| Error::Failed("there is no function".to_owned()))?;
-    timeline.finish();
-    match timeline.last_step() {
-        last if last < step => Err(Error::Usage(format!("there is no step {step}; the last is {last}"))),
-        _ => Ok(timeline),
     }
 }
 

@@ -7,7 +7,7 @@ use lanescope_core::timeline::{self, BugTrial, Checking, Flags, Input, Task, Tim
 
 use crate::results::{CodeOutput, Results};
 use crate::source::Source;
-use crate::{Error, Result, dump, link, output, steps};
+use crate::{Error, Result, dump, output, steps};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -62,7 +62,7 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     let mut input = source.read(given)?;
     let first = source.choose(&input, args.function.as_deref())?;
     if let Some(step) = args.export_step {
-        let mut timeline = link::timeline_with(step, &input, first)?;
+        let mut timeline = steps::timeline_with(step, &input, first)?;
         timeline.seek(step);
         return output::write(&args.output, &timeline.export_test(&input).text);
     }

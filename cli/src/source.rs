@@ -1,5 +1,6 @@
 //! The input file, and messages that point into it.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
@@ -15,10 +16,13 @@ use crate::{Error, Result, output};
 
 /// After so many of a kind, the others are only counted.
 const MOST_SHOWN: usize = 20;
+const LINES_PER_PAGE: usize = 1024;
 
 pub struct Source {
     pub name: String,
     pub text: Arc<String>,
+    /// Spares each message a search from the top of a large file.
+    page_starts: OnceCell<Vec<usize>>,
 }
 
 /// A line from 1, and perhaps a column from 1 in characters.
@@ -45,7 +49,7 @@ impl Source {
             Ok(marked) => paste::decode(marked.as_bytes()).into_owned(),
             Err(other) => paste::decode(other.as_bytes()).into_owned(),
         };
-        Source { name, text: Arc::new(text) }
+        Source { name, text: Arc::new(text), page_starts: OnceCell::new() }
     }
 
     /// Reads the text and shows what the reader had to say. Fails if any of it is an error.
@@ -82,9 +86,17 @@ impl Source {
         }
     }
 
+    fn line(&self, index: usize) -> Option<&str> {
+        let page_starts = self.page_starts.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(later).step_by(LINES_PER_PAGE).collect()
+        });
+        self.text[*page_starts.get(index / LINES_PER_PAGE)?..].lines().nth(index % LINES_PER_PAGE)
+    }
+
     pub fn show(&self, level: Level<'_>, message: &str, place: Option<Place>, footnote: Option<&str>) {
         let snippet = place.and_then(|(number, column)| {
-            let line = self.text.lines().nth((number as usize).checked_sub(1)?)?;
+            let line = self.line((number as usize).checked_sub(1)?)?;
             let start = line.len() - line.trim_start().len();
             let span = column.map_or(start..line.len(), |column| word_at(line, column));
             let snippet = Snippet::source(line).path(&*self.name).line_start(number as usize);
@@ -104,11 +116,23 @@ fn word_at(line: &str, column: u32) -> std::ops::Range<usize> {
 
 fn read_bounded(from: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let limit = MAX_INPUT_BYTES as u64;
-    let too_large = || io::Error::other(format!("it is over the limit of {} MB", limit >> 20));
+    let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
     if expected > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(expected as usize + 1);
     from.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_found_on_every_page() {
+        let text: String = (0..2 * LINES_PER_PAGE).map(|index| format!("{index}\r\n")).collect();
+        let source = Source::of_bytes(String::new(), text.clone().into_bytes());
+        assert!((0..).map_while(|index| source.line(index)).eq(text.lines()));
+    }
 }

@@ -5,10 +5,22 @@ use std::fmt::Write;
 use annotate_snippets::Level;
 use lanescope_core::check::Severity;
 use lanescope_core::mir::{Inst, Reg, print};
-use lanescope_core::timeline::{StepFinding, Timeline};
+use lanescope_core::timeline::{Input, StepFinding, Timeline};
 use serde_json::{Value, json};
 
 use crate::source::Source;
+use crate::{Error, Result};
+
+/// The finished run of the function at `index`, if it has that step.
+pub fn timeline_with(step: usize, input: &Input, index: usize) -> Result<Timeline> {
+    let mut timeline =
+        input.timeline(index).ok_or_else(|| Error::Failed("there is no function".to_owned()))?;
+    timeline.finish();
+    match timeline.last_step() {
+        last if last < step => Err(Error::Usage(format!("there is no step {step}; the last is {last}"))),
+        _ => Ok(timeline),
+    }
+}
 
 pub fn explained(timeline: &mut Timeline) -> String {
     let mut text = String::new();

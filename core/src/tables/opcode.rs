@@ -33,7 +33,6 @@ impl Opcode {
     pub const PATCHABLE_FUNCTION_ENTER: Opcode = Opcode(37);
     pub const PATCHABLE_FUNCTION_EXIT: Opcode = Opcode(39);
     pub const PATCHABLE_TAIL_CALL: Opcode = Opcode(40);
-    pub const CONVERGENCECTRL_GLUE: Opcode = Opcode(51);
     /// An opcode that the tables do not have. Its instruction keeps the name.
     pub const UNKNOWN: Opcode = Opcode(u16::MAX);
 }
@@ -152,10 +151,6 @@ impl Tables {
     #[inline]
     pub fn find_opcode(&self, name: &str) -> Option<Opcode> {
         self.opcodes.names.find(name).map(Opcode)
-    }
-
-    pub fn opcode_count(&self) -> usize {
-        self.opcodes.names.len()
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::late::{implicit_use, opposite};
 use super::size::{entry_nops, patch_bytes, plain_size};
-use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger, Spill};
+use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger, Spill, opcode_name};
 use crate::mir::{Block, Function, Inst, Operand, Text};
 use crate::tables::Opcode;
 
@@ -12,10 +12,6 @@ const PUSH: i64 = 16;
 
 pub(super) struct Hooks;
 
-fn name(function: &Function, inst: Inst) -> &'static str {
-    function.tables().opcode_name(function.opcode(inst))
-}
-
 impl LateHooks for Hooks {
     fn size(&self, function: &Function, inst: Inst) -> Option<u64> {
         match function.opcode(inst) {
@@ -24,7 +20,7 @@ impl LateHooks for Hooks {
             Opcode::PATCHABLE_FUNCTION_ENTER => {
                 entry_nops(function).map(|nops| 4 * nops).or(plain_size(function, inst))
             }
-            _ if name(function, inst) == "SPACE" => {
+            _ if opcode_name(function, inst) == "SPACE" => {
                 function.operands(inst).get(1)?.imm().map(|bytes| u64::from(bytes as u32))
             }
             _ => plain_size(function, inst),
@@ -36,7 +32,7 @@ impl LateHooks for Hooks {
     }
 
     fn reach(&self, function: &Function, branch: Inst, bits: &BranchBits) -> Option<Reach> {
-        let bits = match name(function, branch) {
+        let bits = match opcode_name(function, branch) {
             "B" => bits.aarch64_b,
             "Bcc" => bits.aarch64_bcc,
             name if name.starts_with("TB") => bits.aarch64_tbz,
@@ -48,7 +44,7 @@ impl LateHooks for Hooks {
     }
 
     fn inverted(&self, function: &Function, branch: Inst) -> Option<BranchCode> {
-        let (name, desc) = (name(function, branch), function.desc(branch));
+        let (name, desc) = (opcode_name(function, branch), function.desc(branch));
         let explicit = function.operands(branch).iter().copied().take(desc.operand_count.into());
         let mut code: BranchCode =
             (function.opcode(branch), explicit.chain(desc.implicit_uses().map(implicit_use)).collect());
@@ -62,7 +58,7 @@ impl LateHooks for Hooks {
     }
 
     fn only_marks_the_end(&self, function: &Function, inst: Inst) -> bool {
-        name(function, inst).starts_with("SpeculationBarrier")
+        opcode_name(function, inst).starts_with("SpeculationBarrier")
     }
 
     /// The linker extends a `B` with a thunk, which may overwrite `$x16`.

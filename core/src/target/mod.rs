@@ -30,6 +30,7 @@ pub use size::inst_size;
 use triple::Mode;
 pub use triple::known_triples;
 
+use crate::mir::{Function, Inst};
 use crate::tables::format::Bits;
 use crate::tables::processors::{Processor, Profile};
 use crate::tables::{Commute, Opcode, OpcodeDesc, OpcodeTraits, PhysReg, Tables};
@@ -192,4 +193,9 @@ impl Target {
     pub fn callee_saved(&self) -> impl Iterator<Item = PhysReg> + use<> {
         self.numbers(self.profile.callee_saved).iter().map(|&reg| PhysReg(reg))
     }
+}
+
+/// Empty for an opcode that the tables do not have, so that no hook matches it.
+fn opcode_name(function: &Function, inst: Inst) -> &'static str {
+    function.tables().opcode_name(function.opcode(inst))
 }

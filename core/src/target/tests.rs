@@ -33,8 +33,8 @@ fn every_name_of_every_target_is_found_again() {
     for triple in known_triples() {
         let tables = target(triple, "", "").tables;
         assert_eq!(tables.opcode_name(Opcode::COPY), "COPY");
-        assert_eq!(tables.opcode_name(Opcode::CONVERGENCECTRL_GLUE), "CONVERGENCECTRL_GLUE");
-        for opcode in (0..tables.opcode_count() as u16).map(Opcode) {
+        assert_eq!(tables.opcode_name(Opcode::PATCHABLE_TAIL_CALL), "PATCHABLE_TAIL_CALL");
+        for opcode in (0..).map(Opcode).take_while(|&opcode| !tables.opcode_name(opcode).is_empty()) {
             assert_eq!(tables.find_opcode(tables.opcode_name(opcode)), Some(opcode));
         }
         for name in (0..tables.reg_count() as u16).map(|reg| tables.reg_name(PhysReg(reg))) {

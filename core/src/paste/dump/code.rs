@@ -5,6 +5,7 @@ use super::{inline_asm, old};
 use crate::mir::Notes;
 use crate::paste::shapes;
 use crate::paste::sheet::{Row, line_of};
+use crate::tables::format::Bits;
 use crate::tables::{PhysReg, Tables};
 use crate::target::Target;
 
@@ -20,7 +21,9 @@ pub fn translate(rows: &mut [Row<'_>], section: &mut Section, target: &Target, n
     for index in section.rows.clone() {
         let row = &mut rows[index];
         let slot = shapes::slot_prefix(row.code()).map(|(slot, rest)| (slot, row.text().len() - rest.len()));
-        slot.into_iter().for_each(|(_, length)| row.drop_start(length));
+        if let Some((_, length)) = slot {
+            row.drop_start(length);
+        }
         let code = row.code();
         if let Some((number, rest)) = shapes::block_number(code) {
             block = Some(number);
@@ -83,10 +86,7 @@ fn named_mask(code: &str, tables: &Tables) -> String {
             names.map(|name| tables.find_reg(&name.to_ascii_lowercase())).collect::<Option<_>>()?;
         let more: usize = list.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0);
         let fits = |mask: &[u32]| {
-            let has = |reg: &PhysReg| {
-                mask.get(reg.index() / 32).is_some_and(|word| word >> (reg.index() % 32) & 1 == 1)
-            };
-            shown.iter().all(has)
+            shown.iter().all(|reg| Bits(mask).has(reg.index()))
                 && mask.iter().map(|word| word.count_ones() as usize).sum::<usize>()
                     == shown.len().saturating_add(more)
         };

@@ -7,7 +7,7 @@ mod spill;
 pub(super) use registers::{callee_saved, reserve, starts_the_stack};
 
 use super::late::{flagged, opposite};
-use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger};
+use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger, opcode_name};
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags};
 
 const CONDITIONS: [[&str; 2]; 3] = [
@@ -52,8 +52,7 @@ impl LateHooks for Hooks {
 
     fn inverted(&self, function: &Function, branch: Inst) -> Option<BranchCode> {
         let target = &function.target;
-        let opcode =
-            target.opcode(opposite(&CONDITIONS, target.tables.opcode_name(function.opcode(branch)))?);
+        let opcode = target.opcode(opposite(&CONDITIONS, opcode_name(function, branch))?);
         let tested = match target.desc(opcode).implicit_uses().next()? {
             reg if reg == target.reg("vcc") && !target.has_feature("wavefrontsize64") => target.reg("vcc_lo"),
             reg => reg,
@@ -64,7 +63,7 @@ impl LateHooks for Hooks {
     }
 
     fn only_marks_the_end(&self, function: &Function, inst: Inst) -> bool {
-        function.tables().opcode_name(function.opcode(inst)).ends_with("_term")
+        opcode_name(function, inst).ends_with("_term")
     }
 
     fn long_branch(

@@ -1,6 +1,6 @@
 //! AMDGPU: a vector move may be repeated under another exec mask.
 
-use super::{Hooks, names, opcode_name};
+use super::{Hooks, is_reg_named, opcode_name};
 use crate::mir::{Function, Inst, RegOperand};
 use crate::tables::{OpcodeFlags, OpcodeTraits};
 
@@ -22,7 +22,7 @@ impl Hooks for Amdgcn {
         let gathers_threads =
             desc.flags.contains(OpcodeFlags::COMPARE) || opcode_name(function, inst) == "V_READFIRSTLANE_B32";
         operand.is_implicit()
-            && names(function, operand, "exec")
+            && is_reg_named(function, operand, "exec")
             && desc.target_flags & VALU != 0
             && !gathers_threads
     }

@@ -5,7 +5,7 @@ mod amdgcn;
 mod riscv;
 mod x86;
 
-use super::{Family, Target};
+use super::{Family, Target, opcode_name};
 use crate::analysis::mentions::Mentions;
 use crate::mir::{Function, Inst, Operand, RegOperand};
 use crate::tables::{ImmediateChange, Opcode, OpcodeTraits};
@@ -68,11 +68,7 @@ fn is_cheap_by_table(function: &Function, inst: Inst) -> bool {
     function.target.traits(function.opcode(inst)).contains(OpcodeTraits::CHEAP_WITH_REGISTERS)
 }
 
-fn opcode_name(function: &Function, inst: Inst) -> &'static str {
-    function.tables().opcode_name(function.opcode(inst))
-}
-
-fn names(function: &Function, operand: RegOperand, name: &str) -> bool {
+fn is_reg_named(function: &Function, operand: RegOperand, name: &str) -> bool {
     operand.reg.phys().is_some_and(|reg| function.tables().reg_name(reg) == name)
 }
 

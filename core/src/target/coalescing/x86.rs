@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::{Hooks, names, opcode_name};
+use super::{Hooks, is_reg_named, opcode_name};
 use crate::analysis::effects;
 use crate::mir::{Block, Function, Inst, Operand, RegFlags};
 use crate::tables::{Opcode, OpcodeFlags};
@@ -39,7 +39,7 @@ fn flags_may_be_live(function: &Function, copy: Inst) -> bool {
     };
     let is_real = |inst: &Inst| !function.insts[*inst].is_debug();
     let mentions =
-        |inst: Inst| function.reg_operands(inst).filter(|&operand| names(function, operand, "eflags"));
+        |inst: Inst| function.reg_operands(inst).filter(|&operand| is_reg_named(function, operand, "eflags"));
     let enters = |block: Block| function.blocks[block].live_ins.iter().any(|live_in| live_in.reg == eflags);
 
     let mut later = successors(function.next_inst(copy), |&inst| function.next_inst(inst)).filter(is_real);

@@ -3,6 +3,7 @@
 //! Only plain numbers count: a branch or an address that the linker fills in keeps its long form.
 
 use crate::mir::{Function, Inst, Operand};
+use crate::target::opcode_name;
 
 /// How the names begin of the extensions whose two-byte forms are not listed here.
 pub(super) const UNMODELLED: [&str; 3] = ["xqc", "xwchc", "zclsd"];
@@ -64,7 +65,7 @@ pub(super) fn fits_two_bytes(function: &Function, inst: Inst) -> bool {
     let near = |count, size| a.is_popular() && b.is_popular() && c.is_among(0, count, size);
     let access = |size| near(32, size) || a.is_reg() && b == SP && c.is_among(0, 64, size);
     let nonzero = c != Field::Imm(0);
-    match function.tables().opcode_name(function.opcode(inst)) {
+    match opcode_name(function, inst) {
         "ADDI" => adds_immediate(a, b, c),
         "ADDIW" => a.is_nonzero_reg() && (a == b || b == ZERO) && c.is_small(),
         "ADD" => {

@@ -4,7 +4,7 @@ mod compressed;
 
 use super::late::{flagged, opposite};
 use super::size::{entry_nops, patch_bytes, plain_size};
-use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger, Target};
+use super::{BranchBits, BranchCode, Emitter, LateHooks, LongBranch, Reach, Scavenger, Target, opcode_name};
 use crate::mir::{Block, Function, Inst, Operand, RegFlags};
 use crate::tables::Opcode;
 
@@ -56,7 +56,7 @@ impl LateHooks for Hooks {
     }
 
     fn reach(&self, function: &Function, branch: Inst, _bits: &BranchBits) -> Option<Reach> {
-        Some(match function.tables().opcode_name(function.opcode(branch)) {
+        Some(match opcode_name(function, branch) {
             "PseudoBR" | "JAL" => Reach::of_field(21, 1, 0),
             "PseudoJump" => Reach::of_field(32, 1, -0x800),
             "FAULTING_OP" => return None,
@@ -66,7 +66,7 @@ impl LateHooks for Hooks {
     }
 
     fn inverted(&self, function: &Function, branch: Inst) -> Option<BranchCode> {
-        let name = function.tables().opcode_name(function.opcode(branch));
+        let name = opcode_name(function, branch);
         let (vendor, condition) = name.split_at(name.rfind('_').map_or(0, |at| at + 1));
         let opcode = function.tables().find_opcode(&[vendor, opposite(&CONDITIONS, condition)?].concat())?;
         Some((opcode, function.operands(branch).iter().copied().take(3).collect()))

@@ -23,7 +23,9 @@ function bundle(entry: string, name: string, options: BuildOptions = {}): void {
   writeFileSync(staged(name), outputFiles.map((file) => file.text).join(""));
 }
 
-execFileSync("cargo", ["run", "--quiet", "--package", "lanescope-split", "--", site], { stdio: "inherit" });
+if (process.env.TRUNK_PROFILE !== "debug") {
+  execFileSync("cargo", ["run", "--quiet", "--package", "lanescope-split", "--", site], { stdio: "inherit" });
+}
 bundle("static/styles/page.css", "page.css");
 bundle("web/script/page.ts", "page.js", {
   format: "esm",

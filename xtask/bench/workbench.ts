@@ -1,5 +1,8 @@
 // Usage: workbench.ts URL FILE RUNS. Prints the figures of one row of `cargo xtask bench page`.
 
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { launch, openWorkbench, percentile, timed, timedUpload } from "./browser.ts";
 
@@ -52,6 +55,17 @@ async function scrolling(page: Page): Promise<[number, number]> {
   return page.evaluate("[(1000 * seen.frames) / (performance.now() - seen.began), seen.longest]");
 }
 
+/** With a blank line more, since the worker does not read the same text twice. */
+async function openAgain(page: Page): Promise<number> {
+  const folder = mkdtempSync(join(tmpdir(), "lanescope-"));
+  try {
+    writeFileSync(join(folder, "again.mir"), `${readFileSync(file, "utf8")}\n`);
+    return await timedUpload(page, join(folder, "again.mir"));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
 const browser = await launch();
 try {
   const [finished, loads]: [number[], number[]] = [[], []];
@@ -69,7 +83,7 @@ try {
   const forwards = percentile(await presses(page, "ArrowRight", count), 0.95);
   const back = percentile(await presses(page, "ArrowLeft", count), 0.95);
   const frames = await scrolling(page);
-  const again = await timedUpload(page, file);
+  const again = await openAgain(page);
   const opening = [percentile(finished, 0.5), percentile(loads, 0.5), again];
   process.stdout.write([...opening, forwards, back, seek, ...frames].join(" "));
 } finally {

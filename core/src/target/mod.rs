@@ -72,7 +72,7 @@ pub struct TargetSpec {
 pub enum TargetError {
     UnknownTriple(String),
     UnknownProcessor(String),
-    /// The source does not hold these tables yet; the page fetches them and tries again.
+    /// The source could not get these tables.
     TablesNeeded(&'static str),
 }
 

@@ -137,7 +137,8 @@ impl Erased {
                 let mut ends = Vec::new();
                 code.prune(reg, Some(position), self.def, &mut ends);
                 let range = &mut code.interval_mut(reg).subranges[position].range;
-                range.abandon_value(value);
+                // As in LLVM, segments that the def never reached stay.
+                range.set_def(value, Slot::INVALID);
                 if self.twin.is_some_and(|twin| range.around(twin).leaving.is_some()) {
                     code.extend(reg, Some(position), &ends, &[]);
                 }

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
-use crate::analysis::live::{Range, Value};
+use crate::analysis::live::{Range, Segment, Value};
 use crate::analysis::slots::Slot;
 use crate::pass::coalescer::decision::{Reason, Verdict};
 use crate::tables::LaneMask;
@@ -181,7 +181,21 @@ impl Verdicts {
             }
         }
         kept.fuse();
+        merged.segments.iter_mut().for_each(|new| settle_overlaps(kept, new));
         kept.add_all(&merged.segments);
+    }
+}
+
+/// Values overlap beyond one instruction only where LLVM has left a lane live with no def. Its join makes
+/// one segment of both, which has the new value unless the old segment holds all of the new.
+fn settle_overlaps(kept: &mut Range, new: &mut Segment) {
+    let (first, end) = (kept.position(new.start.dead()), new.end);
+    for old in kept.segments[first..].iter_mut().take_while(|old| old.start < end.base()) {
+        if old.start <= new.start && end <= old.end {
+            new.value = old.value;
+        } else {
+            old.value = new.value;
+        }
     }
 }
 

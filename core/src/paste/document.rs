@@ -18,7 +18,7 @@ pub struct Document {
     pub text: Arc<String>,
     /// From the flags, else the `RUN:` line, else the IR module, else the names in the code.
     pub target: TargetSpec,
-    /// Tables that the source did not have. Fetch them and read again.
+    /// Tables that the source could not get. Without them, nothing else here is of use.
     pub tables_needed: Option<&'static str>,
     /// The flags of the first `RUN:` line that calls `llc` or `opt`, in today's spelling.
     pub run_words: Vec<String>,

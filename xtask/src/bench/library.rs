@@ -63,7 +63,7 @@ pub fn measure(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
     );
     for (input, Costs(costs)) in &measured {
         if let Some((_, ours)) = costs.iter().find(|(stage, _)| *stage == "steps") {
-            let theirs = median((0..runs).filter_map(|_| llc_pass_ms(shell, input)));
+            let theirs = median((0..runs).map_while(|_| llc_pass_ms(shell, input)));
             table::row(input, [theirs, ours.ms, theirs / ours.ms].map(table::cell));
         }
     }

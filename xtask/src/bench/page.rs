@@ -66,10 +66,9 @@ pub fn workbench(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
     table::head("The page in Chromium, in ms", &columns);
     // The page runs one function at a time, so a file of many is no match for llc's whole run.
     for input in inputs.iter().filter(|input| input.has_peer() && !input.family.ends_with("many-functions")) {
-        let llc = (0..runs)
-            .map(|_| process::llc_ms(input, &scratch.path().join("output")))
-            .collect::<Result<Vec<_>>>()?;
-        let llc = median(llc.into_iter().flatten());
+        let output = scratch.path().join("output");
+        let llc = (0..runs).map_while(|_| process::llc_ms(input, &output).transpose());
+        let llc = median(llc.collect::<Result<Vec<_>>>()?);
         let ours = server.figures(shell, "workbench", &input.path.to_string_lossy(), runs)?;
         let ratio = llc / ours.first().context("the script printed nothing")?;
         table::row(input, [llc, ratio].into_iter().chain(ours).map(table::cell));

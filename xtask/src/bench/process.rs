@@ -23,17 +23,19 @@ pub fn compare(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
         ["input", "instructions", "llc-22 ms", "ms", "times as fast", "llc-22 MB", "MB", "same output"];
     table::head("lanescope run, whole process", &columns);
     for input in inputs.iter().filter(|input| input.has_peer()) {
-        let pairs = (0..runs).map(|_| Ok((llc_ms(input, &their_file)?, time_ms(ours, input, &our_file)?)));
-        let (theirs, own): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
-        let all = |times: Vec<Option<f64>>| times.into_iter().collect::<Option<Vec<_>>>();
-        let pairs: Vec<_> = match (all(theirs), all(own)) {
-            (Some(theirs), Some(own)) => theirs.into_iter().zip(own).collect(),
-            (theirs, own) => {
-                let cell =
-                    |times: Option<Vec<f64>>| times.map_or("fails".to_owned(), |ms| table::cell(median(ms)));
-                table::row(input, [cell(theirs), cell(own)]);
-                continue;
+        let mut pairs = Vec::new();
+        for _ in 0..runs {
+            pairs.push((llc_ms(input, &their_file)?, time_ms(ours, input, &our_file)?));
+            // It may take a minute and many gigabytes to fail.
+            if pairs.iter().any(|(llc, _)| llc.is_none()) {
+                break;
             }
+        }
+        let (theirs, own) = pairs[0];
+        let Some(pairs) = pairs.into_iter().map(|(llc, ours)| llc.zip(ours)).collect::<Option<Vec<_>>>()
+        else {
+            table::row(input, [theirs, own].map(|ms| ms.map_or("fails".to_owned(), table::cell)));
+            continue;
         };
         let path = &input.path;
         let is_same = cmd!(shell, "{lanescope} run {path} --against {their_file}").output().is_ok();

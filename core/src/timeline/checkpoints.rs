@@ -5,7 +5,10 @@
 
 use std::rc::Rc;
 
+use cranelift_entity::EntityRef;
+
 use super::State;
+use crate::paged::Paged;
 use crate::pass::CodeRef;
 
 const BUDGET_BYTES: usize = 512 << 20;
@@ -16,6 +19,8 @@ struct Checkpoint {
     stage: usize,
     /// The time of a replay from the checkpoint before it, or from the start of its pass.
     replay_ms: f64,
+    /// Those that it does not share with the checkpoint before it.
+    bytes: usize,
 }
 
 pub(super) struct Checkpoints {
@@ -37,11 +42,16 @@ impl Checkpoints {
     }
 
     pub fn add(&mut self, state: Rc<State>, stage: usize, replay_ms: f64) {
-        let room = (self.budget_bytes / estimated_bytes(&state)).max(2);
-        self.kept.push(Checkpoint { state, stage, replay_ms });
-        while self.kept.len() > room {
+        self.kept.push(Checkpoint { state, stage, replay_ms, bytes: 0 });
+        self.weigh(self.kept.len() - 1);
+        while self.kept.len() > 2 && self.kept.iter().map(|it| it.bytes).sum::<usize>() > self.budget_bytes {
             self.drop_least_useful();
         }
+    }
+
+    fn weigh(&mut self, at: usize) {
+        let earlier = self.kept[..at].last().map(|earlier| &*earlier.state);
+        self.kept[at].bytes = estimated_bytes(&self.kept[at].state, earlier);
     }
 
     fn drop_least_useful(&mut self) {
@@ -49,6 +59,7 @@ impl Checkpoints {
         let Some((at, gap)) = gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) else { return };
         self.kept.remove(at);
         self.kept[at].replay_ms = gap;
+        self.weigh(at);
         self.spacing_ms = self.spacing_ms.max(gap);
     }
 
@@ -59,14 +70,22 @@ impl Checkpoints {
     }
 }
 
-/// The function, and about as much again for what a pass keeps beside it.
-fn estimated_bytes(state: &State) -> usize {
+/// The function and what a pass keeps beside it, without the pages that `earlier` has too.
+fn estimated_bytes(state: &State, earlier: Option<&State>) -> usize {
+    fn own<K: EntityRef, V: Clone>(table: &Paged<K, V>, earlier: Option<&Paged<K, V>>) -> usize {
+        earlier.map_or(table.len(), |earlier| table.unshared_keys(earlier).count())
+    }
     4096 + match state.code() {
         CodeRef::Ir(function) => 256 * (function.values.len() + function.blocks.len()),
         CodeRef::Machine(function) => {
-            let entities =
-                64 * function.insts.len() + 160 * function.vregs.len() + 256 * function.blocks.len();
-            entities + 24 * function.operand_pool_len()
+            let old = earlier.and_then(State::machine);
+            let old_intervals = earlier.and_then(|earlier| earlier.pass().intervals()).map(|it| it.table());
+            let intervals = state.pass().intervals().map_or(0, |live| own(live.table(), old_intervals));
+            let flat =
+                24 * function.operand_pool_len() + 16 * function.insts.len() + 32 * function.blocks.len();
+            flat + 48 * own(&function.insts, old.map(|old| &old.insts))
+                + 224 * own(&function.blocks, old.map(|old| &old.blocks))
+                + 160 * intervals.max(own(&function.vregs, old.map(|old| &old.vregs)))
         }
     }
 }
@@ -85,7 +104,7 @@ mod tests {
             Rc::new(state)
         };
         let mut checkpoints =
-            Checkpoints { budget_bytes: 8 * estimated_bytes(&state(0)), ..Checkpoints::default() };
+            Checkpoints { budget_bytes: 8 * estimated_bytes(&state(0), None), ..Checkpoints::default() };
         let mut replay_ms = 0.0;
         for step in 1..=100_000 {
             replay_ms += 1.0;

@@ -19,7 +19,7 @@ export type Heard =
   | { Pointed: number };
 
 const SLICE = 1 << 20;
-/** Drawing other lines takes as long as the rest of a step, so the editor scrolls once that is painted. */
+/** Drawing other lines takes as long as the rest of a step, so a large text scrolls once that is painted. */
 const FOLLOW_MS = 80;
 const loaded = Annotation.define<true>();
 
@@ -116,7 +116,8 @@ export class Editor {
     this.view.dispatch({ effects: showLines(this.view.state.doc, step, selected) });
     if (moved === undefined) return;
     clearTimeout(this.following);
-    this.following = setTimeout(() => this.reveal(moved), FOLLOW_MS);
+    if (this.view.state.doc.length <= SLICE) this.reveal(moved);
+    else this.following = setTimeout(() => this.reveal(moved), FOLLOW_MS);
   }
 
   goTo(line: number, column: number): void {

@@ -1,5 +1,6 @@
 //! Runs passes on a pasted text: flags, the timeline, explanations, links, the reducer and the lessons.
 
+pub mod compile;
 pub mod explain;
 pub mod lesson;
 pub mod link;

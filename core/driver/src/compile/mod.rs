@@ -1,0 +1,1 @@
+//! What a whole compile shows: where each instruction comes from, its source line, and the register pressure.

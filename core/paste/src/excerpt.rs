@@ -1,7 +1,7 @@
 //! The lines of a text that belong to one function, for the texts that say more than a printed function would.
 
 use super::sheet::{Row, line_of};
-use super::{Document, Form, around_mir, characters, dump, prose, shapes, states, unwrap};
+use super::{Document, Form, around_mir, characters, dump, prose, shapes, states, unwrap, without_sources};
 use crate::mir::parse::Outline;
 use crate::mir::{Function, Notes, print};
 
@@ -14,7 +14,7 @@ impl Document {
             return Some(print::standalone(function));
         }
         let (text, mut notes) = (characters::with_line_feeds(text), Notes::default());
-        let mut rows = unwrap(&text, &mut Document::default(), &mut notes).rows;
+        let mut rows = unwrap(without_sources(&text), &mut Document::default(), &mut notes).rows;
         let lines = Transcript { lines: rows.iter().map(|row| without_folders(row.text())).collect(), notes };
         Some(match self.form {
             Form::Mir => {

@@ -19,6 +19,7 @@ mod prose;
 mod run_line;
 mod shapes;
 mod sheet;
+mod sources;
 mod states;
 mod subarch;
 mod switches;
@@ -41,6 +42,7 @@ pub use form::Form;
 pub use limits::{MAX_INPUT_BYTES, MAX_INPUT_LINES, limits};
 pub use run_line::{RunLine, pass_name};
 use sheet::{Row, RowStarts, Sheet, line_of};
+pub use sources::{Source, append_source, sources, without_sources};
 pub use switches::Offer;
 use targets::Targets;
 pub use targets::architecture;
@@ -77,11 +79,12 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
     let mut document = Document::default();
     let mut notes = Notes::default();
     let text = characters::with_line_feeds(given);
-    let verbatim = Some(given).filter(|_| std::ptr::eq(&*text, given.as_str()) && text.ends_with('\n'));
-    match refusal(&text) {
+    let text = without_sources(&text);
+    let verbatim = Some(given).filter(|_| std::ptr::eq(text, given.as_str()) && text.ends_with('\n'));
+    match refusal(text) {
         Some(cause) => notes.report(Diagnostic::error(1, 1, cause)),
         None => {
-            let sheet = unwrap(&text, &mut document, &mut notes);
+            let sheet = unwrap(text, &mut document, &mut notes);
             let ((spec, is_whole), reading) = follow(&document.run_lines);
             let mut targets = Targets::new(spec, is_whole, tables);
             match document.form {
@@ -92,7 +95,7 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
                 Form::Body => read_bodies(sheet, &mut targets, &mut document, &mut notes),
                 Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, &mut document, &mut notes),
             }
-            note_unread_reports(&text, &document, &mut notes);
+            note_unread_reports(text, &document, &mut notes);
             (document.target, document.tables_needed) = (targets.spec, targets.needed);
         }
     }

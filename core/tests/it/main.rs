@@ -20,6 +20,7 @@ mod lessons;
 mod link;
 mod link_excerpts;
 mod link_passing;
+mod locations;
 mod machine_cp;
 mod mir_text;
 mod paste;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use cranelift_entity::EntityRef;
+
 use super::embedded::words;
-use super::{EmbeddedIr, VReg, Yaml, scalars};
+use super::{EmbeddedIr, Inst, VReg, Yaml, scalars};
 use crate::tables::PhysReg;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,8 @@ pub struct Header {
     /// If a dump shows slot indexes: for each block and instruction, how many erased instructions came just before.
     /// They still count in the length of a live range.
     pub erased_before: Vec<u32>,
+    /// By `Inst`, the comment in which a dump gives its source location.
+    pub dumped_locations: Vec<Option<Arc<str>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +58,11 @@ impl Header {
     /// Whether the text leaves out some of the function's code.
     pub fn is_cut(&self) -> bool {
         self.has_gaps || self.dump.is_some_and(|dump| dump.is_cut)
+    }
+
+    /// Such as `a.h:3:7 @[ b.c:9:1 ]`.
+    pub fn dumped_location(&self, inst: Inst) -> Option<&str> {
+        self.dumped_locations.get(inst.index())?.as_deref()
     }
 
     /// A field by its path, such as `frameInfo.stackSize`.

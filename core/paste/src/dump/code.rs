@@ -40,7 +40,7 @@ pub fn translate(rows: &mut [Row<'_>], section: &mut Section, target: &Target, n
         } else if !code.is_empty() && !code.starts_with([';', '#']) {
             section.slots.extend(slot.map(|(slot, _)| (line_of(index), slot)));
             if !is_old {
-                drop_remarks(row, index, notes);
+                drop_remarks(row, index, section, notes);
             }
             let code = row.code();
             // An old dump stars the instructions inside a bundle.
@@ -62,9 +62,16 @@ pub fn translate(rows: &mut [Row<'_>], section: &mut Section, target: &Target, n
 }
 
 /// The `{` that opens a bundle comes after the comment, where the parser would not see it.
-fn drop_remarks(row: &mut Row<'_>, index: usize, notes: &mut Notes) {
+fn drop_remarks(row: &mut Row<'_>, index: usize, section: &mut Section, notes: &mut Notes) {
     let code = row.code();
-    match remarks::comment(code) {
+    let comment = remarks::comment(code);
+    if let Some(at) =
+        comment.filter(|&at| code[..at].contains("debug-location ") && !code.starts_with("DBG_"))
+    {
+        let location = code[at + 1..].trim_end_matches('{').trim();
+        section.locations.push((line_of(index), location.into()));
+    }
+    match comment {
         Some(at) if code.ends_with(" {") => row.rewrite(format!("{} {{", &code[..at])),
         Some(at) => row.drop_end(code.len() - at),
         None => {}

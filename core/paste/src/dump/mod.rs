@@ -72,6 +72,11 @@ impl Dump {
             };
             let mut function = parse::fragment(&source, fragment, target.clone(), notes);
             order_predecessors(&mut function, section, notes);
+            if !section.locations.is_empty() {
+                let locations =
+                    function.insts.iter().map(|(_, data)| section.location_on(data.line)).collect();
+                function.header_mut().dumped_locations = locations;
+            }
             if section.is_loose {
                 trace::order_by_slot(&mut function, section);
             }

@@ -1,6 +1,7 @@
 //! Finds each printed function in a log, with its title and the intervals listed for it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -27,6 +28,8 @@ pub struct Section {
     pub intervals: Vec<IntervalLine>,
     /// The slot that each line starts with, in the order of the lines.
     pub slots: Vec<(u32, u32)>,
+    /// The source location that each line ends with, in the order of the lines.
+    pub locations: Vec<(u32, Arc<str>)>,
     /// The slot of each block header, and each block's predecessors, by the blocks' numbers.
     pub block_slots: Vec<(u32, u32)>,
     pub predecessors: Vec<(u32, Vec<u32>)>,
@@ -36,6 +39,11 @@ impl Section {
     pub fn slot_on(&self, line: u32) -> Option<u32> {
         let found = self.slots.binary_search_by_key(&line, |&(line, _)| line).ok()?;
         Some(self.slots[found].1)
+    }
+
+    pub fn location_on(&self, line: u32) -> Option<Arc<str>> {
+        let found = self.locations.binary_search_by_key(&line, |&(line, _)| line).ok()?;
+        Some(self.locations[found].1.clone())
     }
 }
 

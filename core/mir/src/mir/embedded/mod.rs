@@ -1,10 +1,12 @@
 //! The IR module at the top of a MIR file. It is kept as text, and read only as far as machine
 //! passes need it: the triple, and each function's attributes and calling convention.
 
+mod metadata;
 mod slice;
 mod words;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 pub(crate) use words::unescape;
@@ -24,6 +26,8 @@ pub struct EmbeddedIr {
     definitions: FxHashMap<String, Range<usize>>,
     /// The words after the `=` of each attribute group, by `#N`.
     groups: FxHashMap<String, Vec<String>>,
+    /// What follows the `=` of each numbered metadata node.
+    nodes: OnceLock<FxHashMap<u32, Range<usize>>>,
 }
 
 impl EmbeddedIr {

@@ -25,6 +25,7 @@ mod machine_cp;
 mod mir_text;
 mod paste;
 mod pictures;
+mod pressure;
 mod readers;
 mod reduce;
 mod registers;

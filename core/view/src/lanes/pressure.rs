@@ -1,9 +1,10 @@
-//! The pressure on each bank of registers, and the minimap that shows it.
+//! The pressure on each register file, and the minimap that shows it.
 
 use super::HEADER;
-use super::tally::{Bank, PARTS, Span, Tally};
+use super::tally::{Bank, Span, Tally};
 use crate::analysis::slots::Slots;
 use crate::canvas::{CHOSEN_FRAME, Canvas, Ink, PANEL, RULE, STEP_FRAME};
+use crate::compile::PARTS;
 use crate::listing::Row;
 use crate::viewport::Viewport;
 use crate::{Action, Anchor, Layer, Point, Rect};
@@ -41,7 +42,7 @@ fn peaks(bank: &Bank, buckets: &[Option<(usize, usize)>]) -> Vec<u32> {
             rise_to(first);
             peak = rise_to(last);
         }
-        i32::unsigned_abs(peak).div_ceil(PARTS as u32)
+        i32::unsigned_abs(peak).div_ceil(PARTS)
     };
     buckets.iter().map(of_bucket).collect()
 }

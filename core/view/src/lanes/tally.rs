@@ -1,16 +1,14 @@
-//! Where each register lives, and how much of each bank is live at each slot.
+//! Where each register lives, and how much of each register file is live at each slot.
 //!
 //! Looking at every interval takes longer than a step may, so only those that changed are counted anew.
 
 use crate::analysis::live::Interval;
 use crate::analysis::slots::Slot;
+use crate::compile::RegisterFiles;
 use crate::mir::{VReg, VRegData};
 use crate::paged::Paged;
 use crate::sheet::Side;
-use crate::tables::Tables;
-
-/// Pressure is summed in parts of a register, since a subrange may hold half of one.
-pub const PARTS: i32 = 16;
+use crate::tables::LaneMask;
 
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -21,7 +19,7 @@ pub struct Span {
 
 pub struct Bank {
     pub name: &'static str,
-    /// By how many parts the pressure changes at each index.
+    /// By how many `PARTS` the pressure changes at each index.
     pub changes: Vec<i32>,
     /// The number of live registers that are counted.
     pub members: i32,
@@ -35,6 +33,7 @@ pub struct Tally {
     /// Slots are 4 or more apart. Those of a dump may lie far apart, and then share an index.
     shift: u32,
     last_index: usize,
+    files: Option<RegisterFiles>,
     /// What is counted.
     intervals: Paged<VReg, Interval>,
     vregs: Paged<VReg, VRegData>,
@@ -45,9 +44,11 @@ impl Tally {
         let (end, room) = (live.slots.end().0, 16 * (function.insts.len() + function.blocks.len()) + 65_536);
         let shift = (2..31).find(|shift| (end >> shift) as usize <= room).unwrap_or(31);
         let last_index = (end >> shift) as usize;
-        if (shift, last_index) != (self.shift, self.last_index) {
+        let files = self.files.take().filter(|files| std::ptr::eq(files.tables, function.tables()));
+        if (shift, last_index) != (self.shift, self.last_index) || files.is_none() {
             *self = Tally { shift, last_index, ..Tally::default() };
         }
+        let files = files.unwrap_or_else(|| RegisterFiles::new(&function.target));
         let (intervals, vregs) = (live.table(), &function.vregs);
         let old_intervals = std::mem::replace(&mut self.intervals, intervals.clone());
         let old_vregs = std::mem::replace(&mut self.vregs, vregs.clone());
@@ -56,28 +57,30 @@ impl Tally {
         for reg in intervals.unshared_keys(&old_intervals).chain(vregs.unshared_keys(&old_vregs)) {
             let at = reg.as_u32() as usize;
             if is_done.get_mut(at).is_some_and(|is_done| !std::mem::replace(is_done, true)) {
-                self.count(function.tables(), &old_vregs[reg], &old_intervals[reg], -1);
-                self.count(function.tables(), &vregs[reg], &intervals[reg], 1);
+                self.count(&files, &old_vregs[reg], &old_intervals[reg], -1);
+                self.count(&files, &vregs[reg], &intervals[reg], 1);
                 let segments = &intervals[reg].main.segments;
                 let ends = segments.first().zip(segments.last());
                 self.spans[at] = ends.map(|(first, last)| Span { reg, start: first.start, end: last.end });
             }
         }
+        self.files = Some(files);
     }
 
     pub fn index(&self, slot: Slot) -> usize {
         ((slot.0 >> self.shift) as usize).min(self.last_index)
     }
 
-    fn count(&mut self, tables: &Tables, reg: &VRegData, interval: &Interval, sign: i32) {
+    fn count(&mut self, files: &RegisterFiles, reg: &VRegData, interval: &Interval, sign: i32) {
         let Some(class) = reg.class.filter(|_| !interval.main.is_empty()) else { return };
-        let Some(pressure) = tables.class_pressure(class) else { return };
-        let bank = self.banks.iter().position(|known| known.name == pressure.bank).unwrap_or_else(|| {
-            self.banks.push(Bank { name: pressure.bank, changes: vec![0; self.last_index + 1], members: 0 });
+        let Some(footprint) = files.footprint(class) else { return };
+        let name = files.names[footprint.file];
+        let bank = self.banks.iter().position(|known| known.name == name).unwrap_or_else(|| {
+            self.banks.push(Bank { name, changes: vec![0; self.last_index + 1], members: 0 });
             self.banks.len() - 1
         });
         self.banks[bank].members += sign;
-        let (whole, all) = (sign * i32::from(pressure.weight) * PARTS, tables.class_lanes(class).0);
+        let (whole, all) = (sign * footprint.parts(LaneMask::ALL) as i32, files.tables.class_lanes(class).0);
         let share = |lanes: u64| whole * (lanes & all).count_ones() as i32 / all.count_ones().max(1) as i32;
         let parts = interval.subranges.iter().map(|sub| (&sub.range, share(sub.lanes.0)));
         for (range, weight) in parts.chain((!interval.has_subranges()).then_some((&interval.main, whole))) {

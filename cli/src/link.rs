@@ -7,12 +7,13 @@ use lanescope_core::link::{ADDRESS_VARIABLE, Address, HTML_TEMPLATE, Link, MAX_C
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Flags, Input};
 
+use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::source::Source;
 use crate::{Error, Result, output, site, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR, IR or a dump; `-` for standard input
+    /// MIR, a dump, IR, C, C++ or OpenCL; `-` for standard input
     file: PathBuf,
     #[command(flatten)]
     position: Position,
@@ -34,6 +35,8 @@ pub struct Args {
     overwrite: output::Overwrite,
     #[command(flatten)]
     site: site::Args,
+    #[command(flatten)]
+    compile: compile::Args,
 }
 
 #[derive(clap::Args, Default)]
@@ -59,11 +62,14 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     if let Some(path) = &args.output {
         args.overwrite.guard_all(&args.file, path)?;
     }
-    let source = Source::load(&args.file)?;
-    let input = source.read(flags)?;
-    let mut link = Link { note: args.note.clone(), ..args.position.link(&source, &input)? };
     let function = args.position.function.as_deref();
-    if args.only_function || (function.is_some() && !args.whole_input) {
+    let only = function.filter(|_| !args.whole_input);
+    let request =
+        Request { args: &args.compile, given: flags, function: only, whole_ir: WholeIr::IfLlcIsNeeded };
+    let Loaded { source, input, .. } = request.load(&args.file)?;
+    source.report(&input, flags)?;
+    let mut link = Link { note: args.note.clone(), ..args.position.link(&source, &input)? };
+    if args.only_function || only.is_some() {
         link.keep_only(&input, source.choose(&input, function)?, &Embedded);
     }
     match &args.output {

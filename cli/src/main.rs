@@ -1,6 +1,7 @@
 //! The `lanescope` command. `docs/cli.md` is its manual.
 
 mod args;
+mod compile;
 mod dump;
 mod link;
 mod open;

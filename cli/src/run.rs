@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use lanescope_core::bug::Bug;
 use lanescope_core::mir::Reading;
 use lanescope_core::target::{Embedded, Target, TargetError};
-use lanescope_core::timeline::{
-    self, Against, BugTrial, Checking, FlagError, Flags, Input, Refusal, Task, Timeline, Verdict,
-};
+use lanescope_core::timeline::{self, Against, BugTrial, Checking, Flags, Input, Task, Timeline, Verdict};
 
-use crate::open::llc;
+use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::results::{CodeOutput, Results};
 use crate::source::Source;
 use crate::{Error, Result, dump, output, steps};
@@ -17,7 +15,7 @@ use crate::{Error, Result, dump, output, steps};
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// MIR, IR or a dump; `-` for standard input
+    /// MIR, a dump, IR, C, C++ or OpenCL; `-` for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Where the code goes. A report takes its place on standard output and in a .txt, .log, .md or .json file
@@ -50,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "N", group = "report")]
     export_step: Option<usize>,
     #[command(flatten)]
-    llc: llc::Args,
+    compile: compile::Args,
 }
 
 impl Args {
@@ -78,11 +76,15 @@ impl Args {
         dump::is_asked_for(input, given) && !self.reports() && self.checking(given).is_none()
     }
 
-    fn guard_inputs(&self, source: &Source, input: &Input, given: &Flags) -> Result {
+    fn guard_inputs(&self, source: &Source, input: &Input, given: &Flags, is_compiled: bool) -> Result {
         if let Some(theirs) = &self.against {
             self.overwrite.guard_all(theirs, &self.output)?;
         }
-        if self.export_step.is_some() || self.shows_dump(input, given) || self.outputs_report(&input.flags) {
+        if is_compiled
+            || self.export_step.is_some()
+            || self.shows_dump(input, given)
+            || self.outputs_report(&input.flags)
+        {
             return self.overwrite.guard_all(&self.file, &self.output);
         }
         let loss = || {
@@ -128,7 +130,7 @@ pub fn main(args: &Args, given: &Flags) -> Result {
             input.ir.functions.splice(first..=first, code.ir.drain(..));
             code.ir = std::mem::take(&mut input.ir.functions);
         }
-    } else if args.reports() || args.checking(&input.flags).is_some() {
+    } else if args.reports() || args.checking(&input.flags).is_some() || input.flags.tasks.is_none() {
         inspect(args, &source, &input, 0..input.names().len(), &mut results)?;
     } else {
         run_quickly(&source, &mut input, &mut results)?;
@@ -167,17 +169,12 @@ fn explain_idleness(input: &Input, given: &Flags) -> Result {
     Ok(())
 }
 
-/// IR that lanescope cannot select instructions for goes through the user's `llc` first.
 fn read(args: &Args, given: &Flags) -> Result<(Source, Input)> {
-    let mut source = Source::load(&args.file)?;
-    let mut input = Input::read_shared(&source.text, given, &Embedded)?;
-    args.guard_inputs(&source, &input, given)?;
-    if let [Refusal { cause: FlagError::NeedsLlc { .. }, .. }] = input.flags.refused[..]
-        && let Some((compiled, flags)) = llc::compile(&args.llc, &source, &input, given)?
-    {
-        input = Input::read_shared(&compiled.text, &flags, &Embedded)?;
-        source = compiled;
-    }
+    let is_about_steps = args.explain || args.json || args.check || args.export_step.is_some();
+    let whole_ir = if is_about_steps { WholeIr::IfLlcIsNeeded } else { WholeIr::OnlyIfAsked };
+    let request = Request { args: &args.compile, given, function: args.function.as_deref(), whole_ir };
+    let Loaded { source, input, is_compiled } = request.load(&args.file)?;
+    args.guard_inputs(&source, &input, given, is_compiled)?;
     source.report(&input, given)?;
     source.require_runnable(&input)?;
     Ok((source, input))

@@ -1,5 +1,6 @@
 //! The input file, and messages that point into it.
 
+use std::borrow::Borrow;
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
@@ -31,14 +32,7 @@ pub type Place = (u32, Option<u32>);
 impl Source {
     /// Reads a file, or for `-` standard input.
     pub fn load(path: &Path) -> Result<Source> {
-        let is_stdin = output::is_standard_stream(path);
-        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let read = if is_stdin {
-            read_bounded(io::stdin().lock(), 0)
-        } else {
-            File::open(path).and_then(|file| read_bounded(&file, file.metadata()?.len()))
-        };
-        let bytes = read.map_err(|error| Error::Failed(format!("cannot read {name}: {error}")))?;
+        let (name, bytes) = read_bytes(path)?;
         Ok(Source::of_bytes(name, bytes))
     }
 
@@ -121,14 +115,7 @@ impl Source {
         match name {
             _ if names.is_empty() => Err(Error::Failed(format!("{} holds no function", self.name))),
             None => Ok(0),
-            Some(name) => input.position(name).ok_or_else(|| {
-                let more = match names.len().saturating_sub(MOST_SHOWN) {
-                    0 => String::new(),
-                    rest => format!(" and {rest} more"),
-                };
-                let known = names[..names.len().min(MOST_SHOWN)].join(", ");
-                Error::Usage(format!("{} has no function `{name}`; it has {known}{more}", self.name))
-            }),
+            Some(name) => input.position(name).ok_or_else(|| no_such_function(&self.name, name, &names)),
         }
     }
 
@@ -155,6 +142,28 @@ impl Source {
         let is_styled = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         output::tell_styled(&if is_styled { Renderer::styled() } else { Renderer::plain() }.render(&[group]));
     }
+}
+
+/// The name of a file, or for `-` of standard input, and its content.
+pub fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
+    let is_stdin = output::is_standard_stream(path);
+    let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+    let read = if is_stdin {
+        read_bounded(io::stdin().lock(), 0)
+    } else {
+        File::open(path).and_then(|file| read_bounded(&file, file.metadata()?.len()))
+    };
+    let bytes = read.map_err(|error| Error::Failed(format!("cannot read {name}: {error}")))?;
+    Ok((name, bytes))
+}
+
+pub fn no_such_function(file: &str, name: &str, names: &[impl Borrow<str>]) -> Error {
+    let more = match names.len().saturating_sub(MOST_SHOWN) {
+        0 => String::new(),
+        rest => format!(" and {rest} more"),
+    };
+    let known = names[..names.len().min(MOST_SHOWN)].join(", ");
+    Error::Usage(format!("{file} has no function `{name}`; it has {known}{more}"))
 }
 
 fn word_at(line: &str, column: u32) -> std::ops::Range<usize> {

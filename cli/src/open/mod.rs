@@ -1,22 +1,20 @@
 //! `lanescope open`.
 
-pub mod llc;
 mod server;
 
 use std::path::{Path, PathBuf};
 
 use lanescope_core::link::{FILE_EXTENSION, Link};
-use lanescope_core::paste::Form;
 use lanescope_core::target::Embedded;
-use lanescope_core::timeline::{Flags, Input};
+use lanescope_core::timeline::Flags;
 
+use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::link::{Position, public_address};
-use crate::source::Source;
 use crate::{Error, Result, output, site};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR, a dump, a saved link, or IR to give to llc first; `-` for standard input
+    /// MIR, a dump, a saved link, IR, C, C++ or OpenCL; `-` for standard input
     file: Option<PathBuf>,
     #[command(flatten)]
     position: Position,
@@ -29,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     site: site::Args,
     #[command(flatten)]
-    llc: llc::Args,
+    compile: compile::Args,
 }
 
 pub fn main(args: &Args, flags: &Flags) -> Result {
@@ -60,17 +58,15 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
 
 /// Errors in the text stop nothing: the page shows them in place.
 fn link_to(path: &Path, args: &Args, flags: &Flags) -> Result<Link> {
-    let mut source = Source::load(path)?;
-    if let Some(link) = Link::in_text(&source.text, &Embedded) {
+    let function = args.position.function.as_deref();
+    let request = Request { args: &args.compile, given: flags, function, whole_ir: WholeIr::ByDefault };
+    let file = request.read(path)?;
+    if let compile::File::Text(source) = &file
+        && let Some(link) = Link::in_text(&source.text, &Embedded)
+    {
         return link.map_err(|error| Error::Failed(format!("{}: {error}", source.name)));
     }
-    let mut input = Input::read(&source.text, flags, &Embedded)?;
-    if input.document.form == Form::Ir
-        && let Some((compiled, flags)) = llc::compile(&args.llc, &source, &input, flags)?
-    {
-        input = Input::read(&compiled.text, &flags, &Embedded)?;
-        source = compiled;
-    }
+    let Loaded { source, input, .. } = request.finish(path, file)?;
     args.position.link(&source, &input)
 }
 

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-pub use overwrite::{Overwrite, lost_by_printing};
+pub use overwrite::{Overwrite, lost_by_printing, refuse_same_file};
 
 use crate::{Error, Result};
 

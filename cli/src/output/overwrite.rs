@@ -35,6 +35,14 @@ impl Overwrite {
     }
 }
 
+/// For a flag that has no `--overwrite`.
+pub fn refuse_same_file(input: &Path, output: &Path) -> Result {
+    match is_same_file(input, output) {
+        true => Err(Error::Usage(format!("{} is the input; name another file", output.display()))),
+        false => Ok(()),
+    }
+}
+
 fn is_same_file(input: &Path, output: &Path) -> bool {
     // Opening a pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+#[cfg(unix)]
+mod compile;
 mod flags;
 mod link;
 mod open;
@@ -47,6 +49,13 @@ struct Done {
     err: String,
 }
 
+impl From<std::process::Output> for Done {
+    fn from(done: std::process::Output) -> Done {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Done { status: done.status.code().unwrap(), out: text(done.stdout), err: text(done.stderr) }
+    }
+}
+
 fn command(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
     command
@@ -61,9 +70,7 @@ fn lanescope(line: &str, input: impl AsRef<[u8]>) -> Done {
     let mut child = command(line).spawn().unwrap();
     // A wrong call ends before it reads.
     let _ = child.stdin.take().unwrap().write_all(input.as_ref());
-    let done = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Done { status: done.status.code().unwrap(), out: text(done.stdout), err: text(done.stderr) }
+    child.wait_with_output().unwrap().into()
 }
 
 /// The output of a call that has to succeed.

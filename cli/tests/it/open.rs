@@ -126,7 +126,10 @@ fn ir_goes_through_the_users_llc() {
             open(&folder, &format!("--llc {} -mtriple=amdgcn {flags}", word(&folder, "llc")), IR).link();
         link.input.lines().next().unwrap().to_owned()
     };
-    assert_eq!(first_line("-- -O1"), "# -mtriple=amdgcn -O1 -stop-before=register-coalescer -o - -");
+    assert_eq!(
+        first_line("-run-pass=register-coalescer -- -O1"),
+        "# -mtriple=amdgcn -O1 -stop-before=register-coalescer -o - -"
+    );
     assert_eq!(
         first_line("-run-pass=branch-relaxation -amdgpu-s-branch-bits=5"),
         "# -mtriple=amdgcn -amdgpu-s-branch-bits=5 -stop-before=branch-relaxation -o - -"

@@ -77,8 +77,11 @@ export class Editor {
   }
 
   mount(parent: HTMLElement): void {
+    if (this.view.dom.parentElement === parent) return;
     parent.append(this.view.dom);
     this.view.requestMeasure();
+    const line = this.shown[1] ?? this.shown[0];
+    if (line !== undefined) this.reveal(line);
   }
 
   /** Starts a new document, with its own undo history. The old one can no longer be edited. */

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use lanescope_core::view::{Picture, Selection};
+use lanescope_model::layout::Arrangement;
 use lanescope_model::{Action, Model, Notice};
 use lanescope_protocol::{Describe, Inspect, Look, Pane, Selected, Side, Step};
 use yew::prelude::*;
@@ -87,6 +88,10 @@ impl Screen {
             (_, Some(run)) => &run.pictures,
             (answer, None) => answer.as_ref().map_or(&[], |answer| &answer.1.pictures),
         }
+    }
+
+    pub fn arrangement(&self) -> Arrangement<'_> {
+        Arrangement::new(&self.model, self.pictures())
     }
 
     pub fn selected(&self) -> Option<&Selected> {

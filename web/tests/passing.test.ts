@@ -121,10 +121,10 @@ test("a PNG has no more pixels than Safari's canvas holds", async ({ bench }) =>
   await bench.page.setViewportSize({ width: 3840, height: 2160 });
   await bench.open(mir(chain(150)));
   await bench.click("Maximise Lanes");
-  const save = async (format: RegExp) => (await bench.download(bench.pane("lanes").getByRole("button", { name: format }))).content;
-  const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(String(await save(/SVG/)))!.map(Number);
+  const save = async (format: "SVG" | "PNG") => (await bench.save("lanes", format)).content;
+  const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(String(await save("SVG")))!.map(Number);
   assert.ok(4 * width! * height! > 4096 ** 2, `${width} by ${height} is too small to tell`);
-  const png = await save(/PNG/);
+  const png = await save("PNG");
   const pixels = png.readUInt32BE(16) * png.readUInt32BE(20);
   assert.ok(pixels <= 4096 ** 2 && pixels > 4000 ** 2, `${pixels} pixels`);
 });

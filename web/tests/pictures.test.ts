@@ -63,6 +63,7 @@ test("long lanes scroll under their rulers, by minimap and with the step", async
 
 test("blocks pan, zoom, fit and fold", async ({ bench }) => {
   await bench.open(mir(Array.from({ length: 300 }, (_, n) => `bb.${n}:\nS_NOP ${n}`).join("\n") + "\nS_ENDPGM 0"));
+  await bench.show("blocks");
   const view = scroller(bench, "blocks");
   const [x, y] = await middle(view);
   await bench.page.mouse.move(x, y);
@@ -86,8 +87,7 @@ test("blocks pan, zoom, fit and fold", async ({ bench }) => {
 
 test("a picture exports with its colours, as SVG and as PNG", async ({ bench }) => {
   await bench.open(FAR_BRANCH);
-  await bench.pane("offsets").hover();
-  const save = (format: string) => bench.download(bench.page.getByRole("button", { name: `Save Offsets as ${format}` }));
+  const save = (format: "SVG" | "PNG") => bench.save("offsets", format);
   const svg = (await save("SVG")).content.toString();
   assert.match(svg, /<text [^>]*fill="rgb[^>]*>bb\.2</);
   const png = (await save("PNG")).content;
@@ -98,8 +98,7 @@ test("a picture exports with its colours, as SVG and as PNG", async ({ bench }) 
 test("the wavefront runs the inputs that are typed", async ({ bench }) => {
   await bench.open(DIVERGENT_IR, { name: "shader.ll" });
   await bench.press("End");
-  const unfold = bench.pane("wavefront").getByRole("button", { name: "Wavefront", exact: true, expanded: false });
-  if (await unfold.count()) await unfold.click();
+  await bench.show("wavefront");
   await bench.pane("wavefront").getByRole("searchbox").fill("%x=1,9 %y=3 threads=2");
   await bench.settled();
   assert.match(await bench.text("wavefront"), /16\.0\s+13\.0.*Each thread does what/s);

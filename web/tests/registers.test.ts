@@ -27,7 +27,7 @@ test("an allocation opens on the register file, unless the user chose the lanes"
   assert.equal(await bench.pane("registers").count(), 0);
   await bench.open(CROWDED);
   assert.deepEqual([await isOpen(bench, "registers"), await isOpen(bench, "lanes")], [true, false]);
-  await bench.click("Lanes", bench.pane("lanes"));
+  await bench.show("lanes");
   await bench.press("ArrowRight");
   const other = await fresh(await bench.link());
   assert.deepEqual([await isOpen(other, "registers"), await isOpen(other, "lanes")], [false, true]);
@@ -47,7 +47,7 @@ test("an eviction, a region split and a spill are drawn, and export", async ({ b
   await bench.settled();
   assert.match(await spoken(bench, "blocks"), /Selected: bb\.2/);
 
-  const save = (format: string) => bench.download(bench.page.getByRole("button", { name: `Save Register file as ${format}` }));
+  const save = (format: "SVG" | "PNG") => bench.save("registers", format);
   const svg = (await save("SVG")).content.toString();
   assert.match(svg, /<text [^>]*fill="rgb[^>]*>%stack\.0</);
   assert.equal((await save("PNG")).content.readUInt32BE(16), 2 * Number(/width="(\d+)"/.exec(svg)?.[1]));

@@ -33,7 +33,7 @@ test(
     const [, gone, kept, lane] = joinsLanes.exec(await bench.text("step"))!;
     const drawn = await bench.pane("lanes").locator("svg text").allTextContents();
     for (const name of [gone!, kept!, lane!]) assert.ok(drawn.some((text) => text.includes(name)), name);
-    const added = (await bench.pane("changes").locator(".added").allTextContents()).join("\n");
+    const added = (await (await bench.show("changes")).locator(".added").allTextContents()).join("\n");
     assert.ok(added.includes(`${kept}.${lane}`) && !new RegExp(`${gone}\\b`).test(added), added);
 
     await bench.click("Share");
@@ -122,7 +122,7 @@ test("a large function draws only what is visible", async ({ bench }) => {
   await bench.press("End");
   assert.equal(await bench.number("step"), 7000);
   await bench.pane("log").locator("[aria-current]", { hasText: "7000" }).waitFor();
-  await bench.pane("source").locator(".step-line", { hasText: "%14000:" }).waitFor();
+  await (await bench.show("source")).locator(".step-line", { hasText: "%14000:" }).waitFor();
   assert.ok((await bench.page.locator("*").count()) < 6000);
 
   const log = bench.pane("log").getByRole("group", { name: "Steps" });

@@ -111,8 +111,21 @@ export class Bench {
     return this.page.locator(`[data-view=${name}]`);
   }
 
+  /** Opens a pane by its tab, unless it is open. */
+  async show(name: string): Promise<Locator> {
+    const tab = this.page.locator(`.tab[data-view=${name}]`);
+    if (await tab.count()) await this.click(/./, tab);
+    return this.pane(name);
+  }
+
+  /** Saves a pane through its menu. */
+  async save(pane: string, format: "SVG" | "PNG"): Promise<{ name: string; content: Buffer }> {
+    await this.click(/^More for/, await this.show(pane));
+    return this.download(this.pane(pane).getByRole("button", { name: new RegExp(`^Save .* as ${format}$`) }));
+  }
+
   async text(pane: string): Promise<string> {
-    return (await this.pane(pane).textContent()) ?? "";
+    return (await (await this.show(pane)).textContent()) ?? "";
   }
 
   /** The share link, with the dialog closed again. */

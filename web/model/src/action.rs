@@ -52,6 +52,7 @@ pub enum Action {
     SetScope(Scope),
     SetLayout(Layout),
     ShowPane(Pane),
+    Resize(layout::Room),
     /// Sent once the pictures have come to rest, and before the document is left.
     SetPictures(ViewState),
     SetDialog(Option<Dialog>),
@@ -125,7 +126,7 @@ impl Model {
                 self.run_again();
             }
             Action::InEditor(request) => {
-                look.layout = layout::with_open(&look.layout, Pane::Source, true);
+                look.layout = layout::with_shown(&look.layout, Pane::Source);
                 self.effects.push(Effect::InEditor(request));
             }
             Action::SetFlags(flags) => {
@@ -167,7 +168,8 @@ impl Model {
             Action::SetFilter(filter) => look.filter = filter,
             Action::SetScope(scope) => look.changes = scope,
             Action::SetLayout(layout) => look.layout = layout,
-            Action::ShowPane(pane) => look.layout = layout::with_open(&look.layout, pane, true),
+            Action::ShowPane(pane) => look.layout = layout::with_shown(&look.layout, pane),
+            Action::Resize(room) => self.room = room,
             Action::SetPictures(pictures) => look.pictures = pictures,
             Action::SetDialog(dialog) => self.dialog = dialog,
             Action::Notify(notice) => self.notice = notice,

@@ -1,48 +1,83 @@
 //! The panes: their names, and which stand where at what size.
+//!
+//! Panes that take turns in one place are a group, with one bar of tabs. The picture that explains the step
+//! has the stage. Whatever the user opened, folded or resized is in `Layout`, and overrules the rest.
 
 use lanescope_core::view::Picture;
 use lanescope_protocol::{Layout, Pane, Scope};
 
 use crate::Model;
 
+/// In their order on the screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Input,
+    Graph,
+    Stage,
+    Diff,
+    Guide,
+    Step,
+    Lists,
+}
+
+const COLUMNS: [&[Group]; 3] =
+    [&[Group::Input, Group::Graph], &[Group::Stage, Group::Diff], &[Group::Guide, Group::Step, Group::Lists]];
+
 pub struct PaneKind {
     pub pane: Pane,
     /// Its `data-view`.
     pub name: &'static str,
     pub title: &'static str,
-    column: usize,
+    group: Group,
     height: u16,
 }
 
-const fn kind(pane: Pane, name: &'static str, title: &'static str, column: usize, height: u16) -> PaneKind {
-    PaneKind { pane, name, title, column, height }
+const fn kind(pane: Pane, name: &'static str, title: &'static str, group: Group, height: u16) -> PaneKind {
+    PaneKind { pane, name, title, group, height }
 }
 
-/// In the order of `Pane`, which is their order on the screen.
-pub static PANES: [PaneKind; 13] = [
-    kind(Pane::Source, "source", "Source", 0, 1100),
-    kind(Pane::Blocks, "blocks", "Blocks", 0, 1000),
-    kind(Pane::Registers, "registers", "Register file", 1, 1900),
-    kind(Pane::Lanes, "lanes", "Lanes", 1, 1500),
-    kind(Pane::Offsets, "offsets", "Offsets", 1, 1500),
-    kind(Pane::Dag, "dag", "SelectionDAG", 1, 1500),
-    kind(Pane::Wavefront, "wavefront", "Wavefront", 1, 1500),
-    kind(Pane::Changes, "changes", "Changes", 1, 420),
-    kind(Pane::Guide, "guide", "Learn", 2, 2300),
-    kind(Pane::Step, "step", "Step", 2, 1400),
-    kind(Pane::Checks, "checks", "Checks", 2, 700),
-    kind(Pane::Options, "options", "Options and bug switches", 2, 2000),
-    kind(Pane::Log, "log", "All steps", 2, 700),
+/// In the order of `Pane`, which is that of their tabs.
+pub static PANES: &[PaneKind] = &[
+    kind(Pane::Source, "source", "Source", Group::Input, 1100),
+    kind(Pane::Blocks, "blocks", "Blocks", Group::Graph, 1300),
+    kind(Pane::Registers, "registers", "Register file", Group::Stage, 1900),
+    kind(Pane::Lanes, "lanes", "Lanes", Group::Stage, 1900),
+    kind(Pane::Offsets, "offsets", "Offsets", Group::Stage, 1900),
+    kind(Pane::Dag, "dag", "SelectionDAG", Group::Stage, 1900),
+    kind(Pane::Wavefront, "wavefront", "Wavefront", Group::Stage, 1900),
+    kind(Pane::Changes, "changes", "Changes", Group::Diff, 560),
+    kind(Pane::Guide, "guide", "Learn", Group::Guide, 2300),
+    kind(Pane::Step, "step", "Step", Group::Step, 1700),
+    kind(Pane::Log, "log", "All steps", Group::Lists, 800),
+    kind(Pane::Checks, "checks", "Checks", Group::Lists, 800),
+    kind(Pane::Options, "options", "Options", Group::Lists, 2400),
 ];
 
-const WIDTHS: [u16; 3] = [2500, 4900, 2600];
-/// A diff compares the whole function, so on a larger one it waits until it is asked for.
-const MOST_ITEMS_FOR_DIFF: usize = 15_000;
+const WIDTHS: [u16; 3] = [2150, 5350, 2500];
+/// The picture of a longer input needs all the room that it can get.
+const MOST_ITEMS_OF_SMALL: usize = 100;
 
-#[derive(Clone, Copy)]
-pub struct Placed {
-    pub kind: &'static PaneKind,
-    pub is_open: bool,
+/// What the size of the window allows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Room {
+    /// A phone, or a frame in course notes: there is only the stage, above the explanation.
+    pub is_narrow: bool,
+    is_wide: bool,
+    is_short: bool,
+}
+
+impl Room {
+    pub fn of(width: f64, height: f64) -> Room {
+        Room { is_narrow: width <= 860.0, is_wide: width >= 1700.0, is_short: height < 720.0 }
+    }
+}
+
+/// An open pane under its bar of tabs, or only the bar if the whole group is folded.
+pub struct Slot {
+    pub group: Group,
+    /// The first slot of a group has the tabs of all that are folded.
+    pub tabs: Vec<&'static PaneKind>,
+    pub open: Option<&'static PaneKind>,
     pub height: u16,
 }
 
@@ -50,55 +85,164 @@ pub fn named(name: &str) -> Option<Pane> {
     PANES.iter().find(|kind| kind.name == name).map(|kind| kind.pane)
 }
 
-/// The three columns. `pictures` are those that show something at this step, the most telling first.
-pub fn arrange(model: &Model, pictures: &[Picture]) -> [Vec<Placed>; 3] {
-    let pane_of = |&picture| PANES.iter().map(|kind| kind.pane).find(|pane| pane.picture() == Some(picture));
-    let pictures: Vec<Pane> = pictures.iter().filter_map(pane_of).collect();
-    let layout = &model.document.look.layout;
-    let is_main = |pane| pane != Pane::Blocks && Pane::picture(pane).is_some();
-    let asked_for =
-        layout.open.iter().find(|&&(pane, is_open)| is_open && is_main(pane) && pictures.contains(&pane));
-    let best = asked_for.map(|&(pane, _)| pane).or(pictures.first().copied()).unwrap_or(Pane::Lanes);
-    let mut columns: [Vec<Placed>; 3] = Default::default();
-    for kind in &PANES {
-        let is_open = match layout.maximised {
-            Some(maximised) => maximised == kind.pane,
-            None => get(&layout.open, kind.pane).unwrap_or_else(|| opens_unasked(model, kind.pane, best)),
-        };
-        let is_listed = match kind.pane {
-            Pane::Registers | Pane::Dag | Pane::Wavefront => {
-                pictures.contains(&kind.pane) || layout.maximised == Some(kind.pane)
-            }
-            Pane::Guide => is_open,
-            _ => true,
-        };
-        if is_listed {
-            // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
-            let is_welcome = kind.pane == Pane::Guide && model.course.is_none();
-            let usual = match kind.pane {
-                _ if is_welcome => 2 * kind.height,
-                Pane::Changes if model.document.look.changes == Scope::Llc => 3 * kind.height,
-                // It takes the place of the lanes, and so the height that the user gave them.
-                Pane::Registers => get(&layout.heights, Pane::Lanes).unwrap_or(kind.height),
-                _ => kind.height,
-            };
-            let height = get(&layout.heights, kind.pane).unwrap_or(usual).max(1);
-            columns[if kind.pane == best { 1 } else { kind.column }].push(Placed { kind, is_open, height });
-        }
-    }
-    columns
+/// The panes at one step.
+pub struct Arrangement<'a> {
+    model: &'a Model,
+    layout: &'a Layout,
+    /// Those that show something at this step, the most telling first.
+    pictures: Vec<Pane>,
+    /// The pane that has the stage.
+    lead: Pane,
 }
 
-fn opens_unasked(model: &Model, pane: Pane, best: Pane) -> bool {
-    let is_asked = |pane| get(&model.document.look.layout.open, pane) == Some(true);
-    match pane {
-        _ if pane == best => true,
-        Pane::Source | Pane::Blocks => model.document.setup.compare.is_none(),
-        Pane::Changes => model.run.as_ref().is_none_or(|run| run.reading.items <= MOST_ITEMS_FOR_DIFF),
-        Pane::Step => true,
-        Pane::Checks => model.first_bad().is_some() && model.course.is_none() && !is_asked(Pane::Options),
-        Pane::Log => !is_asked(Pane::Guide) && !is_asked(Pane::Options) && model.first_bad().is_none(),
-        _ => false,
+impl<'a> Arrangement<'a> {
+    pub fn new(model: &'a Model, pictures: &[Picture]) -> Arrangement<'a> {
+        let pane_of = |&picture| PANES.iter().map(|kind| kind.pane).find(|it| it.picture() == Some(picture));
+        let (layout, pictures) = (&model.document.look.layout, pictures.iter().filter_map(pane_of).collect());
+        let mut all = Arrangement { model, layout, pictures, lead: Pane::Lanes };
+        let asked = all.asked().filter(|&pane| PANES[pane as usize].group == Group::Stage);
+        let lead = layout.lead.into_iter().chain(asked).find(|&pane| all.is_listed(pane));
+        all.lead = lead.unwrap_or(all.best());
+        all
+    }
+
+    fn best(&self) -> Pane {
+        self.pictures.first().copied().unwrap_or(Pane::Lanes)
+    }
+
+    /// The panes that the user opened, the latest last.
+    fn asked(&self) -> impl DoubleEndedIterator<Item = Pane> {
+        self.layout.open.iter().filter(|&&(_, is_open)| is_open).map(|&(pane, _)| pane)
+    }
+
+    fn is_asked(&self, pane: Pane) -> bool {
+        get(&self.layout.open, pane) == Some(true)
+    }
+
+    fn is_large(&self) -> bool {
+        self.model.run.as_ref().is_some_and(|run| run.reading.items > MOST_ITEMS_OF_SMALL)
+    }
+
+    /// Whether the stage needs the width of the first column, which the user has not sized.
+    fn is_crowded(&self) -> bool {
+        self.is_large() && !self.model.room.is_wide && widths(self.layout)[0] == WIDTHS[0]
+    }
+
+    /// Whether it has a tab.
+    fn is_listed(&self, pane: Pane) -> bool {
+        match pane {
+            _ if self.layout.maximised == Some(pane) => true,
+            Pane::Blocks | Pane::Lanes | Pane::Offsets => true,
+            _ if pane.picture().is_some() => self.pictures.contains(&pane),
+            Pane::Guide => self.is_asked(pane) || self.model.course.is_some(),
+            _ => true,
+        }
+    }
+
+    fn group(&self, pane: Pane) -> Group {
+        match PANES[pane as usize].group {
+            _ if pane == self.lead => Group::Stage,
+            Group::Guide | Group::Step | Group::Lists if self.model.room.is_narrow => Group::Step,
+            _ if self.model.room.is_narrow => Group::Stage,
+            Group::Graph if self.is_crowded() && !self.is_asked(pane) => Group::Stage,
+            group => group,
+        }
+    }
+
+    fn members(&self, group: Group) -> impl Iterator<Item = &'static PaneKind> {
+        PANES.iter().filter(move |kind| self.is_listed(kind.pane) && self.group(kind.pane) == group)
+    }
+
+    pub fn is_open(&self, pane: Pane) -> bool {
+        if let Some(maximised) = self.layout.maximised {
+            return maximised == pane;
+        }
+        let group = self.group(pane);
+        let latest = self.asked().rfind(|&other| self.is_listed(other) && self.group(other) == group);
+        match get(&self.layout.open, pane) {
+            Some(true) if self.model.room.is_narrow => latest == Some(pane),
+            Some(is_open) => is_open,
+            None if self.model.room.is_narrow => {
+                latest.is_none() && (pane == self.lead || pane == Pane::Step)
+            }
+            None if group == Group::Stage => pane == self.lead,
+            None => latest.is_none() && self.opens_unasked(pane),
+        }
+    }
+
+    fn opens_unasked(&self, pane: Pane) -> bool {
+        let (model, is_sized) = (self.model, get(&self.layout.heights, pane).is_some());
+        let is_alone = model.document.setup.compare.is_none();
+        let is_tall = !model.room.is_short || is_sized;
+        match pane {
+            Pane::Source => is_alone && (!self.is_crowded() || is_sized || model.document.step == 0),
+            Pane::Blocks => is_alone,
+            Pane::Changes => is_tall && !self.is_large() || model.document.look.changes == Scope::Llc,
+            Pane::Step => true,
+            Pane::Checks => model.first_bad().is_some() && model.course.is_none(),
+            Pane::Log => is_tall && !self.is_asked(Pane::Guide) && model.first_bad().is_none(),
+            _ => false,
+        }
+    }
+
+    fn height(&self, kind: &PaneKind) -> u16 {
+        let sized = |kind: &PaneKind| get(&self.layout.heights, kind.pane);
+        let usual = match kind.pane {
+            // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
+            Pane::Guide if self.model.course.is_none() => 2 * kind.height,
+            Pane::Changes if self.model.document.look.changes == Scope::Llc => 3 * kind.height,
+            // It takes the place of another picture, and so the height that the user gave that.
+            pane if pane == self.lead => {
+                let usual = PANES[Pane::Lanes as usize].height;
+                self.members(Group::Stage).find_map(sized).unwrap_or(usual)
+            }
+            _ => kind.height,
+        };
+        sized(kind).unwrap_or(usual).max(1)
+    }
+
+    fn slots(&self, group: Group) -> Vec<Slot> {
+        let (mut slots, mut tabs) = (Vec::new(), Vec::new());
+        for kind in self.members(group) {
+            let is_open = self.is_open(kind.pane);
+            if !is_open || slots.is_empty() {
+                tabs.push(kind);
+            }
+            if is_open {
+                slots.push(Slot { group, tabs: vec![kind], open: Some(kind), height: self.height(kind) });
+            }
+        }
+        match slots.first_mut() {
+            Some(first) => first.tabs = tabs,
+            None if tabs.is_empty() => {}
+            None => slots.push(Slot { group, tabs, open: None, height: 0 }),
+        }
+        slots
+    }
+
+    pub fn columns(&self) -> [Vec<Slot>; 3] {
+        COLUMNS.map(|groups| groups.iter().flat_map(|&group| self.slots(group)).collect())
+    }
+
+    /// A click on a tab folds an open pane, and opens any other in place of its group's.
+    pub fn with_tab(&self, pane: Pane) -> Layout {
+        if self.is_open(pane) {
+            return with_open(self.layout, pane, false);
+        }
+        let (group, mut layout) = (self.group(pane), self.layout.clone());
+        layout.open.retain(|&(other, _)| self.group(other) != group);
+        if group != Group::Stage {
+            return with_open(&layout, pane, true);
+        }
+        // Back at the step's own picture, the stage follows the passes again.
+        Layout { lead: Some(pane).filter(|&pane| pane != self.best()), maximised: None, ..layout }
+    }
+
+    /// Opens `pane`, and keeps the others of its group.
+    pub fn with_also(&self, pane: Pane) -> Layout {
+        let open = self.members(self.group(pane)).map(|kind| kind.pane).filter(|&it| self.is_open(it));
+        let kept = open.filter(|&it| it != self.lead || PANES[it as usize].group == Group::Stage);
+        kept.chain([pane]).fold(self.layout.clone(), |layout, pane| with_open(&layout, pane, true))
     }
 }
 
@@ -112,17 +256,28 @@ pub fn with_open(layout: &Layout, pane: Pane, is_open: bool) -> Layout {
     layout
 }
 
-/// Gives the first of two columns `share` of the width that they have together.
-pub fn with_widths(layout: &Layout, [first, second]: [usize; 2], share: f64) -> Layout {
+/// Opens `pane` in place of the others of its group.
+pub fn with_shown(layout: &Layout, pane: Pane) -> Layout {
+    let (group, mut layout) = (PANES[pane as usize].group, layout.clone());
+    layout.open.retain(|&(other, is_open)| !is_open || PANES[other as usize].group != group);
+    layout.lead = layout.lead.filter(|_| group != Group::Stage);
+    with_open(&layout, pane, true)
+}
+
+/// Gives the first of two columns `share` of the width that they have together. `lent` is what the stage
+/// has of a folded column's.
+pub fn with_widths(layout: &Layout, [first, second]: [usize; 2], lent: u16, share: f64) -> Layout {
     let mut widths = widths(layout);
+    widths[1] = widths[1].saturating_add(lent);
     [widths[first], widths[second]] = divide([widths[first], widths[second]], share);
+    widths[1] = widths[1].saturating_sub(lent).max(WIDTHS[0] / 2);
     Layout { widths: Some(widths), ..layout.clone() }
 }
 
-pub fn with_heights(layout: &Layout, panes: [Placed; 2], share: f64) -> Layout {
+pub fn with_heights(layout: &Layout, panes: [(Pane, u16); 2], share: f64) -> Layout {
     let mut layout = layout.clone();
-    for (placed, height) in panes.iter().zip(divide(panes.map(|placed| placed.height), share)) {
-        set(&mut layout.heights, placed.kind.pane, height);
+    for ((pane, _), height) in panes.into_iter().zip(divide(panes.map(|(_, height)| height), share)) {
+        set(&mut layout.heights, pane, height);
     }
     layout
 }

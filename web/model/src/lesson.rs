@@ -41,7 +41,7 @@ impl Model {
         let setup = Setup { text: scene.input.as_str().into(), flags, ..Setup::default() };
         let forward = scene.view.as_deref().and_then(layout::named);
         let open = forward.into_iter().chain([Pane::Guide]).map(|pane| (pane, true)).collect();
-        let layout = Layout { open, maximised: None, ..self.document.look.layout.clone() };
+        let layout = Layout { open, maximised: None, lead: None, ..self.document.look.layout.clone() };
         let look = Look { layout, ..Look::default() };
         let goal = match scene.step {
             Position::Start => Goal::START,

@@ -37,6 +37,7 @@ pub struct Model {
     /// `None` until the checks are done.
     pub findings: Option<Rc<[StepFinding]>>,
     pub is_playing: bool,
+    pub room: layout::Room,
     pub course: Option<Course>,
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,

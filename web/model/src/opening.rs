@@ -148,9 +148,9 @@ impl Model {
             look.layout = Layout { widths, heights, ..look.layout };
         }
         self.effects.push(Effect::Edit(setup.text.clone()));
-        let Model { counts, recent, tab, ids, effects, .. } = std::mem::take(self);
+        let Model { counts, room, recent, tab, ids, effects, .. } = std::mem::take(self);
         let counts = Counts { documents: counts.documents + 1, pictures: counts.pictures + 1, ..counts };
         let document = Document { label, setup, step: 0, look, note, llc_output };
-        *self = Model { document, counts, recent, tab, ids, effects, ..Model::default() };
+        *self = Model { document, counts, room, recent, tab, ids, effects, ..Model::default() };
     }
 }

@@ -35,8 +35,6 @@ impl Model {
     }
 
     fn shows_llc_output(&self) -> bool {
-        let mut panes = layout::arrange(self, &[]).into_iter().flatten();
-        self.document.look.changes == Scope::Llc
-            && panes.any(|placed| placed.kind.pane == Pane::Changes && placed.is_open)
+        self.document.look.changes == Scope::Llc && layout::Arrangement::new(self, &[]).is_open(Pane::Changes)
     }
 }

@@ -39,9 +39,9 @@ pub enum Pane {
     Changes,
     Guide,
     Step,
+    Log,
     Checks,
     Options,
-    Log,
 }
 
 impl Pane {
@@ -67,4 +67,6 @@ pub struct Layout {
     pub heights: Vec<(Pane, u16)>,
     pub widths: Option<[u16; 3]>,
     pub maximised: Option<Pane>,
+    /// The pane that has the stage in place of the step's own picture.
+    pub lead: Option<Pane>,
 }

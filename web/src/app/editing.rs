@@ -85,7 +85,7 @@ pub fn hear(store: &Rc<Store>, heard: Heard) {
 #[hook]
 pub fn use_editor(editor: &Rc<Editor>, screen: &Screen) {
     let own = editor.clone();
-    use_effect_with((), move |()| {
+    use_effect(move || {
         if let Ok(Some(parent)) = browser::root().query_selector(".editor") {
             own.mount(&parent);
         }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use gloo::utils::{document, window};
 use js_sys::JsString;
+use lanescope_model::layout::Room;
 use lanescope_model::{Action, Focus};
 use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlInputElement, KeyboardEvent};
@@ -26,7 +27,9 @@ pub fn listen(store: &Rc<Store>, screen: impl Fn() -> Option<Screen> + 'static) 
         EventListener::new_with_options(&window(), name, options, move |event| handle(&store, event))
     };
     let keys = move |event: &Event| screen().iter().for_each(|screen| key(screen, event.unchecked_ref()));
+    resize(store);
     vec![
+        listen("resize", |store, _| resize(store)),
         EventListener::new_with_options(&window(), "keydown", on(EventListenerPhase::Bubble), keys),
         listen("paste", |store, event| paste(store, event.unchecked_ref())),
         listen("change", pick_file),
@@ -38,6 +41,15 @@ pub fn listen(store: &Rc<Store>, screen: impl Fn() -> Option<Screen> + 'static) 
         listen("pagehide", leave),
         listen("visibilitychange", leave),
     ]
+}
+
+fn resize(store: &Rc<Store>) {
+    let [width, height] = [window().inner_width(), window().inner_height()]
+        .map(|pixels| pixels.ok().and_then(|pixels| pixels.as_f64()).unwrap_or_default());
+    let room = Room::of(width, height);
+    if store.model().room != room {
+        store.act(Action::Resize(room));
+    }
 }
 
 fn is_within(element: Option<&Element>, selector: &str) -> bool {
@@ -52,8 +64,12 @@ fn leave(store: &Rc<Store>, event: &Event) {
     }
 }
 
+fn is_menu_open() -> bool {
+    document().query_selector(":popover-open").is_ok_and(|menu| menu.is_some())
+}
+
 fn key(screen: &Screen, event: &KeyboardEvent) {
-    if event.default_prevented() || screen.model.dialog.is_some() {
+    if event.default_prevented() || screen.model.dialog.is_some() || is_menu_open() {
         return;
     }
     let (key, target) = (event.key(), event.target().and_then(|target| target.dyn_into::<Element>().ok()));
@@ -100,7 +116,7 @@ fn focus(store: &Store) -> Focus {
     match () {
         _ if is_in(".cm-content") && store.editing.editor.is_all_selected() => Focus::WholeSource,
         _ if is_in(TEXT_FIELDS) => Focus::Field,
-        _ if is_in("[data-view=changes]") => Focus::Changes,
+        _ if is_in("#pane-changes") => Focus::Changes,
         _ => Focus::Elsewhere,
     }
 }

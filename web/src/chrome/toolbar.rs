@@ -12,9 +12,10 @@ use lanescope_model::{Action, layout};
 pub fn draw(screen: &Screen) -> Html {
     let logo = html! { <img src={glue::asset_url("icon.svg")} alt="" width="18" height="18" /> };
     let now = &screen.model.document.look.layout;
-    let is_open =
-        now.maximised.map_or(now.open.contains(&(Pane::Options, true)), |pane| pane == Pane::Options);
-    let toggle = screen.on(Action::SetLayout(layout::with_open(now, Pane::Options, !is_open)));
+    let toggle = screen.on(match screen.arrangement().is_open(Pane::Options) {
+        true => Action::SetLayout(layout::with_open(now, Pane::Options, false)),
+        false => Action::ShowPane(Pane::Options),
+    });
     let options = match screen.model.track(Side::First).map_or(0, |track| track.bugs.len()) {
         0 => button("", "Options".into(), toggle),
         bugs => button("alarm", format!("Bugs on: {bugs}").into(), toggle),

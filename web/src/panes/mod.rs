@@ -1,5 +1,6 @@
-//! The three columns of panes. Each pane can be folded to its title, resized and maximised.
+//! The three columns of panes. Each pane can be folded to its tab, resized and maximised.
 
+mod bar;
 mod changes;
 mod checks;
 mod export;
@@ -13,99 +14,89 @@ mod pictures;
 mod recent;
 mod step;
 
-use lanescope_protocol::{Layout, Pane};
+use lanescope_protocol::Pane;
 use yew::prelude::*;
 
 use crate::commands;
 use crate::screen::Screen;
-use crate::widgets::{Icon, Share, Splitter, element, icon_button, truth};
+use crate::widgets::{Icon, Share, Splitter, element, text};
 use lanescope_model::Action;
-use lanescope_model::layout::{self, Placed};
+use lanescope_model::layout::{self, Arrangement, Slot};
 
 pub fn columns(screen: &Screen) -> Html {
-    let layout = &screen.model.document.look.layout;
-    let (widths, id) = (layout::widths(layout), |index| format!("column-{index}"));
+    let (layout, all) = (&screen.model.document.look.layout, screen.arrangement());
+    let (mut widths, id) = (layout::widths(layout), |index| format!("column-{index}"));
+    let columns = all.columns();
+    let is_open = columns.each_ref().map(|slots| slots.iter().any(|slot| slot.open.is_some()));
+    // The stage gets the room of a folded first column.
+    let lent = if is_open[0] { 0 } else { widths[0] };
+    widths[1] = widths[1].saturating_add(lent);
     let (mut children, mut earlier) = (Vec::new(), None);
-    for (index, panes) in layout::arrange(&screen.model, screen.pictures()).iter().enumerate() {
-        let is_open = panes.iter().any(|placed| placed.is_open);
-        let splitter = earlier.filter(|_| is_open).map(|earlier: usize| {
+    for (index, slots) in columns.iter().enumerate() {
+        let splitter = earlier.filter(|_| is_open[index]).map(|earlier: usize| {
             let (between, layout) = ([earlier, index].map(|column| (id(column), widths[column])), layout.clone());
-            let on_move = screen.with(move |share| Action::SetLayout(layout::with_widths(&layout, [earlier, index], share)));
+            let on_move = screen.with(move |share| Action::SetLayout(layout::with_widths(&layout, [earlier, index], lent, share)));
             html! { <Splitter label={format!("Width of column {}", earlier + 1)} {between} is_upright=true {on_move} /> }
         });
-        let (class, weight) = if is_open { ("column", widths[index]) } else { ("column folded", 0) };
-        children
-            .extend([splitter.unwrap_or_default(), share(id(index), class, weight, column(screen, panes))]);
-        earlier = if is_open { Some(index) } else { earlier };
+        let (class, weight) = if is_open[index] { ("column", widths[index]) } else { ("column folded", 0) };
+        let content = column(screen, &all, slots);
+        children.extend([splitter.unwrap_or_default(), share(id(index), id(index), class, weight, content)]);
+        earlier = if is_open[index] { Some(index) } else { earlier };
     }
     // A list without keys is matched from its end; this one always has the same six places.
     element("main", if layout.maximised.is_some() { "columns maximised" } else { "columns" }, children)
 }
 
-fn share(id: String, class: &'static str, weight: u16, content: Html) -> Html {
-    html! { <Share key={id.clone()} id={id.clone()} {class} {weight}>{ content }</Share> }
+fn share(key: String, id: String, class: &'static str, weight: u16, content: Html) -> Html {
+    html! { <Share {key} {id} {class} {weight}>{ content }</Share> }
 }
 
-fn column(screen: &Screen, panes: &[Placed]) -> Html {
-    let id = |placed: Placed| format!("pane-{}", placed.kind.name);
+fn column(screen: &Screen, all: &Arrangement<'_>, slots: &[Slot]) -> Html {
+    let id = |pane: Pane| format!("pane-{}", layout::PANES[pane as usize].name);
     let (mut children, mut earlier) = (Vec::new(), None);
-    for &placed in panes {
-        if let Some(earlier) = earlier.filter(|_| placed.is_open) {
-            let (between, layout) = (
-                [earlier, placed].map(|pane| (id(pane), pane.height)),
-                screen.model.document.look.layout.clone(),
-            );
-            let on_move = screen.with(move |share| {
-                Action::SetLayout(layout::with_heights(&layout, [earlier, placed], share))
-            });
-            let label = format!("Height of {}", earlier.kind.title);
+    for (position, slot) in slots.iter().enumerate() {
+        let open = slot.open.map(|kind| (kind.pane, slot.height));
+        if let Some(panes) = earlier.zip(open).map(<[(Pane, u16); 2]>::from) {
+            let layout = screen.model.document.look.layout.clone();
+            let between = panes.map(|(pane, height)| (id(pane), height));
+            let on_move =
+                screen.with(move |share| Action::SetLayout(layout::with_heights(&layout, panes, share)));
+            let label = format!("Height of {}", layout::PANES[panes[0].0 as usize].title);
             children.push(html! { <Splitter key={label.clone()} label={label.clone()} {between} is_upright=false {on_move} /> });
         }
-        let (class, weight) = if placed.is_open { ("slot", placed.height) } else { ("slot folded", 0) };
-        children.push(share(id(placed), class, weight, pane(screen, placed)));
-        earlier = if placed.is_open { Some(placed) } else { earlier };
+        // Keyed by its place in the group, so that a tab keeps the focus when it is chosen.
+        let key = format!(
+            "{}-{}",
+            slot.group as u8,
+            slots[..position].iter().filter(|it| it.group == slot.group).count()
+        );
+        let (id, class) =
+            open.map_or((format!("folded-{key}"), "slot folded"), |(pane, _)| (id(pane), "slot"));
+        let content = [bar::tabs(screen, all, slot)].into_iter().chain(pane(screen, all, slot));
+        children.push(share(key, id, class, slot.height, content.collect()));
+        earlier = open.or(earlier);
     }
     children.into_iter().collect()
 }
 
-fn pane(screen: &Screen, Placed { kind, is_open, .. }: Placed) -> Html {
-    let fold = screen.on(Action::SetLayout(layout::with_open(
-        &screen.model.document.look.layout,
-        kind.pane,
-        !is_open,
-    )));
-    // The app puts the editor into its pane once, so that pane lives on while it is folded.
-    let body = (is_open || kind.pane == Pane::Source).then(|| body(screen, kind.pane));
-    html! {
-        <section class="pane" data-view={kind.name} aria-label={kind.title}>
-            <div class="pane-head">
-                <h2>
-                    <button type="button" aria-expanded={truth(is_open)} onclick={fold}>
-                        { Icon::FOLD.draw() }{ kind.title }
-                    </button>
-                </h2>
-                { is_open.then(|| element("div", "tools", tools(screen, kind.pane))) }
-            </div>
-            <div class="pane-body">{ body }</div>
+fn pane(screen: &Screen, all: &Arrangement<'_>, slot: &Slot) -> Option<Html> {
+    let kind = slot.open?;
+    Some(html! {
+        <section key={kind.name} class="pane" data-view={kind.name} aria-label={kind.title}>
+            { text("h2", "unseen", kind.title) }
+            { bar::tools(screen, all, slot, kind, tools(screen, kind.pane)) }
+            <div class="pane-body">{ body(screen, kind.pane) }</div>
         </section>
-    }
+    })
 }
 
-fn tools(screen: &Screen, pane: Pane) -> [Html; 3] {
-    let layout = &screen.model.document.look.layout;
-    let maximised = Some(pane).filter(|_| layout.maximised.is_none());
-    let (icon, verb) =
-        if maximised.is_some() { (Icon::MAXIMISE, "Maximise") } else { (Icon::RESTORE, "Restore") };
-    let label = format!("{verb} {}", layout::PANES[pane as usize].title);
-    let own = match pane {
+fn tools(screen: &Screen, pane: Pane) -> Html {
+    match pane {
         Pane::Source => commands::SEARCH.icon(screen, Icon::SEARCH, true),
         Pane::Offsets => options::branch_bits(screen),
         Pane::Changes => changes::scopes(screen),
         _ => Html::default(),
-    };
-    let maximise =
-        icon_button(icon, label, true, screen.on(Action::SetLayout(Layout { maximised, ..layout.clone() })));
-    [own, export::buttons(screen, pane), maximise]
+    }
 }
 
 fn body(screen: &Screen, pane: Pane) -> Html {

@@ -12,7 +12,7 @@ impl Icon {
     pub const LAST: Icon = Icon("M12 3.5v9M4 3.5 9 8l-5 4.5");
     pub const PLAY: Icon = Icon("M5 3v10l8-5z");
     pub const PAUSE: Icon = Icon("M5.5 3.5v9M10.5 3.5v9");
-    pub const FOLD: Icon = Icon("M4.5 6.5 8 10l3.5-3.5");
+    pub const MORE: Icon = Icon("M3 8h.6M7.7 8h.6M12.4 8h.6");
     pub const MAXIMISE: Icon = Icon("M9.5 3H13v3.5M6.5 13H3V9.5M13 3 9.5 6.5M3 13l3.5-3.5");
     pub const RESTORE: Icon = Icon("M13 6.5H9.5V3M3 9.5h3.5V13M13 3 9.5 6.5M3 13l3.5-3.5");
     pub const CLOSE: Icon = Icon("M4 4l8 8M12 4l-8 8");

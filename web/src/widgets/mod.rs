@@ -2,6 +2,7 @@
 
 mod controls;
 mod icons;
+mod menu;
 mod rows;
 mod splitter;
 
@@ -13,6 +14,7 @@ use yew::prelude::*;
 
 pub use controls::{Field, Modal, Select, checkbox};
 pub use icons::Icon;
+pub use menu::Menu;
 pub use rows::{FIRST_ROWS, Rows};
 pub use splitter::{Share, Splitter};
 

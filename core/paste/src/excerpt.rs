@@ -10,7 +10,9 @@ impl Document {
     /// verifier's reports on it. `text` is what the document was read from.
     pub fn excerpt(&self, text: &str, index: usize) -> Option<String> {
         let function = self.module.functions.get(index)?;
-        if self.form == Form::Mir && self.complaints.is_empty() && !self.has_errors() {
+        if self.form == Form::Plain {
+            return Some(self.text.to_string());
+        } else if self.form == Form::Mir && self.complaints.is_empty() && !self.has_errors() {
             return Some(print::standalone(function));
         }
         let (text, mut notes) = (characters::with_line_feeds(text), Notes::default());

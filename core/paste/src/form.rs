@@ -20,6 +20,13 @@ pub enum Form {
     Ir,
     /// A SelectionDAG dump.
     Dag,
+    /// The notation of textbooks: `c = b + a`.
+    Plain,
+}
+
+/// A line of the plain notation can pass for a bare instruction, but for no other form.
+pub fn is_plain(rows: &[Row<'_>]) -> bool {
+    super::plain::is_written_in(rows) && matches!(recognise(rows), Form::Empty | Form::Body)
 }
 
 /// A report often holds several forms. The one that says most about the machine code is read.

@@ -14,6 +14,7 @@ mod form;
 mod limits;
 mod markup;
 mod patch;
+mod plain;
 mod prefix;
 mod prose;
 mod run_line;
@@ -92,6 +93,7 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
                     read_text(sheet, &mut targets, &mut document, &mut notes)
                 }
                 Form::Mir => read_mir(sheet, verbatim, reading, &mut targets, &mut document, &mut notes),
+                Form::Plain => read_plain(sheet, &mut targets, &mut document, &mut notes),
                 Form::Body => read_bodies(sheet, &mut targets, &mut document, &mut notes),
                 Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, &mut document, &mut notes),
             }
@@ -130,13 +132,15 @@ fn refusal(text: &str) -> Option<String> {
 fn unwrap<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Sheet<'a> {
     let mut sheet = Sheet::new(text);
     characters::clean(&mut sheet, text, notes);
-    markup::strip(&mut sheet, notes);
-    document.form = form::recognise(&sheet.rows);
+    if !form::is_plain(&sheet.rows) {
+        markup::strip(&mut sheet, notes);
+    }
+    document.form = if form::is_plain(&sheet.rows) { Form::Plain } else { form::recognise(&sheet.rows) };
     if document.form == Form::Empty && check_lines::unwrap(&mut sheet.rows, notes) {
         document.form = Form::Body;
     }
     match document.form {
-        Form::Empty | Form::Dag => {}
+        Form::Empty | Form::Dag | Form::Plain => {}
         Form::Mir => {
             characters::expand_tabs(&mut sheet);
             around_mir::dedent(&mut sheet.rows);
@@ -222,6 +226,14 @@ fn read_mir(
         .iter()
         .filter_map(|report| named(report).map(|at| report.resolve_in_source(at, &functions[at])));
     document.complaints = complaints.collect();
+}
+
+/// The notation has its own machine, whatever the flags name.
+fn read_plain(sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
+    let target = Target::plain();
+    targets.spec = target.spec.clone();
+    finish(sheet, document);
+    document.module.functions.push(plain::read(&document.text, Arc::new(target), notes));
 }
 
 /// One target for a text that has no IR to give each function its own.

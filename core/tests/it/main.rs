@@ -35,6 +35,7 @@ mod run_lines;
 mod runs;
 mod ssa;
 mod support;
+mod textbook;
 mod timeline;
 mod transcript;
 mod verifier;

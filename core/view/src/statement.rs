@@ -151,7 +151,11 @@ fn register_spans(function: &Function, inst: Inst, text: &str) -> Vec<(Range<usi
     let mut done = 0;
     let locate = |reg: Reg| {
         let name = print::reg(function, reg);
-        let start = done + text[done..].find(&name)?;
+        let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '\'');
+        let stands_alone = |&at: &usize| {
+            !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word)
+        };
+        let start = text[done..].match_indices(&name).map(|(at, _)| done + at).find(stands_alone)?;
         done = start + name.len();
         Some((start..done, reg))
     };

@@ -11,7 +11,8 @@ pub fn of(input: &Input, timeline: Option<&Timeline>) -> Choices {
     let flags = &input.flags;
     let code = timeline.and_then(|timeline| timeline.output().machine());
     let cpu = code.map_or(&flags.target.cpu, |code| &code.target.spec.cpu);
-    let has_two_answers = input.document.form != Form::Ir && flags.passes().next().is_some();
+    let has_two_answers =
+        !matches!(input.document.form, Form::Ir | Form::Plain) && flags.passes().next().is_some();
     let run_lines = input.document.run_lines.iter();
     let choice = |chosen: &str, offered: Vec<&str>| Choice {
         chosen: chosen.to_owned(),

@@ -89,6 +89,7 @@ fn form_name(form: Form) -> &'static str {
         Form::Dump => "A machine code dump",
         Form::Intervals => "A live interval dump",
         Form::Ir => "LLVM IR",
+        Form::Plain => "A program in the plain notation",
         Form::Dag => "A SelectionDAG dump",
     }
 }

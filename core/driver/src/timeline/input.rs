@@ -56,7 +56,8 @@ impl Input {
         };
         let mut document = paste::read_following(text, &mut follow, tables);
         let ir = read_ir(&mut document);
-        let reading = flags.reading();
+        // No compile printed a program in the plain notation.
+        let reading = if document.form == Form::Plain { Reading::RunPass } else { flags.reading() };
         flags.target = document.target.clone();
         let mut input = Input { document, flags, run_line: chosen?, ir };
         // Where `llc`'s own answer is asked for, no processor means its default one.

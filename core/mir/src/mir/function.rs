@@ -121,10 +121,15 @@ impl Function {
         self.add_vreg(VRegData { number: self.next_vreg_number, class, ..VRegData::default() })
     }
 
-    /// A new register with the class and the flags of `model`.
+    /// A new register with the class and the flags of `model`. In the plain notation it is named after it: `a'7`.
     #[doc(alias = "cloneVirtualRegister")]
     pub fn new_vreg_like(&mut self, model: VReg) -> VReg {
         let reg = self.new_vreg(self.vregs[model].class);
+        let stem = self.text(self.vregs[model].name).split(['\'', '%']).next().unwrap_or("");
+        if self.target.is_plain() && !stem.is_empty() {
+            let name = format!("{stem}'{}", self.vregs[reg].number);
+            self.vregs[reg].name = self.texts.add(&name);
+        }
         let flags = self.header.register_fields.get(&model).and_then(|fields| fields.node("flags"));
         if let Some(flags) = flags.filter(|flags| !flags.items().is_empty()).cloned() {
             self.header_mut().register_fields.entry(reg).or_default().set("flags", flags);

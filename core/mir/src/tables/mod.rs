@@ -12,6 +12,7 @@ mod ids;
 mod lane_mask;
 mod names;
 mod opcode;
+pub mod plain;
 pub(crate) mod processors;
 mod registers;
 mod subregs;

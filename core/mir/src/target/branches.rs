@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Family, late_hooks};
 use crate::mir::{Block, Function, Inst, Operand};
-use crate::tables::{Opcode, OpcodeFlags};
+use crate::tables::{Opcode, OpcodeFlags, plain};
 
 /// The displacement that LLVM assumes from one section to another: the most that the small code model allows.
 pub const ACROSS_SECTIONS: i64 = i32::MAX as i64;
@@ -84,7 +84,9 @@ impl Branch {
 
     /// The branch to the same place on the opposite condition.
     pub fn inverted(self, function: &Function) -> Option<BranchCode> {
-        if function.target.family != Family::X86 {
+        if function.target.is_plain() {
+            return Some((plain::opposite(function.opcode(self.inst))?, function.operands(self.inst).into()));
+        } else if function.target.family != Family::X86 {
             return late_hooks(&function.target)?.inverted(function, self.inst);
         }
         let mut operands = SmallVec::<[Operand; 4]>::from_slice(function.operands(self.inst));

@@ -56,7 +56,7 @@ pub use triple::known_triples;
 use crate::mir::{Function, Inst};
 use crate::tables::format::Bits;
 use crate::tables::processors::{Processor, Profile};
-use crate::tables::{Commute, Fold, Opcode, OpcodeDesc, OpcodeFlags, OpcodeTraits, PhysReg, Tables};
+use crate::tables::{Commute, Fold, Opcode, OpcodeDesc, OpcodeFlags, OpcodeTraits, PhysReg, Tables, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
@@ -83,6 +83,8 @@ pub enum Family {
     Wasm,
     XCore,
     Xtensa,
+    /// The machine of the textbook notation, which LLVM does not have.
+    Plain,
     /// A target that LLVM 22 does not have, or none at all.
     Unknown,
 }
@@ -154,6 +156,9 @@ pub struct Target {
 
 impl Target {
     pub fn new(spec: &TargetSpec, source: &dyn TableSource) -> Result<Target, TargetError> {
+        if spec.triple == plain::NAME {
+            return Ok(Target::plain());
+        }
         let mode = Mode::of(&spec.triple).ok_or_else(|| TargetError::UnknownTriple(spec.triple.clone()))?;
         let tables = source.tables(mode.tables).ok_or(TargetError::TablesNeeded(mode.tables))?;
         let triple = mode.probed_triple(&spec.triple, tables);
@@ -178,6 +183,17 @@ impl Target {
         let (tables, processor) = (Tables::generic(), Processor::default());
         let features = Features::new(&tables.processors, processor, None);
         Target::of(tables, Family::Unknown, TargetSpec::default(), processor, features)
+    }
+
+    pub fn plain() -> Target {
+        let (tables, processor) = (Tables::plain(), Processor::default());
+        let features = Features::new(&tables.processors, processor, None);
+        let spec = TargetSpec { triple: plain::NAME.to_owned(), ..TargetSpec::default() };
+        Target::of(tables, Family::Plain, spec, processor, features)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.family == Family::Plain
     }
 
     fn of(

@@ -61,6 +61,7 @@ pub fn split_edge(
     }
     let jump = match function.target.family {
         Family::X86 => "JMP_1",
+        Family::Plain => "GOTO",
         _ => late_hooks(&function.target).ok_or(Unsplittable::NotModelled)?.jump(),
     };
     let place = function.layout.iter().position(|&block| block == from).map_or(0, |at| at + 1);

@@ -87,7 +87,8 @@ pub fn check(before: &Function, after: &Function, freedom: Freedom, pairing: Pai
 }
 
 fn obstacle(before: &Function, after: &Function, roles: &Roles) -> Option<String> {
-    if !matches!(after.target.family, Family::Amdgcn | Family::AArch64 | Family::RiscV | Family::X86) {
+    use Family::{AArch64, Amdgcn, Plain, RiscV, X86};
+    if !matches!(after.target.family, Amdgcn | AArch64 | RiscV | X86 | Plain) {
         return Some("it knows the spill code of AMDGPU, AArch64, RISC-V and X86 only".into());
     }
     if before.header.is_cut() || after.header.is_cut() {

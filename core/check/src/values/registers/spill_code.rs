@@ -59,7 +59,7 @@ pub fn data_operands(function: &Function, inst: Inst, slot: u16) -> Option<Posit
     let is_plain = match function.target.family {
         Family::Amdgcn => starts(&["SI_SPILL_"]),
         Family::AArch64 => starts(&["LDR", "STR", "LDP", "STP", "LD1", "ST1"]),
-        Family::RiscV => true,
+        Family::RiscV | Family::Plain => true,
         _ => is_whole_x86_move(name),
     };
     let has_no_offset = match function.target.family {

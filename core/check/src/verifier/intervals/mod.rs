@@ -141,8 +141,11 @@ impl Code<'_> {
         self.function.tables().subreg_lanes(operand.sub)
     }
 
-    /// Values that never flow into each other belong in separate registers.
+    /// Values that never flow into each other belong in separate registers. Textbooks use a name again freely.
     fn connected(&self, Subject { range, .. }: Subject<'_>) -> Verdict {
+        if self.function.target.is_plain() {
+            return Ok(());
+        }
         let mut neighbours = vec![Vec::new(); range.defs.len()];
         for (value, def) in range.live_defs() {
             let predecessors = self.function.predecessors(self.slots.block_at(def)).iter();

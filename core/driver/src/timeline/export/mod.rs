@@ -11,6 +11,7 @@ use crate::bug::Bugs;
 use crate::mir::{self, print};
 use crate::pass::CodeRef;
 use crate::pass::PassKind;
+use crate::tables::plain;
 use crate::target::{TableSource, UNKNOWN_PROCESSOR};
 
 /// Enough for any one step, and short enough for a comment.
@@ -21,7 +22,7 @@ pub(crate) const REPORT_LINK_LABEL: &str = "Open this step in lanescope";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Test {
-    /// `mir` or `ll`.
+    /// `mir`, `ll`, or `txt` for the plain notation.
     pub extension: String,
     pub text: String,
     /// Why `llc` cannot read it, or would not give our answer. The text says so too.
@@ -33,7 +34,7 @@ impl Test {
     /// all, the line before it gives the whole command for lanescope.
     pub fn of_machine(function: &mir::Function, flags: &Flags) -> Test {
         let text = flags.run_lines() + &print::standalone(function);
-        Test { extension: "mir".to_owned(), text, warning: None }
+        Test { extension: extension(function).to_owned(), text, warning: None }
     }
 
     fn of_ir(module: &str, flags: &Flags) -> Test {
@@ -41,6 +42,10 @@ impl Test {
         let text = format!("{}; RUN: opt -S -passes={pass} -o - %s\n\n{module}", own_line(';', flags));
         Test { extension: "ll".to_owned(), text, warning: None }
     }
+}
+
+fn extension(function: &mir::Function) -> &'static str {
+    if function.target.is_plain() { "txt" } else { "mir" }
 }
 
 fn own_line(comment: char, flags: &Flags) -> String {
@@ -56,6 +61,9 @@ fn one_line(flags: &Flags) -> String {
 impl Flags {
     /// The comments and the blank line at the top of a MIR test.
     pub fn run_lines(&self) -> String {
+        if self.target.triple == plain::NAME {
+            return format!("# lanescope run {} %s\n\n", one_line(&Flags { run_line: None, ..self.clone() }));
+        }
         format!("{}# RUN: llc {} -o - %s\n\n", own_line('#', self), one_line(&self.known_to_llvm()))
     }
 
@@ -121,7 +129,7 @@ impl Timeline {
         let is_at_end = self.step() == self.last_step() && self.is_finished() && self.failure().is_none();
         let state = if is_at_end { self.output() } else { self.after() };
         let (extension, text) = match state.machine() {
-            Some(function) => ("mir", print::unabridged(function)),
+            Some(function) => (extension(function), print::unabridged(function)),
             None => ("ll", state.text()),
         };
         Test { extension: extension.to_owned(), text, warning: None }

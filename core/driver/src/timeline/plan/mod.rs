@@ -45,6 +45,12 @@ pub(super) fn plan(flags: &Flags, document: &Document) -> Result<Plan, Unplanned
 fn choose(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
     let is_bounded = flags.start.is_some() || flags.stop.is_some();
     let mut plan = match &flags.tasks {
+        Some(named) if document.form == Form::Plain && !named.starts_with(&tasks(&["pipeline"])) => {
+            return Ok(Plan {
+                tasks: between(lowered_first(named, document), flags.start, flags.stop)?,
+                notes: Vec::new(),
+            });
+        }
         Some(named) => {
             // Machine code joins the whole pipeline after selection.
             let joins = document.form != Form::Ir && named.starts_with(&tasks(&["pipeline"]));
@@ -80,6 +86,15 @@ fn choose(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
     }
     let skipped = skipped_passes(flags, document, &plan.tasks);
     Ok(Plan { notes: skipped.into_iter().chain(plan.notes).collect(), ..plan })
+}
+
+/// `named`, after the passes that take the code out of SSA if it needs them and the first of `named` is a later one.
+fn lowered_first(named: &[Task], document: &Document) -> Vec<Task> {
+    let (all, functions) = (machine_pipeline(document), &document.module.functions);
+    let lowering = &all[..position(&all, COALESCER).unwrap_or(0)];
+    let is_later = matches!(named.first(), Some(first @ Task::Pass(_)) if !lowering.contains(first));
+    let start = position(lowering, next_pass(functions)).filter(|_| is_later);
+    [start.map_or(&[][..], |start| &lowering[start..]), named].concat()
 }
 
 /// Our own pipeline goes straight from the coalescer to allocation.
@@ -120,7 +135,8 @@ fn has_begun_allocation(function: &Function) -> bool {
 
 /// LLVM has passes up to PHI elimination that are not here.
 fn skipped_passes(flags: &Flags, document: &Document, tasks: &[Task]) -> Option<String> {
-    position(tasks, PHI_ELIMINATION).filter(|&at| at > 0 && document.form != Form::Ir)?;
+    position(tasks, PHI_ELIMINATION)
+        .filter(|&at| at > 0 && !matches!(document.form, Form::Ir | Form::Plain))?;
     let cause = match flags.start {
         Some(start) if start.pass == LIVE_VARIABLES && family(document) != Some(Family::Amdgcn) => {
             return None;

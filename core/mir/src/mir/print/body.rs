@@ -46,6 +46,9 @@ impl Style {
 }
 
 pub fn write(function: &Function, style: &Style, margin: &str, drain: Drain<'_>, out: &mut String) {
+    if function.target.is_plain() {
+        return super::plain::write_body(function, out);
+    }
     for (position, &block) in function.layout.iter().enumerate() {
         if position > 0 {
             out.push('\n');

@@ -1,7 +1,7 @@
 //! Prints instructions and operands. This is the hot path, so nothing here uses `fmt`.
 
 use super::body::Style;
-use super::{class, write_number};
+use super::{block_label, class, plain, write_number};
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, Reg, RegFlags, RegOperand, VReg};
 use crate::tables::{Opcode, SubReg};
 
@@ -15,6 +15,9 @@ pub fn leading_defs(operands: &[Operand]) -> usize {
 }
 
 pub fn write(function: &Function, inst: Inst, style: &Style, out: &mut String) {
+    if function.target.is_plain() {
+        return plain::write_inst(function, inst, out);
+    }
     let data = &function.insts[inst];
     let operands = function.operands(inst);
     let (defs, rest) = operands.split_at(leading_defs(operands));
@@ -80,6 +83,7 @@ fn has_unusual_ties(function: &Function, inst: Inst) -> bool {
 
 pub fn write_operand(function: &Function, operand: &Operand, out: &mut String) {
     match *operand {
+        _ if function.target.is_plain() => plain::write_operand(function, operand, out),
         Operand::Reg(reg) => {
             out.push_str(match (reg.is_implicit(), reg.is_def()) {
                 (true, true) => "implicit-def ",
@@ -160,21 +164,25 @@ fn write_tie(tie: Option<u8>, out: &mut String) {
 }
 
 pub fn write_reg(function: &Function, reg: Reg, out: &mut String) {
+    let has_sigils = !function.target.is_plain();
     if let Some(reg) = reg.vreg() {
         let data = &function.vregs[reg];
-        out.push('%');
+        out.extend((has_sigils || data.name.is_empty()).then_some('%'));
         if data.name.is_empty() {
             write_number(data.number, out)
         } else {
             out.push_str(function.text(data.name))
         }
     } else {
-        out.push('$');
+        out.extend(has_sigils.then_some('$'));
         out.push_str(reg.phys().map_or("noreg", |reg| function.tables().reg_name(reg)));
     }
 }
 
 pub fn write_block(function: &Function, block: Block, out: &mut String) {
+    if function.target.is_plain() {
+        return out.push_str(&block_label(function, block));
+    }
     out.push_str("%bb.");
     write_number(function.blocks[block].number, out);
 }

@@ -3,6 +3,7 @@
 mod body;
 mod header;
 mod inst;
+mod plain;
 mod standalone;
 
 use std::borrow::Cow;
@@ -125,11 +126,12 @@ pub fn block(function: &Function, block: Block) -> String {
     written(|out| inst::write_block(function, block, out))
 }
 
-/// `bb.3` or `bb.3.entry`.
+/// `bb.3` or `bb.3.entry`; on the plain machine, a label as it was written.
 pub fn block_label(function: &Function, block: Block) -> String {
     let data = &function.blocks[block];
     match function.text(data.name) {
         "" => format!("bb.{}", data.number),
+        name if function.target.is_plain() => name.to_owned(),
         name => format!("bb.{}.{name}", data.number),
     }
 }
@@ -180,6 +182,9 @@ fn write_ir(ir: &str, drain: Drain<'_>, out: &mut String) {
 }
 
 fn write_function(function: &Function, drain: Drain<'_>, out: &mut String) {
+    if function.target.is_plain() {
+        return plain::write_body(function, out);
+    }
     header::write(function, header::fields(function), function.vregs.len(), true, drain, out);
     body::write(function, &Style::for_file(function, function.vregs.len()), "  ", drain, out);
     out.push_str("...\n");

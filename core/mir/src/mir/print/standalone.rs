@@ -9,6 +9,9 @@ use crate::mir::{Function, Operand, Yaml, port};
 
 /// Fields that hold their default are left out, and so is the IR that the function does not need.
 pub fn standalone(function: &Function) -> String {
+    if function.target.is_plain() {
+        return super::body(function);
+    }
     let mut fields = header::fields(function);
     port::remove_defaults(&mut fields);
     let listed = rows_needed(function);

@@ -1,4 +1,4 @@
-//! What the register allocator asks of a target. It is known for AMDGPU, AArch64, RISC-V and X86.
+//! What the register allocator asks of a target. It is known for AMDGPU, AArch64, RISC-V, X86 and the plain machine.
 
 mod copies;
 mod fold;

@@ -49,9 +49,10 @@ export function position(doc: Text, number: number, column = 1): number {
   return Math.min(line.from + Math.max(column - 1, 0), line.to);
 }
 
-export function showProblems(doc: Text, found: Problem[]): StateEffect<unknown> {
+/** `skipped` lines of the text come before `doc`. */
+export function showProblems(doc: Text, skipped: number, found: Problem[]): StateEffect<unknown> {
   const ranges = found.flatMap((problem) => {
-    const from = position(doc, problem.line, problem.column);
+    const from = position(doc, problem.line - skipped, problem.column);
     const line = doc.lineAt(from);
     const message = Decoration.widget({ widget: new Message(problem), block: true, side: 1 }).range(line.to);
     const length = /^[^\s,]*/.exec(line.text.slice(from - line.from))?.[0].length ?? 0;

@@ -2,10 +2,11 @@
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, Text } from "@codemirror/state";
-import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorState, type Extension, type StateEffect, Text } from "@codemirror/state";
+import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder, showPanel } from "@codemirror/view";
 import { StyleModule } from "style-mod";
 import { type Problem, annotations, position, showLines, showProblems } from "./annotations.ts";
+import { type InputText, LogLines } from "./large_log.ts";
 import { syntax } from "./syntax.ts";
 
 /** What the editor tells the page; `Heard` in web/src/app/editing.rs is the other side. */
@@ -19,6 +20,8 @@ export type Heard =
 const SLICE = 1 << 20;
 /** Drawing other lines takes as long as the rest of a step, so a large text scrolls once that is painted. */
 const FOLLOW_MS = 80;
+/** A part of a large log gives way to another once the lines in view are this near to its edge. */
+const MARGIN_LINES = 100;
 
 // CodeMirror would add a <style> element, which the content security policy forbids. In a layer, its
 // rules also give way to the page's own.
@@ -50,6 +53,12 @@ async function toText(doc: Text): Promise<string> {
   return text;
 }
 
+function readOnlyNote(bytes: number): Extension {
+  const dom = Object.assign(document.createElement("p"), { className: "read-only" });
+  dom.append(`A log of ${Math.round(bytes / 1e6)} MB is read-only. Find covers the lines near here.`);
+  return [EditorState.readOnly.of(true), showPanel.of(() => ({ dom }))];
+}
+
 export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
@@ -59,11 +68,19 @@ export class Editor {
   private loading: Promise<void> = Promise.resolve();
   private following?: ReturnType<typeof setTimeout>;
   private shown: [step?: number, selected?: number] = [];
+  private problems: Problem[] = [];
+  /** Of a large log, the editor holds only a part. */
+  private log?: LogLines;
+  private part = { skipped: 0, isLast: true };
+  /** Counts the parts that were asked for; only the last is shown. */
+  private turns = 0;
+  private isTurning = false;
+  private scrolling?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly tell: (heard: Heard) => void) {
     const leave = (view: EditorView): boolean => (view.contentDOM.blur(), true);
     this.extensions = [
-      lineNumbers(),
+      lineNumbers({ formatNumber: (line) => String(line + this.part.skipped) }),
       history(),
       search({ top: true }),
       syntax,
@@ -74,6 +91,10 @@ export class Editor {
       EditorView.updateListener.of((update) => this.updated(update)),
     ];
     this.view = new EditorView({ extensions: this.extensions });
+    this.view.scrollDOM.addEventListener("scroll", () => {
+      clearTimeout(this.scrolling);
+      if (this.log) this.scrolling = setTimeout(() => this.log && void this.followScrolling(this.log), FOLLOW_MS);
+    });
   }
 
   mount(parent: HTMLElement): void {
@@ -85,16 +106,19 @@ export class Editor {
   }
 
   /** Starts a new document, with its own undo history. The old one can no longer be edited. */
-  load(text: string): Promise<void> {
+  load(text: InputText): Promise<void> {
     const version = ++this.version;
     this.isEdited = false;
     this.shown = [];
+    this.problems = [];
+    this.part = { skipped: 0, isLast: typeof text === "string" };
+    this.log = typeof text === "string" ? undefined : new LogLines(text);
     clearTimeout(this.following);
     this.view.contentDOM.blur();
     this.view.setState(EditorState.create({ extensions: [lineNumbers(), EditorView.editable.of(false)] }));
-    this.loading = toDocument(text).then((doc) => {
+    this.loading = toDocument(typeof text === "string" ? text : text.head).then((doc) => {
       if (version !== this.version) return;
-      this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+      this.show(doc);
       this.view.dispatch({ effects: EditorView.scrollIntoView(0) });
     });
     return this.loading;
@@ -105,16 +129,18 @@ export class Editor {
     if (this.isEdited) this.handOver(this.view.state.doc.toString());
   }
 
+  /** Nothing can be inserted into a large log, so a paste replaces it too. */
   isAllSelected(): boolean {
     const { doc, selection } = this.view.state;
-    return selection.main.to - selection.main.from === doc.length;
+    return this.log !== undefined || selection.main.to - selection.main.from === doc.length;
   }
 
   async showProblems(problems: Problem[]): Promise<void> {
     await this.loading;
     const error = problems.find((problem) => problem.is_error);
-    this.view.dispatch({ effects: showProblems(this.view.state.doc, problems) });
-    if (error) this.reveal(error.line);
+    this.problems = problems;
+    this.view.dispatch({ effects: this.problemMarks() });
+    if (error) await this.reveal(error.line);
   }
 
   async showLines(step: number | undefined, selected: number | undefined): Promise<void> {
@@ -122,15 +148,16 @@ export class Editor {
     const [oldStep, oldSelected] = this.shown;
     this.shown = [step, selected];
     const moved = (selected !== oldSelected ? selected : undefined) ?? (step !== oldStep ? step : undefined);
-    this.view.dispatch({ effects: showLines(this.view.state.doc, step, selected) });
+    this.view.dispatch({ effects: this.lineMarks() });
     if (moved === undefined) return;
     clearTimeout(this.following);
-    if (this.view.state.doc.length <= SLICE) this.reveal(moved);
+    if (this.view.state.doc.length <= SLICE && !this.log) await this.reveal(moved);
     else this.following = setTimeout(() => this.reveal(moved), FOLLOW_MS);
   }
 
-  goTo(line: number, column: number): void {
-    const anchor = position(this.view.state.doc, line, column);
+  async goTo(line: number, column: number): Promise<void> {
+    if (this.log && !(await this.turnTo(this.log, line))) return;
+    const anchor = position(this.view.state.doc, line - this.part.skipped, column);
     this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
     this.view.focus();
   }
@@ -144,10 +171,55 @@ export class Editor {
     openSearchPanel(this.view);
   }
 
+  private show(doc: Text): void {
+    const extensions = [this.extensions, this.log ? readOnlyNote(this.log.log.length) : []];
+    this.view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  private holds(line: number | undefined, margin = 0): line is number {
+    const { skipped, isLast } = this.part;
+    if (line === undefined) return false;
+    return (skipped === 0 || line > skipped + margin) && (isLast || line <= skipped + this.view.state.doc.lines - margin);
+  }
+
+  private problemMarks(): StateEffect<unknown> {
+    return showProblems(this.view.state.doc, this.part.skipped, this.problems.filter(({ line }) => this.holds(line)));
+  }
+
+  private lineMarks(): StateEffect<unknown> {
+    const [step, selected] = this.shown.map((line) => (this.holds(line) ? line - this.part.skipped : undefined));
+    return showLines(this.view.state.doc, step, selected);
+  }
+
+  /** Shows the part of a large log that has `line`. False if something else has been asked for since. */
+  private async turnTo(log: LogLines, line: number): Promise<boolean> {
+    const turn = ++this.turns;
+    this.isTurning = !this.holds(line, MARGIN_LINES);
+    if (!this.isTurning) return true;
+    const { first, text, isLast } = await log.around(line);
+    if (turn !== this.turns) return false;
+    this.isTurning = false;
+    if (log !== this.log) return false;
+    this.part = { skipped: first - 1, isLast };
+    this.show(Text.of(text.split(/\r?\n/)));
+    this.view.dispatch({ effects: this.problemMarks() });
+    this.view.dispatch({ effects: this.lineMarks() });
+    return true;
+  }
+
+  /** Lets the user scroll on past the edge of a part. */
+  private async followScrolling(log: LogLines): Promise<void> {
+    const { doc } = this.view.state;
+    const top = doc.lineAt(this.view.lineBlockAtHeight(this.view.scrollDOM.scrollTop).from).number + this.part.skipped;
+    if (this.isTurning || this.holds(top, MARGIN_LINES) || !(await this.turnTo(log, top))) return;
+    const start = position(this.view.state.doc, top - this.part.skipped);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 0 }) });
+  }
+
   /** Never scrolls the text away from someone who is typing. */
-  private reveal(line: number): void {
-    if (this.view.hasFocus) return;
-    const start = position(this.view.state.doc, line);
+  private async reveal(line: number): Promise<void> {
+    if (this.view.hasFocus || (this.log && !(await this.turnTo(this.log, line)))) return;
+    const start = position(this.view.state.doc, line - this.part.skipped);
     this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 }) });
   }
 
@@ -158,7 +230,7 @@ export class Editor {
       this.tell("Typing");
       void this.report(doc);
     } else if (selection.main.empty && update.transactions.some((change) => change.isUserEvent("select"))) {
-      this.tell({ Pointed: doc.lineAt(selection.main.head).number });
+      this.tell({ Pointed: doc.lineAt(selection.main.head).number + this.part.skipped });
     }
   }
 

@@ -6,6 +6,7 @@ import { kept } from "./kept.ts";
 
 export { assetUrl };
 export { Editor } from "./editor.ts";
+export { appended, holdIfLarge, readLargeLog } from "./large_log.ts";
 export { chooseAddress, chosenAddress, copyText, siteAddress } from "./sharing.ts";
 export { forgetVisits, recallVisit, rememberVisit, writeVisit } from "./visits.ts";
 export { deleteWork, loadWork, recentWork, saveWork } from "./work.ts";

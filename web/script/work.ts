@@ -2,6 +2,7 @@
 // web/model/src/saving.rs says what is stored and when, and is the other side of these types.
 
 import { createStore, promisifyRequest } from "idb-keyval";
+import type { InputText } from "./large_log.ts";
 
 export interface Label {
   id: string;
@@ -14,7 +15,7 @@ export interface Label {
 
 export interface Saved {
   label: Label;
-  text: string;
+  text: InputText;
   session: Session;
 }
 
@@ -78,7 +79,7 @@ export function loadWork(id: string): Promise<Saved | undefined> {
 export function findWork(fits: (label: Label) => boolean): Promise<Saved | undefined> {
   return store("readonly", async (records) => {
     const work = (await newestFirst(records)).find(fits);
-    const text = work && (await promisifyRequest(records.get(textKey(work.text)) as IDBRequest<string | undefined>));
+    const text = work && (await promisifyRequest(records.get(textKey(work.text)) as IDBRequest<InputText | undefined>));
     if (work === undefined || text === undefined) return undefined;
     storedText = work.text;
     return { label: work, text, session: work.session };
@@ -98,7 +99,7 @@ async function newestFirst(records: IDBObjectStore): Promise<Work[]> {
 }
 
 /** Opening one file or link again adds no entry. A long text stays, since a tab's history may rely on it. */
-async function dropCopies(records: IDBObjectStore, text: string, session: Session): Promise<void> {
+async function dropCopies(records: IDBObjectStore, text: InputText, session: Session): Promise<void> {
   const written = ({ opening: { setup, note, llc_output } }: Session): string =>
     JSON.stringify([setup.flags, setup.compare, note, llc_output]);
   for (const work of text.length <= MOST_TAB_CHARS ? await newestFirst(records) : []) {

@@ -41,7 +41,8 @@ fn start_boxed(screen: &Screen, work: Box<dyn FnOnce(Engine) -> Work>) -> Option
         if job.is_dropped.get() {
             return;
         }
-        if is_small {
+        // A worker of its own would hold a second copy of a large log.
+        if is_small || screen.model.document.setup.text.large_log().is_some() {
             return work(screen.engine.clone()).await;
         }
         let setup = Setup { compare: None, ..screen.model.document.setup.clone() };

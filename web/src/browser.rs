@@ -4,7 +4,8 @@ use futures_channel::oneshot;
 use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, document_element, window};
-use js_sys::{Array, JsString};
+use js_sys::Array;
+use lanescope_protocol::{LargeLog, Text};
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{
@@ -65,8 +66,10 @@ pub fn download(name: &str, content: &Blob) {
     Timeout::new(60_000, move || drop(url)).forget();
 }
 
-pub fn download_text(name: &str, text: &JsString) {
-    let blob = web_sys::Blob::new_with_str_sequence(&Array::of1(text)).expect_throw("a string makes a blob");
+pub fn download_text(name: &str, text: &Text) {
+    let content = text.large_log().map_or_else(|| text.to_value(), LargeLog::blob);
+    let blob =
+        web_sys::Blob::new_with_str_sequence(&Array::of1(&content)).expect_throw("a string makes a blob");
     download(name, &blob.into());
 }
 

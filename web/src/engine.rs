@@ -19,6 +19,9 @@ use yew::prelude::*;
 use crate::activity::Busy;
 use crate::glue;
 
+const OUT_OF_MEMORY: &str = "The browser ran out of memory. Use the command line, or a smaller input: \
+    `-filter-print-funcs=NAME` limits a log to one function.";
+
 /// Why a question got no answer.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
@@ -125,6 +128,7 @@ impl Line {
     fn crash(&self, cause: Option<String>) {
         if self.stop() {
             self.on_crash.emit(match cause {
+                Some(cause) if is_lack_of_memory(&cause) => OUT_OF_MEMORY.to_owned(),
                 Some(cause) => format!("The engine crashed, which is a bug in lanescope: {cause}"),
                 None => {
                     "The engine could not be loaded. Check the connection, or reload the page.".to_owned()
@@ -138,6 +142,17 @@ impl Line {
         self.worker.terminate();
         self.waiting.borrow_mut().clear();
         !self.is_stopped.replace(true)
+    }
+}
+
+/// A panic is reported before its trap, so the trap `unreachable` by itself is an allocation that failed.
+fn is_lack_of_memory(cause: &str) -> bool {
+    let signs = ["RuntimeError: unreachable", "allocation", "ut of memory", "string length"];
+    let is_panic = cause.starts_with("panicked");
+    if is_panic {
+        cause.ends_with("capacity overflow")
+    } else {
+        signs.iter().any(|sign| cause.contains(sign))
     }
 }
 

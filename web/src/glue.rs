@@ -11,6 +11,11 @@ extern "C" {
     pub fn start_worker() -> web_sys::Worker;
     #[wasm_bindgen(catch, js_name = readFile)]
     pub async fn read_file(file: &web_sys::Blob) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch, js_name = readLargeLog)]
+    pub async fn read_large_log(file: &web_sys::Blob) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = holdIfLarge)]
+    pub async fn hold_if_large(text: JsValue) -> Result<JsValue, JsValue>;
+    pub fn appended(text: JsValue, addition: &str) -> JsValue;
     #[wasm_bindgen(js_name = fetchText)]
     pub fn fetch_text(url: &str) -> js_sys::Promise;
     #[wasm_bindgen(catch, js_name = copyText)]
@@ -47,7 +52,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn mount(this: &Editor, parent: &web_sys::Element);
     #[wasm_bindgen(method)]
-    pub fn load(this: &Editor, text: &JsString) -> js_sys::Promise;
+    pub fn load(this: &Editor, text: &JsValue) -> js_sys::Promise;
     #[wasm_bindgen(method)]
     pub fn flush(this: &Editor);
     #[wasm_bindgen(method, js_name = isAllSelected)]

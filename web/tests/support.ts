@@ -50,10 +50,10 @@ export async function serve(): Promise<Site> {
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`, extra, close };
 }
 
-export function launch(): Promise<Browser> {
+export function launch(args: string[] = []): Promise<Browser> {
   const executablePath = process.env.CHROMIUM ?? findProgram("chromium");
   assert.ok(executablePath, "Install Chromium, or set CHROMIUM to its path.");
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args });
 }
 
 /** One page of the site, with the moves and readings that tests share. */

@@ -13,7 +13,7 @@ declare global {
 }
 
 // A string, because the loader adds calls to its own helpers to any named function that it compiles.
-const TIMER = `
+export const TIMER = `
   globalThis.timeNext = (event) => new Promise((resolve, reject) => {
     addEventListener(event, () => {
       const began = performance.now();

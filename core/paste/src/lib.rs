@@ -40,7 +40,7 @@ pub use differences::{Difference, GivenIntervals, Mismatch};
 pub use document::{Document, Snapshot};
 pub use dump::Complaint;
 pub use form::Form;
-pub use limits::{MAX_INPUT_BYTES, MAX_INPUT_LINES, limits};
+pub use limits::{MAX_INPUT_BYTES, MAX_INPUT_LINES, MAX_LOG_BYTES, limits};
 pub use run_line::{RunLine, pass_name};
 use sheet::{Row, RowStarts, Sheet, line_of};
 pub use sources::{Source, append_source, sources, without_sources};

@@ -31,6 +31,8 @@ pub enum Action {
 
     /// Typing, undo and redo.
     Edit(Text),
+    /// The text, with a source file at its end.
+    AddSource(Text),
     InEditor(InEditor),
     SetFlags(String),
     /// Sets flags that overrule a pass, and goes to the step where they do.
@@ -123,6 +125,11 @@ impl Model {
             Action::Edit(text) => {
                 // Instructions and registers are numbered by their place in the text.
                 (self.document.setup.text, look.selection) = (text, Selection::default());
+                self.run_again();
+            }
+            Action::AddSource(text) => {
+                self.effects.push(Effect::Edit(text.clone()));
+                self.document.setup.text = text;
                 self.run_again();
             }
             Action::InEditor(request) => {

@@ -4,6 +4,7 @@
 //! the engine stays out of the page's own download.
 
 mod choices;
+mod compile;
 mod look;
 mod run;
 mod sharing;
@@ -12,17 +13,19 @@ mod text;
 mod wire;
 
 use js_sys::Array;
+use lanescope_core::compile::Listing;
 use lanescope_core::timeline::{BugEffect, Diff, StepFinding};
 use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use choices::*;
+pub use compile::*;
 pub use look::*;
 pub use run::*;
 pub use sharing::*;
 pub use steps::*;
-pub use text::Text;
+pub use text::{LargeLog, Text};
 pub use wire::{pack, to_object, unpack};
 
 pub trait Question: Into<Request> {
@@ -65,6 +68,7 @@ questions! {
     StepHistogram -> Vec<Bucket>,
     ListSteps -> StepRows,
     ListChanges -> Result<Diff, String>,
+    ListProgram -> Listing,
     Share -> Shared,
     Export -> Exported,
     VetExport -> Option<String>,

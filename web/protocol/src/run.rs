@@ -160,6 +160,7 @@ pub struct Track {
     pub stages: Vec<Stage>,
     /// Each outcome with its number of steps.
     pub outcomes: Vec<(String, usize)>,
+    pub has_locations: bool,
 }
 
 #[derive(Serialize, Deserialize)]

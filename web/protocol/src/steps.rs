@@ -50,6 +50,8 @@ pub struct Inspect {
 pub struct Selected {
     pub label: String,
     pub line: Option<u32>,
+    /// Where in the source program the instruction comes from.
+    pub location: Option<String>,
     /// The step that "Why?" leads to, and how it ended.
     pub why: Option<(usize, Outcome)>,
     pub offers: Vec<Offer>,

@@ -41,7 +41,7 @@ impl Editing {
 
     pub fn load(&self, text: &Text) {
         self.typing.take();
-        let loaded = JsFuture::from(self.editor.load(&text.to_js()));
+        let loaded = JsFuture::from(self.editor.load(&text.to_value()));
         activity::spawn(async move { drop(loaded.await) });
     }
 

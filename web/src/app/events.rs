@@ -10,8 +10,8 @@ use lanescope_model::{Action, Focus};
 use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlInputElement, KeyboardEvent};
 
-use super::opening;
 use super::store::Store;
+use super::{opening, source_files};
 use crate::screen::Screen;
 use crate::{activity, commands, glue};
 
@@ -146,6 +146,11 @@ fn drop_file(store: &Rc<Store>, event: &DragEvent) {
     if let Some(file) = event.data_transfer().as_ref().and_then(first_file) {
         event.prevent_default();
         event.stop_propagation();
-        opening::open_file(store, file);
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        if is_within(target.as_ref(), "[data-view=program]") {
+            source_files::add(store, file, opening::open_input);
+        } else {
+            opening::open_file(store, file);
+        }
     }
 }

@@ -5,6 +5,7 @@ mod events;
 mod opening;
 mod runner;
 mod saving;
+mod source_files;
 mod store;
 
 use std::rc::Rc;

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use gloo::utils::{history, window};
 use js_sys::{JsString, RegExp};
 use lanescope_core::link::FILE_EXTENSION;
-use lanescope_core::paste::MAX_INPUT_BYTES;
+use lanescope_core::paste::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 use lanescope_model::{Action, Found, Origin, Source, Ticket};
-use lanescope_protocol::{FindLink, Opening, Question, ReadLink};
+use lanescope_protocol::{FindLink, Opening, Question, ReadLink, Text};
 use wasm_bindgen_futures::JsFuture;
 use yew::Callback;
 
-use super::saving;
 use super::store::Store;
+use super::{saving, source_files};
 use crate::engine::{Engine, Fault};
 use crate::{activity, glue, lessons};
 
@@ -24,6 +24,14 @@ pub fn arrive(store: &Rc<Store>) {
 }
 
 pub fn open_file(store: &Rc<Store>, file: web_sys::File) {
+    if source_files::is_source(&file.name()) {
+        source_files::add(store, file, open_input);
+    } else {
+        open_input(store, file);
+    }
+}
+
+pub fn open_input(store: &Rc<Store>, file: web_sys::File) {
     store.file.set(Some(file));
     store.act(Action::Fetch(Source::File));
 }
@@ -33,7 +41,7 @@ pub fn fetch(store: &Rc<Store>, ticket: Ticket, source: Source) {
     activity::spawn(async move {
         let found = match source {
             Source::Link(fragment) => address(&store, &fragment).await,
-            Source::Pasted(text) => any_text(&store, text.to_js(), "Pasted").await,
+            Source::Pasted(text) => any_text(&store, text, "Pasted").await,
             Source::File => file(&store, picked).await,
             Source::Visit(visit) => saving::recall(visit).await,
             Source::Saved(id) => saving::load(&id).await,
@@ -54,26 +62,35 @@ async fn address(store: &Store, fragment: &str) -> Result<Found, String> {
         }
         None => fragment.into(),
     };
-    Ok(Found::New("Link".to_owned(), Origin::Link, Rc::new(ask(store, ReadLink(text.into())).await?)))
+    new_document("Link", Origin::Link, ask(store, ReadLink(text.into())).await?).await
 }
 
 async fn file(store: &Store, file: Option<web_sys::File>) -> Result<Found, String> {
     let file = file.ok_or("No file was chosen.")?;
     let name = file.name();
-    if file.size() > MAX_INPUT_BYTES as f64 {
-        return Err(format!(
-            "{name} is larger than {} MB, the most that can be read.",
-            MAX_INPUT_BYTES >> 20
-        ));
+    let too_large =
+        |most: usize| format!("{name} is larger than {} MiB, the most that the page can read.", most >> 20);
+    if file.size() > MAX_LOG_BYTES as f64 {
+        return Err(too_large(MAX_LOG_BYTES) + " For a smaller log, give `llc` `-filter-print-funcs=NAME`.");
     }
     let unreadable = |error| format!("{name} could not be read: {}", glue::cause(error));
-    any_text(store, glue::read_file(&file).await.map_err(unreadable)?, &name).await
+    let text = match glue::read_large_log(&file).await.map_err(unreadable)? {
+        log if !log.is_undefined() => Text::of_value(log),
+        _ if file.size() > MAX_INPUT_BYTES as f64 => return Err(too_large(MAX_INPUT_BYTES)),
+        _ => glue::read_file(&file).await.map_err(unreadable)?.into(),
+    };
+    any_text(store, text, &name).await
 }
 
-async fn any_text(store: &Store, text: JsString, title: &str) -> Result<Found, String> {
-    let link = if may_be_link(&text) { ask(store, FindLink(text.clone().into())).await? } else { None };
-    let opening = link.unwrap_or_else(|| Opening::of(text.into()));
-    Ok(Found::New(title.to_owned(), Origin::Own, Rc::new(opening)))
+async fn any_text(store: &Store, text: Text, title: &str) -> Result<Found, String> {
+    let link = if may_be_link(&text.to_js()) { ask(store, FindLink(text.clone())).await? } else { None };
+    new_document(title, Origin::Own, link.unwrap_or_else(|| Opening::of(text))).await
+}
+
+async fn new_document(title: &str, origin: Origin, mut opening: Opening) -> Result<Found, String> {
+    let text = glue::hold_if_large(opening.setup.text.to_value()).await.map_err(glue::cause)?;
+    opening.setup.text = Text::of_value(text);
+    Ok(Found::New(title.to_owned(), origin, Rc::new(opening)))
 }
 
 /// Spares nearly all code a journey to the worker: only a link's file, or a text with a fragment, goes.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use lanescope_protocol::{Advance, Open, Progress, Run};
+use lanescope_protocol::{Advance, Open, Progress, Run, Text};
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
@@ -14,6 +14,8 @@ use lanescope_model::{Action, Status};
 pub struct Runner {
     engine: RefCell<Engine>,
     phase: Cell<Phase>,
+    /// The number and the text of the latest run.
+    latest: RefCell<(u32, Text)>,
     dispatch: Callback<Action>,
 }
 
@@ -27,7 +29,8 @@ enum Phase {
 
 impl Runner {
     pub fn new(dispatch: Callback<Action>) -> Runner {
-        Runner { engine: RefCell::new(start_main(&dispatch)), phase: Cell::new(Phase::Idle), dispatch }
+        let engine = RefCell::new(start_main(&dispatch));
+        Runner { engine, phase: Cell::new(Phase::Idle), latest: RefCell::default(), dispatch }
     }
 
     /// The worker of the latest run. It may have stopped.
@@ -35,9 +38,11 @@ impl Runner {
         self.engine.borrow().clone()
     }
 
-    /// A worker that can take a question now. Any run under way is given up.
-    fn free_engine(&self) -> Engine {
-        if self.phase.replace(Phase::Idle) != Phase::Idle {
+    /// Any run under way is given up. Waiting for its slice to end is quicker than reading a large log again.
+    fn free_engine(&self, open: &Open) -> Engine {
+        let (_, earlier) = self.latest.replace((open.run, open.setup.text.clone()));
+        let has_log = earlier.large_log().is_some() && earlier == open.setup.text;
+        if self.phase.replace(Phase::Idle) != Phase::Idle && !has_log {
             self.engine().stop();
         }
         if self.engine().is_stopped() {
@@ -47,12 +52,12 @@ impl Runner {
     }
 
     pub fn start(self: Rc<Runner>, open: Open) {
-        let (engine, busy) = (self.free_engine(), Busy::begin());
+        let (engine, run, busy) = (self.free_engine(&open), open.run, Busy::begin());
         self.phase.set(Phase::Reading);
         let opened = engine.ask(open);
         engine.post_now();
         spawn_local(async move {
-            let action = match self.follow(&engine, opened.await).await {
+            let action = match self.follow(&engine, run, opened.await).await {
                 Ok(run) => Action::Ended(run.into()),
                 Err(Fault::Refused(reason)) => Action::Report(Status::Refused(reason)),
                 Err(Fault::Stopped) => return,
@@ -66,11 +71,14 @@ impl Runner {
     async fn follow(
         &self,
         engine: &Engine,
+        run: u32,
         mut progress: Result<Progress, Fault>,
     ) -> Result<Box<Run>, Fault> {
         loop {
+            if engine.is_stopped() || self.latest.borrow().0 != run {
+                return Err(Fault::Stopped);
+            }
             match progress? {
-                _ if engine.is_stopped() => return Err(Fault::Stopped),
                 Progress::Ended(run) => return Ok(run),
                 Progress::Running { pass, steps } => {
                     self.dispatch.emit(Action::Report(Status::Running { pass, steps }));

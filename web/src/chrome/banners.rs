@@ -45,9 +45,8 @@ fn trouble(screen: &Screen) -> Option<Html> {
     let again = commands::RUN_AGAIN.button(screen, "", "Run again");
     Some(match &screen.model.status {
         Status::Crashed(cause) => {
-            let save = screen.call(|screen, _| {
-                browser::download_text("input.txt", &screen.model.document.setup.text.to_js())
-            });
+            let save = screen
+                .call(|screen, _| browser::download_text("input.txt", &screen.model.document.setup.text));
             let words = format!("Your input is safe. {cause}");
             banner("banner bad", &words, [again, button("", "Download the input".into(), save)])
         }

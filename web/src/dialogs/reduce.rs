@@ -106,7 +106,7 @@ fn result(screen: &Screen, keep: Keep, reduced: &Rc<Reduced>) -> Vec<Html> {
         button(
             "",
             "Download the test".into(),
-            Callback::from(move |_| browser::download_text("reduced.mir", &best.to_js())),
+            Callback::from(move |_| browser::download_text("reduced.mir", &best)),
         ),
         button("", "Open and share".into(), share),
         button("primary", "Open".into(), screen.on(open)),

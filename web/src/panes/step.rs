@@ -131,5 +131,6 @@ fn selection(screen: &Screen, selected: &Selected) -> Html {
     let buttons =
         why.into_iter().chain(touching).chain(selected.offers.iter().map(|choice| offer(screen, choice)));
     let name = element("div", "name", [text("code", "", &selected.label), clear]);
-    element("div", "selection", [name, element("div", "actions", buttons)])
+    let location = selected.location.as_ref().map(|location| text("p", "muted location", location));
+    element("div", "selection", [name, location.unwrap_or_default(), element("div", "actions", buttons)])
 }

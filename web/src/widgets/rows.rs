@@ -18,7 +18,7 @@ pub struct RowsProps {
     pub total: usize,
     /// The positions of `children`.
     pub held: Range<usize>,
-    /// Scrolled into view whenever it changes. The second number only tells changes apart.
+    /// Scrolled into view whenever it changes, unless it is `usize::MAX`. The second number only tells changes apart.
     pub reveal: (usize, usize),
     /// Gets the rows that are wanted, once others than those held come near the screen.
     pub on_miss: Callback<Range<usize>>,
@@ -35,7 +35,7 @@ pub fn Rows(props: &RowsProps) -> Html {
     });
     let node = scroller.clone();
     use_effect_with(props.reveal, move |&(row, _)| {
-        let Some(element) = node.cast::<Element>() else { return };
+        let Some(element) = node.cast::<Element>().filter(|_| row != usize::MAX) else { return };
         let (top, height) = ((row * ROW_PX) as i32, element.client_height());
         if !(element.scroll_top()..=element.scroll_top() + height - ROW_PX as i32).contains(&top) {
             element.set_scroll_top(top - height / 2);

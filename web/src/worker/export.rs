@@ -55,10 +55,10 @@ fn link(session: &Session, share: &Share) -> Link {
         step: session.timelines.iter().find_map(|timeline| timeline.name_step(share.frame.step)),
         note: share.note.clone(),
         view,
-        input: string_of(&session.setup.text),
+        input: String::new(),
     };
-    if share.only_function {
-        link.keep_only(&session.input, session.function, &Fetched);
+    if !(share.only_function && link.hold_only(&session.text, &session.input, session.function, &Fetched)) {
+        link.input = String::clone(&session.text);
     }
     link
 }

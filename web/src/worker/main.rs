@@ -1,6 +1,7 @@
 //! The worker that owns the engine. It answers the page's questions one at a time, in order.
 
 mod choices;
+mod compile;
 mod export;
 mod fetch;
 mod jobs;
@@ -11,16 +12,18 @@ mod reading;
 mod session;
 mod steps;
 mod tables;
+mod text;
 
 use gloo::events::EventListener;
 use js_sys::Array;
 use lanescope_protocol::{
-    Check, Draw, Inspect, Question, Reply, Request, Text, TryBug, Why, pack, to_object, unpack,
+    Check, Draw, Inspect, Question, Reply, Request, TryBug, Why, pack, to_object, unpack,
 };
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, Event, MessageEvent, Performance};
 
 use session::Sessions;
+use text::{input_of, string_of};
 
 /// The error is a sentence for the user.
 type Answer<T> = Result<T, String>;
@@ -66,11 +69,12 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
             reply(asked, |asked| Ok(steps::list(sessions.timeline(asked.frame)?, &asked)))
         }
         Request::ListChanges(asked) => reply(asked, |asked| sessions.changes(&asked)),
+        Request::ListProgram(asked) => reply(asked, |asked| compile::program(sessions, &asked)),
         Request::Share(share) => reply(share, |share| export::share(sessions.of(share.frame.run)?, &share)),
         Request::Export(asked) => {
             reply(asked, |asked| export::export(sessions.of(asked.share.frame.run)?, &asked))
         }
-        Request::FindLink(text) => reply(text, |text| opening::find(&string_of(&text.0))),
+        Request::FindLink(text) => reply(text, |text| opening::find(&input_of(&text.0)?)),
         Request::VetExport(asked) => {
             reply(asked, |asked| export::obstacle(sessions.of(asked.0.run)?, asked.0.step))
         }
@@ -97,31 +101,4 @@ fn now() -> f64 {
 
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
-}
-
-/// wasm-bindgen's own conversion copies one character at a time, which shows on a large text.
-fn string_of(text: &Text) -> String {
-    #[wasm_bindgen::prelude::wasm_bindgen]
-    extern "C" {
-        #[wasm_bindgen(js_name = TextEncoder)]
-        type Encoder;
-        #[wasm_bindgen(constructor, js_class = "TextEncoder")]
-        fn new() -> Encoder;
-        #[wasm_bindgen(method, js_class = "TextEncoder", js_name = encodeInto)]
-        fn encode_into(this: &Encoder, text: &js_sys::JsString, bytes: &mut [u8]) -> Encoded;
-        type Encoded;
-        #[wasm_bindgen(method, getter)]
-        fn read(this: &Encoded) -> u32;
-        #[wasm_bindgen(method, getter)]
-        fn written(this: &Encoded) -> usize;
-    }
-    // Nearly all of it is ASCII, and a code unit of the rest takes at most three bytes.
-    let (encoder, length) = (Encoder::new(), text.len() as u32);
-    let mut bytes = vec![0; length as usize];
-    let first = encoder.encode_into(&text.to_js(), &mut bytes);
-    let (rest, written) = (text.to_js().slice(first.read(), length), first.written());
-    bytes.resize(written + 3 * rest.length() as usize, 0);
-    let second = encoder.encode_into(&rest, &mut bytes[written..]);
-    bytes.truncate(written + second.written());
-    String::from_utf8(bytes).expect("TextEncoder writes UTF-8")
 }

@@ -10,6 +10,7 @@ pub fn track(timeline: &Timeline) -> Track {
         last_step: timeline.last_step(),
         stages: Vec::new(),
         outcomes: Vec::new(),
+        has_locations: crate::compile::has_locations(timeline),
     };
     for (index, stage) in timeline.stages().iter().enumerate() {
         let totals = timeline.totals(index);

@@ -10,7 +10,7 @@ use lanescope_protocol::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, S
 
 use crate::jobs::Jobs;
 use crate::tables::Fetched;
-use crate::{Answer, choices, names, now, outline, reading, steps, string_of, tables};
+use crate::{Answer, choices, input_of, names, now, outline, reading, steps, string_of, tables};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 pub const SLICE_MS: f64 = 200.0;
@@ -22,7 +22,9 @@ pub struct Sessions {
 
 pub struct Session {
     id: u32,
-    pub setup: Setup,
+    setup: Setup,
+    /// That of `setup`.
+    pub text: Arc<String>,
     goal: Goal,
     select: Option<String>,
     pub input: Rc<Input>,
@@ -38,15 +40,15 @@ impl Sessions {
         let setup = open.setup.clone();
         // The old run goes first, so that its memory serves the new one. Another function of the
         // same text needs no second reading.
-        let same = |old: &Session| old.setup.text == setup.text && old.setup.flags == setup.flags;
-        let input = match self.latest.take().filter(same).map(|old| old.input) {
-            Some(input) => input,
-            None => Rc::new(read(&setup, &setup.flags)?),
+        let (text, input) = match self.latest.take().filter(|old| old.setup.text == setup.text) {
+            Some(old) => (old.text.clone(), (old.setup.flags == setup.flags).then(|| old.input.clone())),
+            None => (Arc::new(input_of(&setup.text)?), None),
         };
+        let input = input.map_or_else(|| read(&text, &setup.flags).map(Rc::new), Ok)?;
         let function = setup.function.as_ref().and_then(|name| input.position(name)).unwrap_or(0);
         let mut timelines = Vec::from_iter(input.timeline(function));
         if let Some(flags) = setup.compare.as_ref().filter(|_| !timelines.is_empty()) {
-            let second = read(&setup, flags).map_err(|error| format!("In run B: {error}"))?;
+            let second = read(&text, flags).map_err(|error| format!("In run B: {error}"))?;
             if let Some(error) = reading::problems(&second).into_iter().find(|problem| problem.is_error)
                 && !input.document.has_errors()
             {
@@ -60,6 +62,7 @@ impl Sessions {
         Ok(self.latest.insert(Session {
             id: open.run,
             setup,
+            text,
             goal: open.goal.clone(),
             select: open.select.clone(),
             input,
@@ -117,11 +120,10 @@ impl Sessions {
     }
 }
 
-fn read(setup: &Setup, flags: &str) -> Answer<Input> {
+fn read(text: &Arc<String>, flags: &str) -> Answer<Input> {
     let mut flags = Flags::parse(flags).map_err(|error| error.to_string())?;
-    let text = Arc::new(string_of(&setup.text));
     loop {
-        let input = match Input::read_shared(&text, &flags, &Fetched) {
+        let input = match Input::read_shared(text, &flags, &Fetched) {
             // The page names the line that it follows, and the user may since have deleted it.
             Err(FlagError::NoSuchRunLine { count: 0, .. }) if flags.run_line.take().is_some() => continue,
             read => read.map_err(|error| error.to_string())?,
@@ -161,9 +163,8 @@ impl Session {
         let ours =
             timeline.output().machine().filter(|_| timeline.is_finished() && timeline.failure().is_none());
         let name = &ours.ok_or("Only a whole run that ends in machine code can be compared.")?.header.name;
-        let against =
-            Against::new(string_of(&self.setup.text).into(), &self.input.flags, text.into(), &Fetched)
-                .map_err(|error| error.to_string())?;
+        let against = Against::new(self.text.clone(), &self.input.flags, text.into(), &Fetched)
+            .map_err(|error| error.to_string())?;
         let document = &against.theirs.document;
         if let Some(error) = document.diagnostics.iter().find(|found| found.severity == Severity::Error) {
             return Err(format!("Line {} of the pasted output: {}", error.line, error.cause));

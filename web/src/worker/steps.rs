@@ -6,14 +6,16 @@ use lanescope_core::timeline::{HandSplit, Stage, State, Timeline};
 use lanescope_core::view::{Picture, Selection};
 use lanescope_protocol::{Bucket, ListSteps, Offer, Outcome, Selected, Step, StepHistogram, StepRows};
 
-use crate::names;
+use crate::{compile, names};
 
 pub fn describe(timeline: &Timeline, pictures: Vec<Picture>) -> Step {
     let summary = timeline.summary();
     Step {
         outcome: summary.map(outcome),
         explanation: timeline.explanation().clone(),
-        line: summary.and_then(|summary| timeline.before().line_of(summary.inst?)),
+        line: summary
+            .and_then(|summary| timeline.before().line_of(summary.inst?))
+            .or_else(|| compile::dump_line(timeline)),
         pictures,
         refused_copy: summary.and_then(|summary| refused_copy(timeline, summary)),
         offers: other_orders(timeline).into_iter().chain(undo_splits(timeline)).collect(),
@@ -62,6 +64,7 @@ pub fn inspect(timeline: &Timeline, selection: &Selection) -> Selected {
     Selected {
         label: words.into_iter().flatten().collect::<Vec<_>>().join(" · "),
         line: selection.inst.and_then(|inst| timeline.after().line_of(inst)),
+        location: selection.inst.and_then(|inst| compile::location(timeline, inst)),
         why: why.and_then(|step| Some((step, outcome(timeline.summary_of(step)?)))),
         offers: Vec::from_iter(reg.and_then(|reg| split_here(timeline, selection, &reg))),
     }

@@ -32,6 +32,13 @@ impl Location {
         format!("{}:{}", file_name(&self.file), self.line)
     }
 
+    /// From a line of a dump that has not been read.
+    pub(crate) fn on_line(line: &str) -> Option<Location> {
+        let (code, rest) = line.split_once("debug-location ")?;
+        let comment = rest.rsplit_once("; ").filter(|_| !code.contains("DBG_"))?.1;
+        Location::chain(dumped_frames(comment.trim_end_matches('{')))
+    }
+
     /// `frames` start with the innermost. LLVM gives line 0 to code that belongs to no one line; such a
     /// frame is left out, so that inlined code still has its call.
     fn chain(frames: Vec<Location>) -> Option<Location> {
@@ -72,13 +79,17 @@ impl<'a> Locations<'a> {
             return None;
         }
         Location::chain(match function.header.dumped_location(inst) {
-            Some(comment) => comment.split("@[").take(MAX_INLINING_DEPTH).map_while(dumped_frame).collect(),
+            Some(comment) => dumped_frames(comment),
             None => {
                 let node = Suffix::of(function, inst).location.strip_prefix("debug-location ")?;
                 metadata_frames(&function.header.ir, node)
             }
         })
     }
+}
+
+fn dumped_frames(comment: &str) -> Vec<Location> {
+    comment.split("@[").take(MAX_INLINING_DEPTH).map_while(dumped_frame).collect()
 }
 
 /// `a.c:3:7` or `a.c:3`, perhaps with the brackets that close the chain.

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{LLC_OUTPUT, Link};
-use crate::paste::Form;
+use crate::compile::{Location, Locations, named_lines};
+use crate::paste::{self, Form};
 use crate::target::TableSource;
 use crate::timeline::{Flags, Input};
 
@@ -11,7 +12,18 @@ impl Link {
     /// Keeps the function at `index` of `input`, which was read from this link's text, and the same steps.
     /// Returns false, and changes nothing, if there is no such function.
     pub fn keep_only(&mut self, input: &Input, index: usize, tables: &dyn TableSource) -> bool {
-        let Some(text) = only(input, &self.input, index) else { return false };
+        let whole = std::mem::take(&mut self.input);
+        let is_cut = self.hold_only(&whole, input, index, tables);
+        if !is_cut {
+            self.input = whole;
+        }
+        is_cut
+    }
+
+    /// `keep_only`, for a link that has no copy of the `whole` text.
+    pub fn hold_only(&mut self, whole: &str, input: &Input, index: usize, tables: &dyn TableSource) -> bool {
+        let Some(text) = only(input, whole, index) else { return false };
+        let text = with_source_lines(text, whole, input, index);
         let name = input.names()[index];
         // The `RUN:` line is gone, so the flags have to say everything.
         (self.input, self.flags) = (text, input.flags.to_string());
@@ -30,6 +42,20 @@ fn only(input: &Input, text: &str, index: usize) -> Option<String> {
         Form::Ir => input.ir.functions.get(index).map(|function| input.standalone_ir(function)),
         _ => input.document.excerpt(text, index),
     }
+}
+
+/// Adds to `excerpt` the lines of the source files in `whole` that its instructions come from.
+fn with_source_lines(excerpt: String, whole: &str, input: &Input, index: usize) -> String {
+    let sources = paste::sources(whole);
+    let Some(function) = input.document.module.functions.get(index).filter(|_| !sources.is_empty()) else {
+        return excerpt;
+    };
+    let mut locations: Vec<Location> = excerpt.lines().filter_map(Location::on_line).collect();
+    if input.document.form == Form::Mir {
+        locations.extend(function.all_insts().filter_map(|inst| Locations::of(function).get(inst)));
+    }
+    let lines = named_lines(&sources, locations);
+    excerpt + &lines
 }
 
 /// What the function `name` is compared with.

@@ -35,7 +35,7 @@ fn download(screen: &Screen, share: Option<Share>, product: Product) {
     screen.spawn(async move |screen| match exported.await {
         Ok(Exported { extension, text }) => {
             let kind = if product == Product::Test { "-test" } else { "" };
-            browser::download_text(&format!("{}{kind}.{extension}", screen.model.file_stem()), &text.to_js())
+            browser::download_text(&format!("{}{kind}.{extension}", screen.model.file_stem()), &text)
         }
         Err(reason) => screen.tell(Notice::Passing(reason)),
     });

@@ -7,7 +7,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use lanescope_core::timeline::FlagError;
 use lanescope_core::{pass, target};
 
-use crate::{link, open, reduce, run};
+use crate::{diff, link, open, reduce, run};
 
 #[derive(Parser)]
 #[command(name = "lanescope", version, about = "LLVM back-end passes, one decision at a time")]
@@ -18,6 +18,8 @@ pub enum Command {
     Open(open::Args),
     /// Print a link that opens the page on a step
     Link(link::Args),
+    /// Find the pass where two compiles part
+    Diff(diff::Args),
     /// Shrink an input while a failure stays
     Reduce(reduce::Args),
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod compile;
+mod diff;
 mod dump;
 mod link;
 mod open;
@@ -68,6 +69,7 @@ fn dispatch() -> Result {
         Command::Run(args) => run::main(&args, &flags),
         Command::Open(args) => open::main(&args, &flags),
         Command::Reduce(args) => reduce::main(&args, &flags),
+        Command::Diff(args) => diff::main(&args, &flags),
         Command::Link(args) => link::main(&args, &flags),
     }
 }

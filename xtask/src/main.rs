@@ -4,6 +4,7 @@ mod allocations;
 mod bench;
 mod differ;
 mod logs;
+mod occupancy;
 mod passes;
 mod pipeline;
 mod project;
@@ -13,6 +14,7 @@ mod structurize;
 mod tables;
 mod test;
 mod tools;
+mod two_compiles;
 mod verifier;
 
 use anyhow::Result;
@@ -33,6 +35,10 @@ enum Command {
     RealAllocation(real_allocation::Options),
     /// Check the -print-after-all log of each program in a folder
     Logs(logs::Options),
+    /// Plant differences in the programs of a folder, for `lanescope diff` to find
+    TwoCompiles(two_compiles::Options),
+    /// Compare occupancy and register counts with those in llc-22's assembly
+    Occupancy(occupancy::Options),
     /// Compare the structurizer with opt-22
     Structurize(structurize::Options),
     /// Take programs from IR to relaxed code, with every check and llc-22's verifier
@@ -59,6 +65,8 @@ fn main() -> Result<()> {
         Command::Allocations(options) => allocations::run(&options),
         Command::RealAllocation(options) => real_allocation::run(&shell, &options),
         Command::Logs(options) => logs::run(&shell, &options),
+        Command::TwoCompiles(options) => two_compiles::run(&shell, &options),
+        Command::Occupancy(options) => occupancy::run(&shell, &options),
         Command::Structurize(options) => structurize::run(&shell, &options),
         Command::Pipeline(options) => pipeline::run(&shell, &options),
         Command::Serve(options) => site::serve(&shell, &options),

@@ -4,6 +4,7 @@
 
 #[cfg(unix)]
 mod compile;
+mod diff;
 mod flags;
 mod link;
 mod open;

@@ -1,38 +1,47 @@
-//! The machine code between the passes of a run or of a log.
+//! The code between the passes of a run or of a log.
 
-use crate::mir::Function;
-use crate::timeline::{Stage, Timeline};
+use crate::timeline::{State, Timeline};
 
 pub(super) struct PassState<'a> {
-    /// The step after which the code is `function`.
+    /// The step after which the code is `state`.
     pub step: usize,
-    /// `llc`'s name for the pass, or else its title; `input` for step 0.
-    pub pass: String,
-    pub function: &'a Function,
+    /// Of the pass's dump, or else its name; `input` for step 0.
+    pub title: &'a str,
+    pub state: &'a State,
     /// The first state counts as changed.
     pub is_changed: bool,
 }
 
-/// `After Register Coalescer (register-coalescer)` gives `register-coalescer`.
-pub(super) fn pass_name(title: &str) -> &str {
-    let argument = title.strip_suffix(')').and_then(|title| title.rsplit_once(" ("));
-    argument.map_or(title.strip_prefix("After ").unwrap_or(title), |(_, argument)| argument)
+impl PassState<'_> {
+    /// `After Register Coalescer (register-coalescer)` gives `Register Coalescer` and `register-coalescer`.
+    /// A title with one name gives it twice.
+    pub fn names(&self) -> [&str; 2] {
+        let title = self.title.strip_prefix("After ").or(self.title.strip_prefix("Before "));
+        let title = title.unwrap_or(self.title);
+        title.strip_suffix(')').and_then(|title| title.rsplit_once(" (")).map_or([title; 2], <[_; 2]>::from)
+    }
+
+    /// `llc`'s name for the pass. With `-print-before`, the state is the work of the one before.
+    pub fn pass(&self) -> String {
+        let before = if self.title.starts_with("Before ") { "before " } else { "" };
+        format!("{before}{}", self.names()[1])
+    }
 }
 
 /// Of a log, only the dumps: they are what the compile did.
 pub(super) fn pass_states(timeline: &Timeline) -> Vec<PassState<'_>> {
     let is_log = timeline.stages().iter().any(|stage| stage.kind.is_none());
-    let input = timeline.input().machine();
-    let input = input.map(|function| PassState { step: 0, pass: "input".into(), function, is_changed: true });
+    let input = PassState { step: 0, title: "input", state: timeline.input(), is_changed: true };
     let changes_code = |step| timeline.summary_of(step).is_some_and(|it| it.outcome.changes_code);
-    let stages = timeline.stages().iter().filter(|stage: &&Stage| stage.kind.is_none() == is_log);
+    let stages = timeline.stages().iter().filter(|stage| stage.kind.is_none() == is_log);
     let outputs = stages.filter_map(|stage| {
         Some(PassState {
             step: stage.steps.end - 1,
-            pass: pass_name(&stage.name).to_owned(),
-            function: stage.output()?.machine()?,
-            is_changed: stage.steps.clone().any(changes_code),
+            title: &stage.name,
+            state: stage.output()?,
+            // One of our passes may tidy up without a step that says so.
+            is_changed: !is_log || stage.steps.clone().any(changes_code),
         })
     });
-    input.into_iter().chain(outputs).collect()
+    std::iter::once(input).chain(outputs).collect()
 }

@@ -34,7 +34,7 @@ use std::rc::Rc;
 
 pub use checks::{Checking, Fault, StepFinding, state_of};
 pub use compare::{BugEffect, BugTrial};
-pub use diff::{Against, Diff, DiffLine, LineKind};
+pub use diff::{Against, Diff, DiffLine, Leniency, LineKind};
 pub(crate) use export::REPORT_LINK_LABEL;
 pub use export::Test;
 pub use flags::{Boundary, FlagError, Flags, Refusal, Task};

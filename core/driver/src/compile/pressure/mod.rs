@@ -62,7 +62,7 @@ pub struct PassPressure {
     pub peaks: Vec<u32>,
 }
 
-fn has_vregs(function: &Function) -> bool {
+pub(super) fn has_vregs(function: &Function) -> bool {
     function.all_insts().flat_map(|inst| function.reg_operands(inst)).any(|it| it.reg.vreg().is_some())
 }
 
@@ -70,27 +70,35 @@ fn peaks(function: &Function, files: &RegisterFiles) -> Vec<u32> {
     Liveness::new(function, files).peaks().iter().map(|peak| peak.registers).collect()
 }
 
+type MachineState<'a> = (PassState<'a>, &'a Function);
+
+fn machine_states(timeline: &Timeline) -> Vec<MachineState<'_>> {
+    pass_states(timeline).into_iter().filter_map(|it| it.state.machine().map(|code| (it, code))).collect()
+}
+
 /// What the first allocator was given; or else the last state with virtual registers, or else the last.
-fn before_allocation<'a, 'b>(states: &'a [PassState<'b>]) -> Option<&'a PassState<'b>> {
-    let allocates = |state: &PassState<'_>| state.pass == "greedy" || state.pass.starts_with("regalloc");
+fn before_allocation<'a, 'b>(states: &'a [MachineState<'b>]) -> Option<&'a MachineState<'b>> {
+    let allocates = |(state, _): &MachineState<'_>| {
+        ["greedy", "regalloc", "RAGreedy", "RegAlloc"].iter().any(|name| state.pass().starts_with(name))
+    };
     let given = states.iter().position(allocates).map(|at| &states[at.saturating_sub(1)]);
-    given.or_else(|| states.iter().rfind(|state| has_vregs(state.function))).or(states.last())
+    given.or_else(|| states.iter().rfind(|(_, function)| has_vregs(function))).or(states.last())
 }
 
 impl Pressure {
     /// Of a finished run. It is empty if there is no machine code.
     pub fn of(timeline: &Timeline) -> Pressure {
-        let states = pass_states(timeline);
-        let Some((given, last)) = before_allocation(&states).zip(states.last()) else {
+        let states = machine_states(timeline);
+        let Some(((before, given), (_, last))) = before_allocation(&states).zip(states.last()) else {
             return Pressure::default();
         };
-        let files = RegisterFiles::new(&given.function.target);
-        let mut all = FilePressure::all(given.function, given.step, &files);
-        let mut passes: Vec<_> = (states.iter().filter(|state| state.is_changed))
-            .map(|it| PassPressure {
+        let files = RegisterFiles::new(&given.target);
+        let mut all = FilePressure::all(given, before.step, &files);
+        let mut passes: Vec<_> = (states.iter().filter(|(state, _)| state.is_changed))
+            .map(|(it, function)| PassPressure {
                 step: it.step,
-                pass: it.pass.clone(),
-                peaks: peaks(it.function, &files),
+                pass: it.pass(),
+                peaks: peaks(function, &files),
             })
             .collect();
         let at_peak: Vec<_> = all.iter().map(|file| file.peak).collect();
@@ -100,18 +108,18 @@ impl Pressure {
                 passes.iter_mut().for_each(|pass| _ = pass.peaks.remove(file));
             }
         }
-        Pressure { files: all, passes, occupancy: Occupancy::of(last.function, &files, &at_peak) }
+        Pressure { files: all, passes, occupancy: Occupancy::of(last, &files, &at_peak) }
     }
 
     /// The cheap form: each file's peak just before allocation, and the occupancy.
     pub fn summary(timeline: &Timeline) -> (Vec<(&'static str, u32)>, Option<Occupancy>) {
-        let states = pass_states(timeline);
-        let Some((given, last)) = before_allocation(&states).zip(states.last()) else {
+        let states = machine_states(timeline);
+        let Some(((_, given), (_, last))) = before_allocation(&states).zip(states.last()) else {
             return Default::default();
         };
-        let files = RegisterFiles::new(&given.function.target);
-        let peaks = peaks(given.function, &files);
-        let occupancy = Occupancy::of(last.function, &files, &peaks);
+        let files = RegisterFiles::new(&given.target);
+        let peaks = peaks(given, &files);
+        let occupancy = Occupancy::of(last, &files, &peaks);
         (files.names.into_iter().zip(peaks).filter(|&(_, peak)| peak > 0).collect(), occupancy)
     }
 }

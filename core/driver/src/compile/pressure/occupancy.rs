@@ -39,6 +39,7 @@ pub struct NextOccupancy {
     pub fewer_vgprs: u32,
 }
 
+const ADDRESSABLE_VGPRS: u32 = 256;
 const LARGEST_WORK_GROUP: u32 = 1024;
 
 struct Simd {
@@ -96,6 +97,17 @@ impl Simd {
 
     fn waves_by_vgprs(&self, counts: [u32; 3]) -> u32 {
         (self.vgprs / self.vector_registers(counts).max(1).next_multiple_of(self.granule)).max(1)
+    }
+
+    /// LLVM keeps to a maximum by claiming more VGPRs than one more wave could have, as far as a wave can.
+    fn waves_if_padded(&self, most: Option<u32>) -> u32 {
+        let Some(most) = most.filter(|&most| most < self.most_waves) else { return self.most_waves };
+        let claimed = self.most_vgprs(most + 1) + 1;
+        self.waves_by_vgprs([0, if self.is_unified { claimed } else { claimed.min(ADDRESSABLE_VGPRS) }, 0])
+    }
+
+    fn most_vgprs(&self, waves: u32) -> u32 {
+        self.vgprs / waves / self.granule * self.granule
     }
 
     fn waves_by_sgprs(&self, [sgprs, ..]: [u32; 3]) -> u32 {
@@ -187,7 +199,7 @@ impl Occupancy {
             ("the processor", simd.most_waves),
             ("the size of a work group", by_groups),
             ("LDS", simd.waves_by_groups(sizes, lds)),
-            ("amdgpu-waves-per-eu", range(function, "amdgpu-waves-per-eu")[1].unwrap_or(u32::MAX).max(1)),
+            ("amdgpu-waves-per-eu", simd.waves_if_padded(range(function, "amdgpu-waves-per-eu")[1])),
             ("SGPRs", simd.waves_by_sgprs(used)),
             ("VGPRs", simd.waves_by_vgprs(used)),
         ];
@@ -199,7 +211,7 @@ impl Occupancy {
         };
         let next = (waves < ceiling).then(|| {
             let sgprs = simd.sgpr_steps.get(9usize.wrapping_sub(waves as usize)).copied().unwrap_or(u32::MAX);
-            let vgprs = simd.vgprs / (waves + 1) / simd.granule * simd.granule;
+            let vgprs = simd.most_vgprs(waves + 1);
             let (fewer_sgprs, fewer_vgprs) =
                 (used[0].saturating_sub(sgprs), simd.vector_registers(used).saturating_sub(vgprs));
             let left = [used[0] - fewer_sgprs, simd.vector_registers(used) - fewer_vgprs, 0];

@@ -4,6 +4,7 @@ mod against;
 mod operands;
 mod renumbered;
 mod rows;
+mod versions;
 
 use std::fmt;
 
@@ -11,6 +12,7 @@ use imara_diff::{Algorithm, InternedInput};
 use serde::{Deserialize, Serialize};
 
 pub use against::Against;
+pub use renumbered::Leniency;
 
 use super::{State, Timeline};
 use crate::mir::Function;
@@ -88,17 +90,28 @@ impl Diff {
     /// From `ours` to `theirs`, where names of registers, blocks and stack objects, kill flags, memory
     /// operands, symbols and branch weights do not count.
     pub fn ignoring_spelling(ours: &Function, theirs: &Function, limit: usize) -> Diff {
-        renumbered::diff(ours, theirs, limit, |_, _| true)
+        renumbered::diff(ours, theirs, limit, Leniency::Spelling)
     }
 
     /// The same without debug instructions, which LLVM's allocator takes out and puts back elsewhere.
     pub fn of_allocations(ours: &Function, theirs: &Function, limit: usize) -> Diff {
-        renumbered::diff(
-            ours,
-            theirs,
-            limit,
-            |function, row| !matches!(row, rows::Row::Inst(inst) if function.insts[inst].is_debug()),
-        )
+        renumbered::diff(ours, theirs, limit, Leniency::DebugInfo)
+    }
+
+    /// From one run's code to another's. IR is compared as text.
+    pub fn of_runs(ours: &State, theirs: &State, leniency: Leniency, limit: usize) -> Diff {
+        match ours.machine().zip(theirs.machine()) {
+            Some((ours, theirs)) => renumbered::diff(ours, theirs, limit, leniency),
+            None => Diff::of_texts(&ours.text(), &theirs.text(), limit),
+        }
+    }
+
+    /// Whether `of_runs` would be empty.
+    pub fn is_same(ours: &State, theirs: &State, leniency: Leniency) -> bool {
+        match ours.machine().zip(theirs.machine()) {
+            Some((ours, theirs)) => renumbered::is_same(ours, theirs, leniency),
+            None => ours.text() == theirs.text(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What an operand says, whichever printer spelt it and however that numbered things.
 
+use super::{Leniency, versions};
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, StackObject, VReg, print};
 
 /// The tables that `llc` numbers afresh as it reads and prints. It even reverses the first.
@@ -48,27 +49,40 @@ pub fn stack_objects(function: &Function) -> impl Iterator<Item = (Name, (i64, u
 }
 
 /// The instruction with its names blanked out.
-pub fn shape(function: &Function, inst: Inst) -> String {
+pub fn shape(function: &Function, inst: Inst, leniency: Leniency) -> String {
     // The source location of inline assembly is left out when a dump is read.
     let counts = |operand: &&Operand| {
         !(function.insts[inst].is_inline_asm() && matches!(operand, Operand::Other(OtherKind::Metadata, _)))
+            && (leniency < Leniency::Version || versions::counts_operand(function, operand))
     };
-    let operands =
-        function.operands(inst).iter().filter(counts).map(|operand| operand_shape(function, operand));
-    operands.fold(print::opcode(function, inst).to_owned(), |shape, operand| shape + " " + &operand)
+    let operands = function
+        .operands(inst)
+        .iter()
+        .filter(counts)
+        .map(|operand| operand_shape(function, operand, leniency));
+    let (opcode, implied) = match leniency {
+        Leniency::Version => versions::opcode(function, inst),
+        _ => (print::opcode(function, inst).to_owned(), ""),
+    };
+    operands.fold(opcode, |shape, operand| shape + " " + &operand) + implied
 }
 
-fn operand_shape(function: &Function, operand: &Operand) -> String {
+fn operand_shape(function: &Function, operand: &Operand, leniency: Leniency) -> String {
     match *operand {
         Operand::Reg(reg) => {
-            let flags = reg.flags.difference(RegFlags::KILLED | RegFlags::DEBUG).bits();
+            let mut flags = reg.flags.difference(RegFlags::KILLED | RegFlags::DEBUG);
+            if leniency == Leniency::Version {
+                flags.remove(RegFlags::DEAD | RegFlags::RENAMABLE);
+            }
             let name = match reg.reg.vreg() {
-                Some(vreg) if reg.is_def() => print::class(function, vreg).to_owned(),
+                Some(vreg) if reg.is_def() && leniency < Leniency::Version => {
+                    print::class(function, vreg).to_owned()
+                }
                 Some(_) => String::new(),
                 None if reg.is_implicit() => print::reg(function, reg.reg).replace("$vcc_lo", "$vcc"),
                 None => print::reg(function, reg.reg),
             };
-            format!("{name}.{}/{flags}", reg.sub.0)
+            format!("{name}.{}/{}", reg.sub.0, flags.bits())
         }
         Operand::Block(..) => "bb".to_owned(),
         Operand::SubRegIndex(index) => index.0.to_string(),

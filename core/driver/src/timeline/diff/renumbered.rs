@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::operands::{self, Name};
 use super::rows::{Row, live_ins, rows};
-use super::{Diff, Edit, edits};
+use super::{Diff, Edit, edits, versions};
 use crate::mir::Function;
 
 #[derive(Default)]
@@ -41,12 +41,39 @@ impl Correspondence {
     }
 }
 
-pub fn diff(ours: &Function, theirs: &Function, limit: usize, counts: fn(&Function, Row) -> bool) -> Diff {
-    let [old, new] = [ours, theirs]
-        .map(|function| rows(function).into_iter().filter(|&row| counts(function, row)).collect::<Vec<_>>());
+/// What counts as a difference. Each level leaves out more than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leniency {
+    /// Numbers, kill flags, memory operands, symbols and branch weights do not count.
+    Spelling,
+    /// Nor do debug instructions.
+    DebugInfo,
+    /// Nor does what versions of LLVM note differently about the same instruction.
+    Version,
+}
+
+fn counted_rows(function: &Function, leniency: Leniency) -> Vec<Row> {
+    let mut rows = rows(function);
+    if leniency >= Leniency::DebugInfo {
+        rows.retain(|&row| !matches!(row, Row::Inst(inst) if function.insts[inst].is_debug()));
+    }
+    if leniency == Leniency::Version {
+        rows.retain(|&row| versions::counts_row(function, row));
+    }
+    rows
+}
+
+/// Quicker than `diff` where they differ.
+pub fn is_same(ours: &Function, theirs: &Function, leniency: Leniency) -> bool {
+    let [old, new] = [ours, theirs].map(|function| counted_rows(function, leniency).len());
+    old == new && diff(ours, theirs, 0, leniency).is_empty()
+}
+
+pub fn diff(ours: &Function, theirs: &Function, limit: usize, leniency: Leniency) -> Diff {
+    let [old, new] = [ours, theirs].map(|function| counted_rows(function, leniency));
     let mut shapes = InternedInput::default();
-    shapes.update_before(old.iter().map(|&row| shape(ours, row)));
-    shapes.update_after(new.iter().map(|&row| shape(theirs, row)));
+    shapes.update_before(old.iter().map(|&row| shape(ours, row, leniency)));
+    shapes.update_after(new.iter().map(|&row| shape(theirs, row, leniency)));
     let aligned = edits(&imara_diff::Diff::compute(Algorithm::Myers, &shapes), old.len());
 
     // Blocks are paired by their labels, which may come after the branches to them.
@@ -107,7 +134,7 @@ fn names(function: &Function, row: Row) -> Vec<Name> {
     function.operands(inst).iter().filter_map(|operand| Name::of(function, operand)).collect()
 }
 
-fn shape(function: &Function, row: Row) -> String {
+fn shape(function: &Function, row: Row, leniency: Leniency) -> String {
     match row {
         Row::Label(_) => "bb".to_owned(),
         Row::Successors(block) => format!("successors {}", function.successors(block).len()),
@@ -116,6 +143,6 @@ fn shape(function: &Function, row: Row) -> String {
             regs.sort_unstable();
             regs.join(",")
         }
-        Row::Inst(inst) => operands::shape(function, inst),
+        Row::Inst(inst) => operands::shape(function, inst, leniency),
     }
 }

@@ -4,10 +4,10 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::sheet::Moves;
-use super::{Complaint, Form, GivenIntervals, Offer, RunLine};
-use crate::analysis::slots::Slots;
+use super::snapshot::is_titled;
+use super::{Complaint, Form, GivenIntervals, Offer, RunLine, Snapshot};
 use crate::bug::Bugs;
-use crate::mir::{Diagnostic, Function, Module, Notes, Repair, Severity, Unlisted};
+use crate::mir::{Diagnostic, EmbeddedIr, Module, Notes, Repair, Severity, Unlisted};
 use crate::target::TargetSpec;
 
 #[derive(Clone, Default)]
@@ -29,8 +29,10 @@ pub struct Document {
     /// Errors, then warnings, each in the order of the text.
     pub diagnostics: Vec<Diagnostic>,
     pub unlisted: Unlisted,
-    /// Every state of every function in a log of several passes, in the order of the text.
+    /// Every state in a log of several passes, function by function.
     pub snapshots: Vec<Snapshot>,
+    /// The signatures and attributes of a log's IR.
+    pub logged_ir: Arc<EmbeddedIr>,
     /// The title of each function that is dumped only once.
     pub(super) titles: Vec<String>,
     pub given: Vec<GivenIntervals>,
@@ -39,40 +41,17 @@ pub struct Document {
     pub(super) moves: Moves,
 }
 
-/// A function as one pass of a log left it.
-#[derive(Clone)]
-pub struct Snapshot {
-    /// A position in `module.functions`.
-    pub function: usize,
-    /// Such as `After Register Coalescer`.
-    pub title: String,
-    pub line: u32,
-    pub code: Function,
-    /// As printed. Kept only on either side of the coalescer, where they tell which instruction is which.
-    pub slots: Option<Box<Slots>>,
-}
-
-impl Snapshot {
-    /// By any of the titles that the pass has had, such as `After Simple Register Coalescing`.
-    pub fn follows_coalescer(title: &str) -> bool {
-        Snapshot::follows(title, "registercoalesc")
-    }
-
-    /// `pass` is in lower case with no spaces, since the two pass managers spell a name differently.
-    pub fn follows(title: &str, pass: &str) -> bool {
-        is_titled(title, "after", pass)
-    }
-}
-
-pub(crate) fn is_titled(title: &str, moment: &str, pass: &str) -> bool {
-    let title = title.to_ascii_lowercase().replace([' ', '-'], "");
-    title.starts_with(moment) && title.contains(pass)
-}
-
 impl Document {
     /// Whether the text is a dump whose titles say that `pass` is next. See `Snapshot::follows`.
     pub fn precedes(&self, pass: &str) -> bool {
         !self.titles.is_empty() && self.titles.iter().all(|title| is_titled(title, "before", pass))
+    }
+
+    /// Of the function at this position in `module.functions`.
+    pub fn snapshots_of(&self, function: usize) -> &[Snapshot] {
+        let [start, end] = [function, function + 1]
+            .map(|at| self.snapshots.partition_point(|snapshot| snapshot.function < at));
+        &self.snapshots[start..end]
     }
 
     pub fn has_errors(&self) -> bool {
@@ -87,6 +66,13 @@ impl Document {
     /// Moves a position in `text` to the user's text.
     pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.moves.locate(diagnostic)
+    }
+
+    /// For a piece of a larger text.
+    pub(super) fn pass_on_notes(&self, notes: &mut Notes) {
+        self.diagnostics.iter().for_each(|note| notes.report(note.clone()));
+        self.repairs.iter().for_each(|repair| notes.repair(repair.line, &repair.what));
+        notes.has_ported |= self.is_other_version;
     }
 
     pub(super) fn take_notes(&mut self, notes: Notes) {

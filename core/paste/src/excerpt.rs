@@ -1,7 +1,10 @@
 //! The lines of a text that belong to one function, for the texts that say more than a printed function would.
 
 use super::sheet::{Row, line_of};
-use super::{Document, Form, around_mir, characters, dump, prose, shapes, states, unwrap, without_sources};
+use super::{
+    Document, Form, Log, Unwrapped, around_mir, characters, dump, prose, shapes, states, unwrap_unless_log,
+    without_sources,
+};
 use crate::mir::parse::Outline;
 use crate::mir::{Function, Notes, print};
 
@@ -16,7 +19,11 @@ impl Document {
             return Some(print::standalone(function));
         }
         let (text, mut notes) = (characters::with_line_feeds(text), Notes::default());
-        let mut rows = unwrap(without_sources(&text), &mut Document::default(), &mut notes).rows;
+        let mut rows = match unwrap_unless_log(without_sources(&text), &mut Document::default(), &mut notes) {
+            Unwrapped::Log(log) => return log.excerpt(function),
+            Unwrapped::Cleaned(text) => return Log::find(&text)?.excerpt(function),
+            Unwrapped::Sheet(sheet) => sheet.rows,
+        };
         let lines = Transcript { lines: rows.iter().map(|row| without_folders(row.text())).collect(), notes };
         Some(match self.form {
             Form::Mir => {

@@ -12,6 +12,7 @@ mod dump;
 mod excerpt;
 mod form;
 mod limits;
+mod log;
 mod markup;
 mod patch;
 mod plain;
@@ -20,6 +21,7 @@ mod prose;
 mod run_line;
 mod shapes;
 mod sheet;
+mod snapshot;
 mod sources;
 mod states;
 mod subarch;
@@ -37,12 +39,15 @@ use std::sync::Arc;
 pub use characters::decode;
 pub use check_lines::is_test_directive;
 pub use differences::{Difference, GivenIntervals, Mismatch};
-pub use document::{Document, Snapshot};
+pub use document::Document;
 pub use dump::Complaint;
 pub use form::Form;
 pub use limits::{MAX_INPUT_BYTES, MAX_INPUT_LINES, MAX_LOG_BYTES, limits};
+use log::Log;
+pub use log::pack_log;
 pub use run_line::{RunLine, pass_name};
 use sheet::{Row, RowStarts, Sheet, line_of};
+pub use snapshot::{Dumped, Shown, Snapshot};
 pub use sources::{Source, append_source, sources, without_sources};
 pub use switches::Offer;
 use targets::Targets;
@@ -85,19 +90,24 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
     match refusal(text) {
         Some(cause) => notes.report(Diagnostic::error(1, 1, cause)),
         None => {
-            let sheet = unwrap(text, &mut document, &mut notes);
+            let unwrapped = unwrap_unless_log(text, &mut document, &mut notes);
             let ((spec, is_whole), reading) = follow(&document.run_lines);
             let mut targets = Targets::new(spec, is_whole, tables);
-            match document.form {
-                Form::Empty | Form::Ir | Form::Dag => {
-                    read_text(sheet, &mut targets, &mut document, &mut notes)
+            let (document, notes) = (&mut document, &mut notes);
+            match unwrapped {
+                Unwrapped::Log(log) => log.read(given, &mut targets, document, notes),
+                Unwrapped::Cleaned(text) => {
+                    Log::find(&text).iter().for_each(|log| log.read(&text, &mut targets, document, notes))
                 }
-                Form::Mir => read_mir(sheet, verbatim, reading, &mut targets, &mut document, &mut notes),
-                Form::Plain => read_plain(sheet, &mut targets, &mut document, &mut notes),
-                Form::Body => read_bodies(sheet, &mut targets, &mut document, &mut notes),
-                Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, &mut document, &mut notes),
+                Unwrapped::Sheet(sheet) => match document.form {
+                    Form::Empty | Form::Ir | Form::Dag => read_text(sheet, &mut targets, document, notes),
+                    Form::Mir => read_mir(sheet, verbatim, reading, &mut targets, document, notes),
+                    Form::Plain => read_plain(sheet, &mut targets, document, notes),
+                    Form::Body => read_bodies(sheet, &mut targets, document, notes),
+                    Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, document, notes),
+                },
             }
-            note_unread_reports(text, &document, &mut notes);
+            note_unread_reports(text, document, notes);
             (document.target, document.tables_needed) = (targets.spec, targets.needed);
         }
     }
@@ -126,6 +136,30 @@ fn refusal(text: &str) -> Option<String> {
         let start = &text.as_bytes()[..text.len().min(1024)];
         start.contains(&0).then(|| "this is not text, or it is UTF-16 with no byte order mark".to_owned())
     }
+}
+
+enum Unwrapped<'a> {
+    Sheet(Sheet<'a>),
+    /// A log as the compiler printed it, which is read in place.
+    Log(Log<'a>),
+    /// A log that something had been done to.
+    Cleaned(Arc<String>),
+}
+
+fn unwrap_unless_log<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Unwrapped<'a> {
+    if let Some(log) = Log::find(text) {
+        unwrap(log.head(), document, &mut Notes::default());
+        return Unwrapped::Log(log);
+    }
+    let sheet = unwrap(text, document, notes);
+    if document.form == Form::Dump && sheet.is_edited() && Log::is_in(text) {
+        let cleaned = Arc::new(sheet.rows.iter().flat_map(|row| [row.text(), "\n"]).collect::<String>());
+        if Log::find(&cleaned).is_some() {
+            document.moves = sheet.finish().moves;
+            return Unwrapped::Cleaned(cleaned);
+        }
+    }
+    Unwrapped::Sheet(sheet)
 }
 
 /// Removes what is around the code, and sets the document's form and `RUN:` lines.

@@ -156,6 +156,12 @@ pub fn function_banner(code: &str) -> Option<&str> {
     code.strip_prefix("# ").unwrap_or(code).strip_prefix(FUNCTION_BANNER)
 }
 
+/// Of what `function_banner` returns.
+pub fn name_and_properties(banner: &str) -> (&str, &str) {
+    let split = banner.rsplit_once(": ").filter(|_| !banner.contains("Properties: "));
+    split.or(banner.split_once(':')).unwrap_or((banner, ""))
+}
+
 /// A line that only a dump has.
 pub fn is_dump_line(code: &str) -> bool {
     match code.as_bytes().first() {

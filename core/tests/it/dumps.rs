@@ -93,7 +93,7 @@ fn a_log_is_held_to_the_verifier_once_selection_is_finalised() {
 
 #[test]
 fn values_are_compared_across_the_coalescer_of_a_log() {
-    assert_fault(&checked(LOST_LANE, ""), 3, "values", "now reads an undefined value");
+    assert_fault(&checked(LOST_LANE, ""), 4, "values", "now reads an undefined value");
     // As `-print-after-all` has it: the dump before has no slots.
     let dumps: Vec<_> = LOST_LANE.split_inclusive("for function f.\n").collect();
     let two = [dumps[0], dumps[3]].concat();
@@ -136,7 +136,7 @@ fn a_log_names_its_processor_in_its_ir() {
     let module = "*** IR Dump After X ***\ntarget triple = \"amdgcn-amd-amdhsa\"\ndefine void @f() #0 {\n  ret void\n}\n\
                   attributes #0 = { \"target-cpu\"=\"gfx90a\" }\n";
     let document = clean(&(module.to_owned() + &still_log("bb.0:\n  S_ENDPGM 0")));
-    assert!(document.snapshots.iter().all(|dump| dump.code.target.spec.cpu == "gfx90a"));
+    assert!(document.snapshots.iter().all(|dump| dump.target.spec.cpu == "gfx90a"));
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn a_log_is_compared_at_the_pass_where_our_run_ends() {
         let (timeline, theirs) = (checked(ours, flags), clean(&longer));
         let theirs = timeline.counterpart(&theirs, 0).unwrap();
         assert!(
-            Diff::ignoring_spelling(timeline.output().machine().unwrap(), theirs, 0).is_empty(),
+            Diff::ignoring_spelling(timeline.output().machine().unwrap(), &theirs, 0).is_empty(),
             "{flags}"
         );
     }

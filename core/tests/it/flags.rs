@@ -294,5 +294,5 @@ fn a_log_keeps_the_processor_that_its_ir_names() {
                   attributes #0 = { \"target-cpu\"=\"atmega328p\" }\n";
     let input = read(&format!("*** IR Dump After A (a) ***\n{module}{}{}", dump("b"), dump("c")), "");
     assert_eq!(input.flags.target.cpu, "");
-    assert_eq!(input.document.snapshots[1].code.target.spec.cpu, "atmega328p");
+    assert_eq!(input.document.snapshots[1].target.spec.cpu, "atmega328p");
 }

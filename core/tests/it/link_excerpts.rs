@@ -56,7 +56,7 @@ fn a_log_keeps_each_state_of_the_function() {
     for text in
         [log.clone(), log.replace('\n', "\r\n"), log.lines().map(|line| format!("> {line}\n")).collect()]
     {
-        assert!(steps(&cut(&whole(&text, "f")))[0].contains("After Register Coalescer"));
+        assert!(steps(&cut(&whole(&text, "f"))).last().unwrap().contains("After Register Coalescer"));
     }
 }
 

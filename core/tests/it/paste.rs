@@ -238,8 +238,11 @@ fn a_log_becomes_snapshots() {
         )
     };
     let document = read(&[dump("One", "f", 1), dump("One", "g", 2), dump("Two", "f", 3)].concat());
-    let found: Vec<_> =
-        document.snapshots.iter().map(|it| (it.function, &*it.title, print::body(&it.code))).collect();
+    let found: Vec<_> = document
+        .snapshots
+        .iter()
+        .map(|it| (it.function, &*it.title, print::body(&it.machine().unwrap())))
+        .collect();
     assert_eq!(
         found,
         [(0, "After One", "bb.0:\n  S_NOP 1\n".into()), (0, "After Two", "bb.0:\n  S_NOP 3\n".into())]

@@ -173,9 +173,10 @@ fn before_and_after_are_two_states() {
         (format!("```\n{before}```\nAfter coalescing:\n```\n{after}```\n"), "After coalescing"),
     ] {
         let document = read(&text);
-        let sizes: Vec<_> = document.snapshots.iter().map(|state| state.code.all_insts().count()).collect();
+        let sizes: Vec<_> =
+            document.snapshots.iter().map(|state| state.machine().unwrap().all_insts().count()).collect();
         assert_eq!((sizes, &document.diagnostics[..]), (vec![2, 1], &[][..]), "{text}");
-        assert_eq!(document.snapshots[1].title, title);
+        assert_eq!(&*document.snapshots[1].title, title);
     }
 }
 

@@ -257,8 +257,11 @@ fn a_log_is_proved_across_allocation_and_copy_propagation() {
     };
     let whole = "Process Implicit Definitions (processimpdefs)";
     assert_eq!(run(whole, copied, forwarded).fault(), None);
-    assert_fault(&run(whole, wrong, wrong), 3, "values", "now reads what `$x11");
-    assert_fault(&run(whole, copied, wrong), 4, "values", "now reads what `$x11");
+    for (rewritten, guilty) in [(wrong, "virtregrewriter"), (copied, "machine-cp")] {
+        let timeline = run(whole, rewritten, wrong);
+        let (_, dump) = timeline.dumps().find(|(_, dump)| dump.pass_name() == guilty).unwrap();
+        assert_fault(&timeline, dump.steps.start, "values", "now reads what `$x11");
+    }
     let filtered = run("Machine Instruction Scheduler (machine-scheduler)", wrong, wrong);
     assert!(
         filtered.fault().is_none() && filtered.findings()[0].finding.message.starts_with("if no other pass")

@@ -76,7 +76,11 @@ pub fn outcome(outcome: &Outcome) -> Html {
 pub fn verdict(verdict: Verdict) -> Html {
     text(
         "span",
-        if matches!(verdict, Verdict::FollowsLlvm | Verdict::FromLog) { "tag" } else { "tag warn" },
+        if matches!(verdict, Verdict::FollowsLlvm | Verdict::FromLog | Verdict::EqualToCompile) {
+            "tag"
+        } else {
+            "tag warn"
+        },
         verdict,
     )
 }

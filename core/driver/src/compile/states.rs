@@ -30,8 +30,13 @@ impl PassState<'_> {
 
 /// Of a log, only the dumps: they are what the compile did.
 pub(super) fn pass_states(timeline: &Timeline) -> Vec<PassState<'_>> {
-    let is_log = timeline.stages().iter().any(|stage| stage.kind.is_none());
-    let input = PassState { step: 0, title: "input", state: timeline.input(), is_changed: true };
+    let is_log = timeline.is_from_log();
+    let input = PassState {
+        step: 0,
+        title: timeline.first_title().unwrap_or("input"),
+        state: timeline.input(),
+        is_changed: true,
+    };
     let changes_code = |step| timeline.summary_of(step).is_some_and(|it| it.outcome.changes_code);
     let stages = timeline.stages().iter().filter(|stage| stage.kind.is_none() == is_log);
     let outputs = stages.filter_map(|stage| {

@@ -49,6 +49,10 @@ impl Checkpoints {
         }
     }
 
+    pub fn forget_stage(&mut self, stage: usize) {
+        self.kept.retain(|checkpoint| checkpoint.stage != stage);
+    }
+
     fn weigh(&mut self, at: usize) {
         let earlier = self.kept[..at].last().map(|earlier| &*earlier.state);
         self.kept[at].bytes = estimated_bytes(&self.kept[at].state, earlier);

@@ -129,6 +129,9 @@ impl Timeline {
     }
 
     fn check_input(&self, checking: Checking) -> Vec<Finding> {
+        if self.input.printed().is_some() {
+            return Vec::new();
+        }
         let prints = self.flags.tasks().first() == Some(&Task::Print(Report::LiveIntervals));
         let (code, evidence) = (self.input.code(), &self.checks.evidence);
         let printed =
@@ -155,6 +158,10 @@ impl Timeline {
         let (good, last) = (stage.steps.start - 1, stage.steps.end - 1);
         if stage.kind.is_none() {
             return self.report(last, self.check_dump(index, checking)).unwrap_or(Next::Stage(index + 1));
+        }
+        // What is checked of a log is the compile, and not our account of it.
+        if self.is_from_log() {
+            return Next::Stage(index + 1);
         }
         self.checks.short_before = if checking == Checking::All { short_at_start(stage) } else { Vec::new() };
         // A pass that fails may have been led there by an earlier step.

@@ -157,8 +157,8 @@ impl Input {
 
     /// A timeline on step 0 of the function at `index` in `names`. See `Timeline::advance`.
     pub fn timeline(&self, index: usize) -> Option<Timeline> {
-        let snapshots = self.document.snapshots.iter().filter(|snapshot| snapshot.function == index);
-        let log = (self.verdict() == Verdict::FromLog).then(|| Timeline::of_log(snapshots, &self.flags));
+        let log = (self.verdict() == Verdict::FromLog)
+            .then(|| Timeline::of_log(&self.document, index, &self.flags));
         let mut timeline = log.flatten().or_else(|| {
             Some(Timeline::new(self.code(index)?, &self.flags).with_evidence(&self.document, index))
         })?;

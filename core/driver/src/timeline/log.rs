@@ -1,25 +1,19 @@
-//! A pasted log of several passes, as a timeline with one step for each, and what dumps give to check.
+//! What dumps give to check.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use super::{Checking, Flags, Stage, State, Timeline};
+use super::{Checking, State, Timeline};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
 use crate::check::{self, Dumped, Finding, Freedom, Listed, Pairing, Severity};
-use crate::mir::{Function, Reg};
-use crate::pass::{Code, CodeRef, Outcome, Summary};
+use crate::mir::{Diagnostic, Function};
+use crate::pass::CodeRef;
 use crate::paste::{Complaint, Document, Snapshot};
-
-static CHANGED: Outcome = Outcome { name: "changed", changes_code: true };
-static UNCHANGED: Outcome = Outcome { name: "unchanged", changes_code: false };
 
 // Passes, as the two pass managers title their dumps.
 const REWRITER: &[&str] = &["virtregrewriter"];
 const PROPAGATION: &[&str] = &["machinecp", "machinecopypropagation"];
 const EXPANSION: &[&str] = &["postrapseudo"];
-/// Nobody asks for this pass's dump alone, so a log that has it is taken to have them all.
-const IN_A_WHOLE_LOG: &[&str] = &["processimp"];
 
 /// What a dump says besides its code.
 #[derive(Default)]
@@ -30,11 +24,28 @@ pub(super) struct Evidence {
     pub reported: Vec<Finding>,
     /// LLVM verifies nothing from a SelectionDAG until selection is finalised, which is this step.
     first_verified: usize,
+    pub is_from_a_dag: bool,
+    /// What could not be read, with the position of its stage.
+    errors: Vec<(usize, Diagnostic)>,
     /// For each stage that is the coalescer, the slots of the dumps before and after it.
     coalescers: BTreeMap<usize, [Option<Box<Slots>>; 2]>,
 }
 
 impl Evidence {
+    /// `slots` are those of the dump before it, and its own.
+    pub fn add_dump(&mut self, dump: &Snapshot, stage: usize, step: usize, slots: [Option<&Slots>; 2]) {
+        if self.is_from_a_dag && self.first_verified == 0 && Snapshot::follows(&dump.title, "finalizeisel") {
+            self.first_verified = step;
+        }
+        if Snapshot::follows_coalescer(&dump.title) {
+            self.coalescers.insert(stage, slots.map(|slots| slots.cloned().map(Box::new)));
+        }
+    }
+
+    pub fn add_errors(&mut self, stage: usize, errors: Vec<Diagnostic>) {
+        self.errors.extend(errors.into_iter().map(|error| (stage, error)));
+    }
+
     /// Turns into notes what LLVM's verifier would not have seen at `step`.
     pub fn excuse(&self, step: usize, findings: &mut [Finding]) {
         for finding in findings.iter_mut().filter(|_| step < self.first_verified) {
@@ -44,43 +55,6 @@ impl Evidence {
 }
 
 impl Timeline {
-    /// The first snapshot is the input. `None` if there is none.
-    pub(super) fn of_log<'a>(
-        mut snapshots: impl Iterator<Item = &'a Snapshot> + Clone,
-        flags: &Flags,
-    ) -> Option<Timeline> {
-        let code = |snapshot: &Snapshot| Code::Machine(Box::new(snapshot.code.clone()));
-        let mut from_a_dag =
-            snapshots.clone().take_while(|dump| !Snapshot::follows(&dump.title, "irtranslator"));
-        let finalised = from_a_dag.position(|dump| Snapshot::follows(&dump.title, "finalizeisel"));
-        let mut previous = snapshots.next()?;
-        let mut timeline = Timeline::finished(code(previous), flags);
-        timeline.checks.evidence.first_verified = finalised.unwrap_or(0);
-        let mut text = timeline.input.text();
-        for (step, snapshot) in (1..).zip(snapshots) {
-            let end = Rc::new(State::still(code(snapshot), flags.settings.bugs));
-            let earlier = std::mem::replace(&mut text, end.text());
-            let outcome = if earlier == text { &UNCHANGED } else { &CHANGED };
-            timeline.log.push(Summary { outcome, inst: None, block: None, regs: [Reg::NONE; 2] });
-            let before = std::mem::replace(&mut previous, snapshot);
-            if Snapshot::follows_coalescer(&snapshot.title) {
-                let slots = [before, snapshot].map(|dump| dump.slots.clone());
-                timeline.checks.evidence.coalescers.insert(timeline.stages.len(), slots);
-            }
-            let input = timeline.newest_output().clone();
-            timeline.stages.push(Stage {
-                name: snapshot.title.clone(),
-                kind: None,
-                steps: step..step + 1,
-                failure: None,
-                start: input.clone(),
-                input,
-                end: Some(end),
-            });
-        }
-        Some(timeline)
-    }
-
     /// `function` is a position in the document's module.
     pub(super) fn with_evidence(mut self, document: &Document, function: usize) -> Timeline {
         // Beside a MIR file, a report is about the code after some pass.
@@ -102,14 +76,17 @@ impl Timeline {
     /// Checks the dump that ends the stage at `index`.
     pub(super) fn check_dump(&self, index: usize, checking: Checking) -> Vec<Finding> {
         let stage = &self.stages[index];
-        let Some((before, after)) = stage.input.machine().zip(stage.output().and_then(State::machine)) else {
-            return Vec::new();
-        };
+        let Some(after) = stage.output().and_then(State::machine) else { return Vec::new() };
+        if let Some((_, error)) = self.checks.evidence.errors.iter().find(|&&(stage, _)| stage == index) {
+            let Diagnostic { line, column, cause, .. } = error;
+            return vec![Finding::error("reader", format!("line {line}, column {column}: {cause}"))];
+        }
+        let before = stage.input.machine().unwrap_or(after);
         // Most passes change nothing, and the dump before has passed.
         let has_same_rules = (before.header.dump, before.header.tracks_liveness, &before.header.fields)
             == (after.header.dump, after.header.tracks_liveness, &after.header.fields);
         let (evidence, step) = (&self.checks.evidence, stage.steps.start);
-        if has_same_rules && step != evidence.first_verified && !self.log[index].outcome.changes_code {
+        if has_same_rules && step != evidence.first_verified && !self.log[step - 1].outcome.changes_code {
             return Vec::new();
         }
         let mut findings = check::verify(check::State::bare(CodeRef::Machine(after)));
@@ -144,7 +121,7 @@ impl Timeline {
         };
         let mut findings =
             check::registers(self.stages[first].input.machine()?, after, freedom, Pairing::ByOrder);
-        if !has_run(IN_A_WHOLE_LOG) {
+        if !self.shows_every_pass() {
             for finding in findings.iter_mut().filter(|finding| finding.is_error()) {
                 finding.message.insert_str(0, "if no other pass ran between the dumps, ");
                 finding.severity = Severity::Note;

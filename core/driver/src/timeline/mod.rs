@@ -10,6 +10,7 @@ mod checkpoints;
 mod checks;
 mod compare;
 mod diff;
+mod dumps;
 mod export;
 mod flags;
 mod hand_splits;
@@ -35,6 +36,7 @@ use std::rc::Rc;
 pub use checks::{Checking, Fault, StepFinding, state_of};
 pub use compare::{BugEffect, BugTrial};
 pub use diff::{Against, Diff, DiffLine, Leniency, LineKind};
+pub use dumps::Agreement;
 pub(crate) use export::REPORT_LINK_LABEL;
 pub use export::Test;
 pub use flags::{Boundary, FlagError, Flags, Refusal, Task};
@@ -48,6 +50,7 @@ pub use totals::Totals;
 pub use verdict::Verdict;
 
 use crate::pass::{Code, Failure, Outcome, PassKind, Summary};
+use crate::paste::Snapshot;
 
 /// The outcome of the step at which a pass gave up.
 pub static FAILED: Outcome = Outcome { name: "failed", changes_code: false };
@@ -67,6 +70,8 @@ pub struct Timeline {
     checkpoints: checkpoints::Checkpoints,
     cursor: seek::Cursor,
     checks: checks::Progress,
+    /// `None` unless the steps are those of a log.
+    logged: Option<dumps::Logged>,
 }
 
 /// One pass of the pipeline that has begun.
@@ -77,6 +82,8 @@ pub struct Stage {
     /// The numbers of its steps; empty if it had nothing to decide.
     pub steps: Range<usize>,
     pub failure: Option<Failure>,
+    /// For the dump of a pass that we model, how our run of it compares.
+    pub agreement: Option<Agreement>,
     input: Rc<State>,
     start: Rc<State>,
     end: Option<Rc<State>>,
@@ -85,6 +92,11 @@ pub struct Stage {
 impl Stage {
     pub fn title(&self) -> &str {
         self.kind.map_or(&self.name, |kind| kind.title)
+    }
+
+    /// `llc`'s name for the pass.
+    pub fn pass_name(&self) -> &str {
+        Snapshot::pass_of(&self.name)
     }
 
     pub fn input(&self) -> &State {
@@ -106,8 +118,12 @@ impl Timeline {
     /// A timeline on step 0. Nothing runs before `advance` or `finish`.
     pub fn new(code: Code, flags: &Flags) -> Timeline {
         let flags = flags.for_code(&code).into_owned();
-        let input = Rc::new(State::still(code, flags.settings.bugs));
+        Timeline::of_state(Rc::new(State::still(code, flags.settings.bugs)), flags)
+    }
+
+    fn of_state(input: Rc<State>, flags: Flags) -> Timeline {
         Timeline {
+            logged: None,
             flags,
             is_other_version: false,
             stages: Vec::new(),
@@ -138,7 +154,8 @@ impl Timeline {
 
     /// The position in `stages` of the pass that made `step`; `None` for step 0.
     pub fn stage_of(&self, step: usize) -> Option<usize> {
-        self.stages.iter().position(|stage| stage.steps.contains(&step))
+        let at = self.stages.partition_point(|stage| stage.steps.end <= step);
+        self.stages.get(at).filter(|stage| stage.steps.contains(&step)).map(|_| at)
     }
 
     /// Step `n` is at `n - 1`.

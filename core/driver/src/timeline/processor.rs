@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::flags::{ALLOCATION, COALESCER, REWRITER};
 use super::{FlagError, Input, Task};
-use crate::mir::{Diagnostic, Function, Reading};
+use crate::mir::{Diagnostic, Header, Reading};
 use crate::pass::PassKind;
 use crate::pass::amdgpu::select;
 use crate::paste::{Document, Form};
@@ -15,17 +15,17 @@ impl Input {
     /// Sizes depend on the processor, which only flags and a function's IR can name.
     pub(super) fn doubt_processor(&mut self, tables: &dyn TableSource) {
         let (Document { module, snapshots, .. }, spec) = (&mut self.document, &mut self.flags.target);
-        let states = snapshots.iter_mut().map(|snapshot| &mut snapshot.code);
-        let mut late: Vec<_> =
-            module.functions.iter_mut().chain(states).filter(|it| it.vregs.is_empty()).collect();
+        let is_named =
+            |header: &Header, target: &Target| header.ir.defines(&header.name) || !target.spec.cpu.is_empty();
         // A dump's function keeps no IR, but has taken its target from the module in the log.
-        let is_named = |function: &Function| {
-            function.header.ir.defines(&function.header.name) || !function.target.spec.cpu.is_empty()
-        };
-        let is_open = |function: &&mut Function| match function.target.family {
-            _ if is_named(function) => false,
+        let dumps = snapshots.iter_mut().filter(|dump| !dump.has_vregs && dump.target.spec.cpu.is_empty());
+        let functions =
+            module.functions.iter_mut().filter(|it| it.vregs.is_empty() && !is_named(&it.header, &it.target));
+        let late: Vec<_> =
+            functions.map(|it| &mut it.target).chain(dumps.map(|dump| &mut dump.target)).collect();
+        let is_open = |target: &&mut Arc<Target>| match target.family {
             Family::Amdgcn => true,
-            Family::RiscV | Family::Avr => function.target.spec.features.is_empty(),
+            Family::RiscV | Family::Avr => target.spec.features.is_empty(),
             _ => false,
         };
         if !spec.cpu.is_empty() || !late.iter().any(is_open) {
@@ -35,8 +35,7 @@ impl Input {
         spec.cpu = UNKNOWN_PROCESSOR.to_owned();
         target.spec.cpu.clone_from(&spec.cpu);
         let target = Arc::new(target);
-        late.retain(|function| !is_named(function));
-        late.into_iter().for_each(|function| function.target = target.clone());
+        late.into_iter().for_each(|unnamed| *unnamed = target.clone());
     }
 
     /// IR needs `llc` to take it to the pass that is wanted, unless our own selection can and is asked to.

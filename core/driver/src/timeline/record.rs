@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::dumps::Unread;
 use super::{FAILED, Stage, State, Timeline};
 use crate::mir::Reg;
 use crate::pass::{Detail, Failure, Needs, Pass, PassKind, Summary};
@@ -15,6 +16,14 @@ pub(super) struct Recorder {
     pass: Option<Box<dyn Pass>>,
     /// The time that a replay from the newest checkpoint would take.
     replay_ms: f64,
+    /// Where a log says what comes next, and not the flags.
+    unread: Option<Unread>,
+}
+
+impl Recorder {
+    pub fn of_log(unread: Unread) -> Recorder {
+        Recorder { unread: Some(unread), ..Recorder::default() }
+    }
 }
 
 impl Timeline {
@@ -26,11 +35,11 @@ impl Timeline {
             match recorder.pass.take() {
                 Some(pass) => recorder.pass = self.record_steps(pass, clock, &mut recorder.replay_ms),
                 None => {
-                    let Some(kind) = self.flags.passes().nth(self.stages.len()) else { break };
-                    recorder = Recorder { pass: self.start_stage(kind), replay_ms: 0.0 };
+                    let Some(pass) = self.go_on(recorder.unread.as_mut()) else { break };
+                    (recorder.pass, recorder.replay_ms) = (pass, 0.0);
                 }
             }
-            if self.failure().is_none() {
+            if self.failure().is_none() || recorder.unread.is_some() {
                 self.recorder = Some(recorder);
             }
             if clock() >= deadline {
@@ -45,8 +54,16 @@ impl Timeline {
         self.advance(&|| 0.0, f64::INFINITY);
     }
 
-    fn start_stage(&mut self, kind: &'static PassKind) -> Option<Box<dyn Pass>> {
-        let input = self.newest_output().clone();
+    /// Adds a stage, and returns its pass if that has steps to make. `None` if there is no further stage.
+    fn go_on(&mut self, unread: Option<&mut Unread>) -> Option<Option<Box<dyn Pass>>> {
+        if let Some(unread) = unread {
+            return self.go_on_in_log(unread);
+        }
+        let kind = self.flags.passes().nth(self.stages.len())?;
+        Some(self.start_stage(kind, self.newest_output().clone()))
+    }
+
+    pub(super) fn start_stage(&mut self, kind: &'static PassKind, input: Rc<State>) -> Option<Box<dyn Pass>> {
         let is_live = kind.needs == Needs::Intervals;
         let code = if is_live { input.pass().checkpoint().hand_over() } else { input.to_code() };
         let started = kind.begin(code, &self.flags.settings);
@@ -62,6 +79,7 @@ impl Timeline {
             kind: Some(kind),
             steps: first..first,
             failure: None,
+            agreement: None,
             input,
             start,
             end: None,

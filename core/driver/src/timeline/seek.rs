@@ -71,6 +71,11 @@ impl Timeline {
                 explanation.parts.extend(self.origin_part().or_else(|| self.queue_part()));
                 explanation
             }
+            None if self.is_from_log()
+                && let Some(stage) = self.stage_of(self.step()) =>
+            {
+                self.explain_dump(stage)
+            }
             None => Explanation { headline: self.headline_without_decision(), parts: Vec::new() },
         })
     }

@@ -17,16 +17,34 @@ pub struct State {
     fresh: OnceCell<Result<LiveIntervals, Unreached>>,
     /// The start of the next pass, if that has computed the intervals of this code.
     lender: OnceCell<Rc<State>>,
+    /// IR as a log shows it.
+    printed: Option<String>,
 }
 
 impl State {
     pub(super) fn new(pass: Box<dyn Pass>, step: usize, bugs: Bugs) -> State {
-        State { pass, step, decision: None, bugs, fresh: OnceCell::new(), lender: OnceCell::new() }
+        State {
+            pass,
+            step,
+            decision: None,
+            bugs,
+            fresh: OnceCell::new(),
+            lender: OnceCell::new(),
+            printed: None,
+        }
     }
 
     /// Code that no pass holds.
     pub(super) fn still(code: Code, bugs: Bugs) -> State {
         State::new(Box::new(Still(code)), 0, bugs)
+    }
+
+    pub(super) fn printed_as(self, text: String) -> State {
+        State { printed: Some(text), ..self }
+    }
+
+    pub(super) fn printed(&self) -> Option<&str> {
+        self.printed.as_deref()
     }
 
     /// The pass, to run on. It is copied only if something else still holds the state.
@@ -67,7 +85,7 @@ impl State {
     pub fn text(&self) -> String {
         match self.code() {
             CodeRef::Machine(function) => mir::print::body(function),
-            CodeRef::Ir(function) => ir::print::function(function),
+            CodeRef::Ir(function) => self.printed.clone().unwrap_or_else(|| ir::print::function(function)),
         }
     }
 

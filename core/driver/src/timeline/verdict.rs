@@ -24,6 +24,9 @@ pub enum Verdict {
     OwnDesign,
     /// The steps are those of a pasted log.
     FromLog,
+    /// Our pass, started from a log's state before it, ended in the log's state after it.
+    EqualToCompile,
+    DiffersFromCompile,
     /// No pass has run, since a flag was refused.
     Refused,
 }
@@ -67,6 +70,8 @@ impl fmt::Display for Verdict {
             Verdict::MayDiffer => "LLVM 22's allocator; your compile may differ",
             Verdict::OwnDesign => "Our own design, not LLVM's",
             Verdict::FromLog => "From the log",
+            Verdict::EqualToCompile => "Equal to your compile",
+            Verdict::DiffersFromCompile => "Differs from your compile",
             Verdict::Refused => "Not run: a flag is refused",
         })
     }
@@ -80,6 +85,9 @@ impl Timeline {
 
     /// On the run up to and including the pass at this position in `stages`.
     pub fn verdict_on(&self, stage: usize) -> Verdict {
-        Verdict::of(&self.flags, stage.saturating_add(1), self.is_other_version)
+        // The dump that follows one of our passes judges it.
+        let dump = self.stages.iter().skip(stage).find(|stage| stage.kind.is_none());
+        let compared = dump.and_then(|dump| dump.agreement.as_ref()?.verdict());
+        compared.unwrap_or_else(|| Verdict::of(&self.flags, stage.saturating_add(1), self.is_other_version))
     }
 }

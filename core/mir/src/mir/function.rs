@@ -51,8 +51,8 @@ pub struct BlockData {
     pub live_ins: Vec<LiveIn>,
     /// The live-ins that the tables do not have, as written.
     pub unknown_live_ins: Text,
-    first: PackedOption<Inst>,
-    last: PackedOption<Inst>,
+    pub(super) first: PackedOption<Inst>,
+    pub(super) last: PackedOption<Inst>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,7 @@ mod port;
 pub mod print;
 mod properties;
 mod reading;
+mod reindex;
 mod scalars;
 mod spelling;
 mod suffix;

@@ -12,7 +12,7 @@ use crate::tables::LaneMask;
 /// so those after this many keep only their message.
 const MOST_RESOLVED: usize = 100;
 /// How the liveness analysis gives up, after `Use of %6`. The use is on the next line.
-const NO_DEF: &str = " does not have a corresponding definition on every path";
+pub const NO_DEF: &str = " does not have a corresponding definition on every path";
 
 /// One "Bad machine code" report, and what it names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

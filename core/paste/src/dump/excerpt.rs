@@ -10,7 +10,7 @@ use crate::prose;
 use crate::sheet::Row;
 
 pub fn excerpt(rows: &mut [Row<'_>], mut lines: Transcript, function: &Function) -> String {
-    let (reports, module) = (report_texts(rows).into_iter(), module::outline(rows));
+    let (reports, module) = (report_texts(rows).into_iter(), module::outline(rows.iter().map(Row::code)));
     let sections = sections::split(rows, &mut Notes::default());
     lines.drop_prose(rows, |rows, notes| {
         sections
@@ -35,7 +35,7 @@ pub fn excerpt(rows: &mut [Row<'_>], mut lines: Transcript, function: &Function)
 }
 
 /// The lines of the log's IR that give the function `name` its processor and features.
-fn module_text(module: &EmbeddedIr, name: &str, function: &Function) -> String {
+pub fn module_text(module: &EmbeddedIr, name: &str, function: &Function) -> String {
     let Some(signature) = module.signature(name) else { return String::new() };
     let is_own = |line: &&str| {
         let group = line.strip_prefix("attributes ").and_then(|rest| rest.split(' ').next());

@@ -17,16 +17,17 @@ mod trace;
 
 use std::sync::Arc;
 
-pub use complaints::{Complaint, Report, reports};
-pub(super) use excerpt::{excerpt, report_texts};
+pub use complaints::{Complaint, NO_DEF, Report, reports};
+pub(super) use excerpt::{excerpt, module_text, report_texts};
+pub(super) use module::outline;
 use rustc_hash::FxHashMap;
 use sections::Section;
 
 use super::sheet::{Row, RowStarts, line_of};
 use super::{Document, GivenIntervals, Snapshot, prose};
-use crate::document::is_titled;
 use crate::mir::parse::{self, ChooseTarget, Fragment};
 use crate::mir::{Block, EmbeddedIr, Function, Header, Notes};
+use crate::snapshot::{Content, Dumped, is_titled};
 use crate::target::Target;
 
 /// What a dump says, once its code is MIR and its other lines are blank.
@@ -37,7 +38,7 @@ pub struct Dump {
 }
 
 pub fn translate(rows: &mut [Row<'_>], target: &Target, notes: &mut Notes) -> Dump {
-    let (reports, module) = (reports(rows), Arc::new(module::outline(rows)));
+    let (reports, module) = (reports(rows), Arc::new(module::outline(rows.iter().map(Row::code))));
     let mut sections = sections::split(rows, notes);
     for section in &mut sections {
         prose::around_code(rows, section.rows.clone(), target.tables, notes);
@@ -47,6 +48,18 @@ pub fn translate(rows: &mut [Row<'_>], target: &Target, notes: &mut Notes) -> Du
 }
 
 impl Dump {
+    /// The first function that the text shows.
+    pub fn first(
+        self,
+        source: &Arc<String>,
+        starts: &RowStarts,
+        target: &Arc<Target>,
+        notes: &mut Notes,
+    ) -> Option<Dumped> {
+        let section = self.sections.first()?;
+        Some(dumped(build(source, starts, section, target, notes), section))
+    }
+
     /// Fills in the functions, snapshots, intervals and complaints of `document`.
     pub fn read(
         self,
@@ -64,23 +77,7 @@ impl Dump {
         }
         let source = document.text.clone();
         let build = |section: &Section, target: &Arc<Target>, notes: &mut Notes| {
-            let fragment = Fragment {
-                header: Header { erased_before: intervals::erased_before(section), ..header::read(section) },
-                body: starts.lines(&source, section.rows.clone()),
-                is_dump: true,
-                lists_successors: section.is_complete,
-            };
-            let mut function = parse::fragment(&source, fragment, target.clone(), notes);
-            order_predecessors(&mut function, section, notes);
-            if !section.locations.is_empty() {
-                let locations =
-                    function.insts.iter().map(|(_, data)| section.location_on(data.line)).collect();
-                function.header_mut().dumped_locations = locations;
-            }
-            if section.is_loose {
-                trace::order_by_slot(&mut function, section);
-            }
-            function
+            build(&source, starts, section, target, notes)
         };
         for mut group in groups {
             if self.reports.is_empty() {
@@ -107,8 +104,38 @@ impl Dump {
                 add_log(states, &group, document);
             }
         }
-        document.snapshots.sort_by_key(|snapshot| snapshot.line);
+        document.logged_ir = self.module;
     }
+}
+
+fn build(
+    source: &Arc<String>,
+    starts: &RowStarts,
+    section: &Section,
+    target: &Arc<Target>,
+    notes: &mut Notes,
+) -> Function {
+    let fragment = Fragment {
+        header: Header { erased_before: intervals::erased_before(section), ..header::read(section) },
+        body: starts.lines(source, section.rows.clone()),
+        is_dump: true,
+        lists_successors: section.is_complete,
+    };
+    let mut function = parse::fragment(source, fragment, target.clone(), notes);
+    order_predecessors(&mut function, section, notes);
+    if !section.locations.is_empty() {
+        let locations = function.insts.iter().map(|(_, data)| section.location_on(data.line)).collect();
+        function.header_mut().dumped_locations = locations;
+    }
+    if section.is_loose {
+        trace::order_by_slot(&mut function, section);
+    }
+    function
+}
+
+fn dumped(code: Function, section: &Section) -> Dumped {
+    let slots = (!section.slots.is_empty()).then(|| intervals::slots(&code, section, &[]));
+    Dumped { code, slots, errors: Vec::new() }
 }
 
 /// `-print-before` dumps a function for each run of the pass. That is an input, and not a log of passes.
@@ -158,16 +185,15 @@ fn add_log(mut states: Vec<Function>, sections: &[&Section], document: &mut Docu
         return document.module.functions.append(&mut states);
     }
     document.module.functions.extend(states.first().cloned());
-    let is_coalescer = |section: &&Section| Snapshot::follows_coalescer(&section.title);
-    for (at, (code, section)) in states.into_iter().zip(sections).enumerate() {
-        let needs_slots = !section.slots.is_empty() && sections[at..].iter().take(2).any(is_coalescer);
-        let slots = needs_slots.then(|| Box::new(intervals::slots(&code, section, &[])));
+    for (code, section) in states.into_iter().zip(sections) {
         document.snapshots.push(Snapshot {
             function,
-            title: section.title.clone(),
+            title: section.title.as_str().into(),
             line: section.line,
-            code,
-            slots,
+            target: code.target.clone(),
+            has_vregs: !code.vregs.is_empty(),
+            log: Arc::default(),
+            content: Content::Read(Arc::new(dumped(code, section))),
         });
     }
 }

@@ -2,13 +2,14 @@
 
 use crate::mir::EmbeddedIr;
 use crate::shapes;
-use crate::sheet::Row;
 
 /// The signatures and attributes of the first whole module. Later dumps may number attributes otherwise.
-pub fn outline(rows: &[Row<'_>]) -> EmbeddedIr {
-    let module = rows.iter().map(Row::code).skip_while(|code| !code.starts_with("target triple"));
+pub fn outline<'a>(lines: impl Iterator<Item = &'a str>) -> EmbeddedIr {
+    let module = lines.skip_while(|code| !code.starts_with("target triple"));
     let lines =
         module.take_while(|code| !code.contains("*** IR Dump ") && shapes::function_banner(code).is_none());
-    let wanted = lines.filter(|code| shapes::is_definition(code) || code.starts_with("attributes #"));
+    let wanted = lines.filter(|code| {
+        shapes::is_definition(code) || code.starts_with("attributes #") || code.starts_with("target triple")
+    });
     EmbeddedIr::new(wanted.flat_map(|code| [code, "\n"]).collect())
 }

@@ -68,11 +68,7 @@ pub fn split(rows: &mut [Row<'_>], notes: &mut Notes) -> Vec<Section> {
     while let Some(row) = rows.get(index) {
         let code = row.code();
         if let Some(banner) = shapes::function_banner(code) {
-            let (name, properties) = banner
-                .rsplit_once(": ")
-                .filter(|_| !banner.contains("Properties: "))
-                .or(banner.split_once(':'))
-                .unwrap_or((banner, ""));
+            let (name, properties) = shapes::name_and_properties(banner);
             let mut section = Section {
                 name: name.to_owned(),
                 properties: properties.to_owned(),

@@ -71,5 +71,5 @@ fn only_reading(flags: &Flags) -> Flags {
 fn compare(timeline: &Timeline, theirs: &Input, position: usize, limit: usize) -> Option<Diff> {
     let theirs = timeline.counterpart(&theirs.document, position)?;
     let diff = if timeline.flags.allocates() { Diff::of_allocations } else { Diff::ignoring_spelling };
-    Some(diff(timeline.output().machine()?, theirs, limit))
+    Some(diff(timeline.output().machine()?, &theirs, limit))
 }

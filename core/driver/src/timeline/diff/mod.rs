@@ -15,8 +15,8 @@ pub use against::Against;
 pub use renumbered::Leniency;
 
 use super::{State, Timeline};
-use crate::mir::Function;
-use crate::paste::Document;
+use crate::mir::{Function, print};
+use crate::paste::{Document, Snapshot};
 
 const CONTEXT_LINES: usize = 3;
 
@@ -72,17 +72,17 @@ impl Timeline {
 
     /// The state of the function at `position` in `theirs` that is to be compared with our output. In a
     /// log, that is the dump after our last pass, or else the last.
-    pub fn counterpart<'a>(&self, theirs: &'a Document, position: usize) -> Option<&'a Function> {
-        let mut dumps = theirs.snapshots.iter().filter(|dump| dump.function == position);
-        let last = dumps.clone().next_back();
-        let after_ours = self.stages.last().and_then(|stage| {
-            let pass = format!("({})", stage.name);
-            match stage.kind.is_some() {
-                true => dumps.find(|dump| dump.title.starts_with("After") && dump.title.ends_with(&pass)),
-                false => dumps.rfind(|dump| dump.title == stage.name),
+    pub fn counterpart(&self, theirs: &Document, position: usize) -> Option<Function> {
+        let dumps = theirs.snapshots_of(position);
+        let after_ours = self.stages.last().and_then(|stage| match stage.kind.is_some() {
+            true => {
+                dumps.iter().position(|dump| dump.title.starts_with("After") && dump.pass() == stage.name)
             }
+            false => dumps.iter().rposition(|dump| *dump.title == stage.name),
         });
-        after_ours.or(last).map(|dump| &dump.code).or(theirs.module.functions.get(position))
+        let shown =
+            dumps[..after_ours.map_or(dumps.len(), |at| at + 1)].iter().rev().find_map(Snapshot::machine);
+        shown.or_else(|| theirs.module.functions.get(position).cloned())
     }
 }
 
@@ -112,6 +112,11 @@ impl Diff {
             Some((ours, theirs)) => renumbered::is_same(ours, theirs, leniency),
             None => ours.text() == theirs.text(),
         }
+    }
+
+    /// For two states that name everything alike.
+    pub(super) fn with_kill_flags(ours: &Function, theirs: &Function, limit: usize) -> Diff {
+        Diff::of_texts(&print::body(ours), &print::body(theirs), limit)
     }
 
     pub fn is_empty(&self) -> bool {

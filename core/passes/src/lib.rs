@@ -6,6 +6,7 @@
 pub mod amdgpu;
 mod analyses;
 pub mod coalescer;
+pub mod colouring;
 pub mod dead_lanes;
 mod edit;
 mod editor;
@@ -52,6 +53,11 @@ pub trait Pass: Send {
 
     /// The intervals together with the registers assigned so far, if the pass allocates.
     fn allocation(&self) -> Option<&LiveFunction> {
+        None
+    }
+
+    /// The interference graph and the stack, if the pass colours.
+    fn colouring(&self) -> Option<&colouring::Round> {
         None
     }
 
@@ -132,6 +138,10 @@ const ALL: &[PassKind] = &[
     machine_cp::KIND,
     amdgpu::expand::KIND,
     relax::KIND,
+    colouring::AGGRESSIVE,
+    colouring::BRIGGS,
+    colouring::GEORGE,
+    colouring::ITERATED,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static PassKind> {

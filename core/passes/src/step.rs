@@ -38,6 +38,7 @@ pub enum Decision {
     Rewriter(crate::rewriter::Decision),
     CopyPropagation(machine_cp::Decision),
     Relax(Box<relax::Decision>),
+    Colouring(Box<crate::colouring::Decision>),
 }
 
 impl Decision {

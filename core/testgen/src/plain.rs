@@ -55,3 +55,24 @@ pub fn ssa_program(seed: u64, parts: usize) -> String {
     }
     text + &format!("return {}, {}\n", names[names.len() - 1], names[names.len() - 2])
 }
+
+/// A program whose interference graph is a random one of up to nine nodes, with about `k` edges at each. Odd seeds
+/// have precoloured nodes and two pairs.
+pub fn graph(seed: u64, k: usize) -> String {
+    let mut random = Rng::with_seed(seed);
+    let (count, is_mixed) = (random.usize(5..10), seed % 2 == 1);
+    let singles: Vec<String> =
+        (0..count - 2 * usize::from(is_mixed)).map(|node| format!("v{node}")).collect();
+    let others = ["r1", "r2", "p", "q"].map(str::to_owned).into_iter().filter(|_| is_mixed);
+    let nodes: Vec<String> = singles.iter().cloned().chain(others).collect();
+    let mut text = if is_mixed { "pair p, q\ninput p\nq = p\n" } else { "" }.to_owned();
+    for _ in 0..random.usize(count * k / 3..=count * k) {
+        let [a, b] = [(); 2].map(|()| &nodes[random.usize(..nodes.len())]);
+        text += &if a == b { String::new() } else { format!("input {a}, {b}\n") };
+    }
+    for _ in 0..6 {
+        let (a, b) = (&singles[random.usize(..singles.len())], &nodes[random.usize(..count)]);
+        text += &format!("input {b}\n{a} = {b}\n");
+    }
+    text
+}

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod coalescer;
+mod colouring;
 mod dead_lanes;
 mod expand;
 mod greedy;
@@ -122,6 +123,11 @@ pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Expl
         (Decision::Coalescer(decision), ..) => coalescer::explain(decision, before, after),
         (Decision::CopyPropagation(decision), Machine(old), Machine(new)) => {
             machine_lines::explanation(machine_cp::explain(decision, old, new))
+        }
+        (Decision::Colouring(decision), _, Machine(code))
+            if let Some((old, new)) = before.colouring().zip(after.colouring()) =>
+        {
+            machine_lines::explanation(colouring::explain(decision, old, new, code))
         }
         (Decision::Relax(decision), ..) => relax::explain(decision, before, after),
         _ => Explanation::default(),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::flags::GREEDY;
 use super::{Flags, Timeline};
 use crate::mir::Reading;
-use crate::pass::PassOption;
+use crate::pass::{PassKind, PassOption};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,6 +22,8 @@ pub enum Verdict {
     MayDiffer,
     /// A pass of our own design has run, so all that comes after it is ours too.
     OwnDesign,
+    /// A pass that colours a graph has run.
+    Textbook,
     /// The steps are those of a pasted log.
     FromLog,
     /// Our pass, started from a log's state before it, ended in the log's state after it.
@@ -42,6 +44,8 @@ impl Verdict {
             Verdict::Refused
         } else if flags.tasks.is_none() {
             Verdict::FromLog
+        } else if flags.passes().take(passes).any(PassKind::colours_a_graph) {
+            Verdict::Textbook
         } else if flags.passes().take(passes).any(|kind| !kind.matches_llvm) {
             Verdict::OwnDesign
         } else if flags.settings.bugs.iter().next().is_some() {
@@ -69,6 +73,7 @@ impl fmt::Display for Verdict {
             Verdict::ByHand => "LLVM 22 with a budget or a split of your own",
             Verdict::MayDiffer => "LLVM 22's allocator; your compile may differ",
             Verdict::OwnDesign => "Our own design, not LLVM's",
+            Verdict::Textbook => "A textbook algorithm, not LLVM's",
             Verdict::FromLog => "From the log",
             Verdict::EqualToCompile => "Equal to your compile",
             Verdict::DiffersFromCompile => "Differs from your compile",

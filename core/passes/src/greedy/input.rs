@@ -5,7 +5,7 @@ use lanescope_mir::tables::{Opcode, PhysReg};
 
 use crate::live_edit::physical::PhysRegs;
 
-pub(super) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
+pub(crate) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
     let unmodelled = |what: &str| Some(format!("allocating registers around {what} is not modelled"));
     match function.opcode(inst) {
         Opcode::PHI | Opcode::REG_SEQUENCE | Opcode::INSERT_SUBREG => {
@@ -41,7 +41,7 @@ pub(super) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
 }
 
 /// A virtual register may come to share a physical one, and outlive its last read.
-pub(super) fn drop_physical_kills(function: &mut Function, regs: &PhysRegs) {
+pub(crate) fn drop_physical_kills(function: &mut Function, regs: &PhysRegs) {
     let tables = function.tables();
     let is_allocatable = |reg: PhysReg| tables.is_in_allocatable_class(reg) && !regs.is_reserved(reg);
     for inst in function.insts.keys() {

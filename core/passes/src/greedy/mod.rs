@@ -13,7 +13,7 @@
 mod decision;
 mod evict;
 mod hint_recolouring;
-mod input;
+pub(crate) mod input;
 mod interference;
 mod last_chance;
 mod options;

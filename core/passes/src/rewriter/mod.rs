@@ -83,7 +83,7 @@ fn start(code: Code, _: &Settings) -> Started {
     }
 }
 
-fn copy_ends(function: &Function, inst: Inst) -> Option<[RegOperand; 2]> {
+pub(crate) fn copy_ends(function: &Function, inst: Inst) -> Option<[RegOperand; 2]> {
     let operands = Some(function.operands(inst)).filter(|_| function.opcode(inst) == Opcode::COPY)?;
     Some([operands.first()?.reg()?, operands.get(1)?.reg()?])
 }
@@ -93,7 +93,6 @@ fn rename(code: &mut LiveFunction) -> Result<(usize, Copies), Failure> {
     // Another round of allocation takes those.
     let is_left = |reg| !code.mentions.of(reg).is_empty() && code.homes.phys(reg).is_none();
     let is_last_round = !code.function.vregs.keys().any(is_left);
-    kills::mark(code);
     live_ins::add(code);
     debug_values::rename(code);
     let insts: Vec<Inst> =
@@ -108,6 +107,14 @@ fn rename(code: &mut LiveFunction) -> Result<(usize, Copies), Failure> {
         code.function.set_property(Property::NoVRegs, true);
     }
     Ok((renamed, copies))
+}
+
+/// All the steps in one. It marks no kills, so two registers with one value may share a physical one.
+pub(crate) fn rewrite_at_once(mut code: LiveFunction) -> Result<Function, Failure> {
+    for (copy, _) in rename(&mut code)?.1 {
+        settle(&mut code.function, copy);
+    }
+    Ok(code.function)
 }
 
 #[doc(alias = "handleIdentityCopy")]
@@ -129,6 +136,7 @@ impl Pass for Rewriter {
     fn step(&mut self, detail: Detail) -> Result<Option<Step>, Failure> {
         let (summary, decision) = match self {
             Rewriter::Allocated(code) => {
+                kills::mark(code);
                 let (operands, copies) = rename(code)?;
                 *self = Rewriter::Renamed(Box::new(code.function.clone()), copies);
                 (

@@ -1,9 +1,15 @@
 //! The plain notation, and the textbook's algorithms.
 
+mod colouring;
 mod notation;
 
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Checking, Flags, Input, Timeline};
+
+/// A loop in a function that must preserve `r3`, after the example of precoloured nodes in Appel's book.
+const APPEL: &str = "saved = r3; n = r1; step = r2; sum = 0; left = n
+    loop: sum = sum + step; left = left - 1; if left > 0 goto loop
+    r1 = sum; r3 = saved; return r1, r3";
 
 fn input(text: &str, flags: &str) -> Input {
     let input = Input::read(text, &Flags::parse(flags).unwrap(), &Embedded).unwrap();

@@ -45,7 +45,7 @@ pub(super) fn plan(flags: &Flags, document: &Document) -> Result<Plan, Unplanned
 fn choose(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
     let is_bounded = flags.start.is_some() || flags.stop.is_some();
     let mut plan = match &flags.tasks {
-        Some(named) if document.form == Form::Plain && !named.starts_with(&tasks(&["pipeline"])) => {
+        Some(named) if is_for_students(named, document) => {
             return Ok(Plan {
                 tasks: between(lowered_first(named, document), flags.start, flags.stop)?,
                 notes: Vec::new(),
@@ -86,6 +86,12 @@ fn choose(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
     }
     let skipped = skipped_passes(flags, document, &plan.tasks);
     Ok(Plan { notes: skipped.into_iter().chain(plan.notes).collect(), ..plan })
+}
+
+/// They need not know which passes come first, and no `llc` gives an answer to keep to.
+fn is_for_students(named: &[Task], document: &Document) -> bool {
+    matches!(named.first(), Some(Task::Pass(kind)) if kind.colours_a_graph() && document.form != Form::Ir)
+        || document.form == Form::Plain && !named.starts_with(&tasks(&["pipeline"]))
 }
 
 /// `named`, after the passes that take the code out of SSA if it needs them and the first of `named` is a later one.

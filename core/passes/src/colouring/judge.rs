@@ -3,7 +3,7 @@
 //! Both conservative tests promise that a graph which could be simplified before the join still can be after it.
 
 use super::Strategy;
-use super::graph::{Graph, Move};
+use super::graph::{Graph, Move, Progress};
 use crate::mir::{Inst, Reg, VReg};
 use crate::tables::PhysReg;
 
@@ -76,6 +76,7 @@ impl Graph {
         } else if let Some(reg) = [a, b].into_iter().filter_map(Reg::vreg).find(|&reg| is_temporary(reg)) {
             return Verdict::Temporary(reg);
         }
+        let is_retry = of.progress == Progress::Waiting;
         // The node with fewer colours stays.
         let (kept, gone) = match first.vreg() {
             Some(first) if self.relation(second, first).covers => (first.into(), second),
@@ -86,11 +87,11 @@ impl Graph {
         };
         let tests = match (strategy, kept.vreg()) {
             (Strategy::Aggressive, _) => return Verdict::Join { kept, gone, test: None },
-            (Strategy::Briggs | Strategy::Iterated, Some(kept)) => vec![self.briggs(kept, gone)],
+            (Strategy::Briggs | Strategy::Iterated, Some(kept)) => vec![self.briggs(kept, gone, is_retry)],
             (Strategy::George, Some(other)) if self.relation(other, gone).covers => {
-                vec![self.george(gone, kept), self.george(other, gone.into())]
+                vec![self.george(gone, kept, is_retry), self.george(other, gone.into(), is_retry)]
             }
-            _ => vec![self.george(gone, kept)],
+            _ => vec![self.george(gone, kept, is_retry)],
         };
         match tests.iter().find(|test| test.passes()) {
             Some(test) => Verdict::Join { kept, gone, test: Some(test.clone()) },
@@ -98,7 +99,7 @@ impl Graph {
         }
     }
 
-    fn briggs(&self, kept: VReg, gone: VReg) -> Test {
+    fn briggs(&self, kept: VReg, gone: VReg, is_retry: bool) -> Test {
         let has = |reg: VReg, node: Reg| self.edge(reg.into(), node).is_some();
         let gained = self.neighbours(gone).filter(|&node| !has(kept, node) && self.weight(kept, node) > 0);
         let describe = |node: Reg| {
@@ -111,11 +112,12 @@ impl Graph {
             let burden = if is_significant { self.weight(kept, node) } else { 0 };
             Neighbour { node, degree, is_shared: has(kept, node) && has(gone, node), burden }
         };
-        let neighbours: Vec<_> = self.neighbours(kept).chain(gained).map(describe).collect();
+        let all = &mut self.neighbours(kept).chain(gained).map(describe);
+        let neighbours = until(all, is_retry.then(|| self.k(kept)));
         Test::Briggs { significant: neighbours.iter().map(|it| it.burden).sum(), k: self.k(kept), neighbours }
     }
 
-    fn george(&self, from: VReg, into: Reg) -> Test {
+    fn george(&self, from: VReg, into: Reg, is_retry: bool) -> Test {
         let describe = |node: Reg| {
             let is_shared = match (into.vreg(), node.vreg().zip(into.phys())) {
                 (Some(into), _) => self.edge(into.into(), node).is_some() || self.weight(into, node) == 0,
@@ -131,6 +133,20 @@ impl Graph {
             let degree = node.vreg().map(|reg| self.nodes[reg].degree);
             Neighbour { node, degree, is_shared, burden: (!is_harmless).into() }
         };
-        Test::George { from, into, neighbours: self.neighbours(from).map(describe).collect() }
+        Test::George {
+            from,
+            into,
+            neighbours: until(&mut self.neighbours(from).map(describe), is_retry.then_some(1)),
+        }
     }
+}
+
+/// Stops once their burdens reach `limit`. Nobody sees a retry that fails, so it need not look further.
+fn until(neighbours: &mut dyn Iterator<Item = Neighbour>, limit: Option<u32>) -> Vec<Neighbour> {
+    let (mut seen, mut burden) = (Vec::new(), 0);
+    while let Some(next) = neighbours.next().filter(|_| limit.is_none_or(|limit| burden < limit)) {
+        burden += next.burden;
+        seen.push(next);
+    }
+    seen
 }

@@ -5,6 +5,7 @@ mod bench;
 mod differ;
 mod logs;
 mod occupancy;
+mod origins;
 mod passes;
 mod pipeline;
 mod project;
@@ -39,6 +40,8 @@ enum Command {
     TwoCompiles(two_compiles::Options),
     /// Compare occupancy and register counts with those in llc-22's assembly
     Occupancy(occupancy::Options),
+    /// Check the pass that the report names for each move, against tags inside LLVM
+    Origins(origins::Options),
     /// Compare the structurizer with opt-22
     Structurize(structurize::Options),
     /// Take programs from IR to relaxed code, with every check and llc-22's verifier
@@ -67,6 +70,7 @@ fn main() -> Result<()> {
         Command::Logs(options) => logs::run(&shell, &options),
         Command::TwoCompiles(options) => two_compiles::run(&shell, &options),
         Command::Occupancy(options) => occupancy::run(&shell, &options),
+        Command::Origins(options) => origins::run(&shell, &options),
         Command::Structurize(options) => structurize::run(&shell, &options),
         Command::Pipeline(options) => pipeline::run(&shell, &options),
         Command::Serve(options) => site::serve(&shell, &options),

@@ -1,6 +1,6 @@
 //! The code between the passes of a run or of a log.
 
-use crate::timeline::{State, Timeline};
+use crate::timeline::{Agreement, Stage, State, Timeline};
 
 pub(super) struct PassState<'a> {
     /// The step after which the code is `state`.
@@ -8,6 +8,8 @@ pub(super) struct PassState<'a> {
     /// Of the pass's dump, or else its name; `input` for step 0.
     pub title: &'a str,
     pub state: &'a State,
+    /// Our run of the pass, if its decisions are the ones that led to `state`.
+    pub ours: Option<&'a Stage>,
     /// The first state counts as changed.
     pub is_changed: bool,
 }
@@ -31,19 +33,17 @@ impl PassState<'_> {
 /// Of a log, only the dumps: they are what the compile did.
 pub(super) fn pass_states(timeline: &Timeline) -> Vec<PassState<'_>> {
     let is_log = timeline.is_from_log();
-    let input = PassState {
-        step: 0,
-        title: timeline.first_title().unwrap_or("input"),
-        state: timeline.input(),
-        is_changed: true,
-    };
+    let title = timeline.first_title().unwrap_or("input");
+    let input = PassState { step: 0, title, state: timeline.input(), ours: None, is_changed: true };
     let changes_code = |step| timeline.summary_of(step).is_some_and(|it| it.outcome.changes_code);
-    let stages = timeline.stages().iter().filter(|stage| stage.kind.is_none() == is_log);
-    let outputs = stages.filter_map(|stage| {
+    let stages = timeline.stages().iter().enumerate().filter(|(_, stage)| stage.kind.is_none() == is_log);
+    let outputs = stages.filter_map(|(at, stage)| {
+        let is_equal = stage.agreement == Some(Agreement::Equal);
         Some(PassState {
             step: stage.steps.end - 1,
             title: &stage.name,
             state: stage.output()?,
+            ours: if is_equal { timeline.stages().get(at - 1) } else { Some(stage).filter(|_| !is_log) },
             // One of our passes may tidy up without a step that says so.
             is_changed: !is_log || stage.steps.clone().any(changes_code),
         })

@@ -31,7 +31,7 @@ impl Timeline {
         self.birth_of(inst).or_else(|| self.matching(&filter).find(makes_a_copy))
     }
 
-    pub(super) fn birth_of(&self, inst: Inst) -> Option<usize> {
+    pub(crate) fn birth_of(&self, inst: Inst) -> Option<usize> {
         let step = 1 + self.inst_counts.partition_point(|&count| count <= inst.as_u32());
         let input = self.stages[self.stage_of(step)?].input().machine()?;
         Some(step).filter(|&step| step <= self.inst_counts.len() && !input.insts.is_valid(inst))

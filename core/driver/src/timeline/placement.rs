@@ -11,7 +11,7 @@ use crate::tables::PhysReg;
 
 impl Stage {
     /// Whether it is a round of `greedy`.
-    pub(super) fn assigns_registers(&self) -> bool {
+    pub(crate) fn assigns_registers(&self) -> bool {
         self.kind.is_some_and(|kind| kind.proof == Proof::Allocation && kind.name != crate::check::REWRITER)
     }
 }

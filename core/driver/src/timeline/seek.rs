@@ -111,6 +111,14 @@ impl Timeline {
         };
     }
 
+    /// Like `seek`, for one of many steps that are visited in order. It runs the passes on in place.
+    pub(crate) fn run_on_to(&mut self, step: usize) {
+        while self.stage_of(step) == self.stage_of(self.step()) && self.step() + NEAR_STEPS < step {
+            self.seek(self.step() + NEAR_STEPS);
+        }
+        self.seek(step);
+    }
+
     /// `spare` holds states of `stage` that may be used up.
     fn reach(
         &self,

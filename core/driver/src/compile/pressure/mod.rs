@@ -157,7 +157,7 @@ impl FilePressure {
 }
 
 /// Without its debug location and memory operands.
-fn bare_text(function: &Function, inst: Inst) -> String {
+pub(super) fn bare_text(function: &Function, inst: Inst) -> String {
     let text = print::inst(function, inst);
     let rest = text.strip_suffix(function.text(function.insts[inst].suffix)).unwrap_or(&text);
     rest.trim_end_matches([' ', ',']).to_owned()

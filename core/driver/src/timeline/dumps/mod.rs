@@ -15,6 +15,7 @@ use cranelift_entity::EntityRef;
 pub use modelled::Agreement;
 use rustc_hash::FxHashMap;
 
+use super::flags::REWRITER;
 use super::record::Recorder;
 use super::{Flags, Stage, State, Timeline};
 use crate::analysis::slots::Slots;
@@ -137,6 +138,11 @@ impl Timeline {
                 (machine_state(code, &name, &self.flags), agreement)
             }
         };
+        // The rewriter is the first to show which registers the allocator chose.
+        if ours.is_some_and(|(kind, _)| kind.name == REWRITER) && agreement != Some(Agreement::Equal) {
+            let allocated = self.stages.iter_mut().rfind(|stage| stage.agreement.is_some());
+            allocated.into_iter().for_each(|dump| dump.agreement.clone_from(&agreement));
+        }
         // A dump may differ from the one before only in its slots or properties.
         let is_same = Rc::ptr_eq(&input, &end) || is_same_code(&input, &end);
         let outcome = if is_same { &UNCHANGED } else { &CHANGED };

@@ -125,9 +125,8 @@ impl Timeline {
         let (next, function) = (unread.dumps.front()?, unread.latest.machine()?);
         let mut kind = kind_of(&next.title).filter(|_| next.title.starts_with("After"))?;
         let previous = self.stages.last().map_or(self.first_title()?, |stage| &stage.name);
-        if !unread.plan.is_whole
-            && !(previous.starts_with("Before") && Snapshot::pass_of(previous) == next.pass())
-        {
+        let is_before_it = previous.starts_with("Before") && Snapshot::pass_of(previous) == next.pass();
+        if !unread.plan.is_whole && !is_before_it {
             return None;
         }
         // Once copies have become real moves, LLVM's pass takes those for copies.

@@ -1,0 +1,150 @@
+//! Why the two ends of a copy got different registers, from the code before and after the rewriter.
+
+use super::{Reasons, Sentence, describe, is_call, named};
+use crate::analysis::live::{LiveIntervals, Range};
+use crate::compile::moves::has;
+use crate::mir::{Function, Inst, RegOperand, VReg, effects, print};
+use crate::tables::{LaneMask, PhysReg};
+use crate::target::reserved_regs;
+
+/// One end of the copy, and the register that would have made the copy needless.
+struct Wish {
+    reg: VReg,
+    operand: RegOperand,
+    wanted: PhysReg,
+}
+
+impl Reasons<'_> {
+    /// Empty unless the pass after `before` gives the copy the last of its physical registers.
+    pub(super) fn why_ends_differ(&self, before: usize, copy: Inst) -> Vec<Sentence> {
+        let (old, new) = (self.history.function(before), self.history.function(before + 1));
+        let ends = |function: &Function| {
+            let mut operands = function.reg_operands(copy);
+            Some([operands.next()?, operands.next()?])
+        };
+        let homes = ends(new).and_then(|[to, from]| Some([to.reg.phys()?, from.reg.phys()?]));
+        let Some((ends, homes)) = ends(old).zip(homes).filter(|(_, [to, from])| to != from) else {
+            return Vec::new();
+        };
+        let wish = |end: usize| {
+            Some(Wish { reg: ends[end].reg.vreg()?, operand: ends[end], wanted: homes[1 - end] })
+        };
+        let wishes: Vec<Wish> = [0, 1].into_iter().filter_map(wish).collect();
+        let said = |text: String| vec![Sentence::Text(text)];
+        if let Some(text) = self.why_impossible(before, &wishes) {
+            return said(text);
+        }
+        let Some(live) = self.intervals(before) else { return Vec::new() };
+        let mut sentences = Vec::new();
+        for wish in &wishes {
+            let (name, wanted) = (named(old, wish.reg), named(old, wish.wanted));
+            sentences.push(Sentence::Text(match obstacle(old, new, live, copy, wish) {
+                Some(obstacle) => format!("{name} cannot have {wanted}: {obstacle} while {name} is live."),
+                None if wish.operand.sub.is_some() => {
+                    format!("{name} is placed as a whole, and not for this part alone.")
+                }
+                None => {
+                    format!("{name} could have {wanted} in the end, but it was placed otherwise in its turn.")
+                }
+            }));
+        }
+        if wishes.iter().any(|wish| obstacle(old, new, live, copy, wish).is_none()) {
+            let turns = wishes.iter().filter_map(|wish| self.last_turn(before, copy, wish));
+            sentences.extend(turns.max().map(|step| Sentence::Decision("", step)));
+        }
+        sentences
+    }
+
+    /// If no allocation could have made the ends equal.
+    fn why_impossible(&self, state: usize, wishes: &[Wish]) -> Option<String> {
+        let function = self.history.function(state);
+        let tables = function.tables();
+        let why = |wish: &Wish| {
+            let class = function.vregs[wish.reg].class?;
+            let fits = match wish.operand.sub {
+                sub if sub.is_some() => tables.matching_super_reg(wish.wanted, sub, class).is_some(),
+                _ => tables.class_contains(class, wish.wanted),
+            };
+            let (name, wanted, class) =
+                (named(function, wish.reg), named(function, wish.wanted), print::class(function, wish.reg));
+            if self.reserved[state].get_or_init(|| reserved_regs(function)).contains(wish.wanted) {
+                Some(format!("{wanted} is reserved, so the allocator cannot give it to {name}."))
+            } else if !fits && wish.operand.sub.is_some() {
+                let sub = tables.subreg_name(wish.operand.sub);
+                Some(format!("No register of {name}'s class `{class}` has {wanted} as its `{sub}`."))
+            } else {
+                (!fits).then(|| {
+                    format!("{wanted} is not in {name}'s class `{class}`, so this is a real transfer.")
+                })
+            }
+        };
+        wishes.iter().map(why).collect::<Option<Vec<_>>>()?.into_iter().next()
+    }
+
+    /// The step of our allocator that placed this end, if its round and the rewriting were those of the compile.
+    fn last_turn(&self, before: usize, copy: Inst, wish: &Wish) -> Option<usize> {
+        let states = &self.history.states;
+        let round = states[..=before]
+            .iter()
+            .rev()
+            .find_map(|state| state.ours)
+            .filter(|it| it.assigns_registers())?;
+        states[before + 1].ours?;
+        // Our run has numbers of its own for the registers that it made.
+        let position = self.history.function(before).reg_operands(copy).position(|it| it == wish.operand)?;
+        let ours = round.output()?.machine().filter(|ours| has(ours, copy))?;
+        let reg = ours.reg_operands(copy).nth(position)?.reg;
+        round
+            .steps
+            .clone()
+            .rfind(|&step| self.history.timeline.summary_of(step).is_some_and(|it| it.regs[0] == reg))
+    }
+}
+
+/// What else has the wanted register while the wish's own is live. `new` is `old` with physical registers.
+fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wish: &Wish) -> Option<String> {
+    let (tables, interval) = (old.tables(), live.of(wish.reg));
+    let lanes =
+        if wish.operand.sub.is_some() { tables.subreg_lanes(wish.operand.sub) } else { LaneMask::ALL };
+    let mut ranges: Vec<&Range> = interval.subranges_over(lanes).map(|it| &it.range).collect();
+    ranges.extend(ranges.is_empty().then_some(&interval.main));
+    let segments = || ranges.iter().flat_map(|range| &range.segments);
+    let insts = || {
+        let within = segments()
+            .flat_map(|it| live.slots.insts_between(it.start.base(), it.end).map(move |at| (it, at)));
+        within.filter(|&(_, (_, inst))| inst != copy && has(new, inst))
+    };
+    let overlaps =
+        |operand: RegOperand| operand.reg.phys().is_some_and(|reg| tables.regs_overlap(reg, wish.wanted));
+    // A def at the end of a segment, or a read at its start, shares the instruction and not the time.
+    let writes = |inst| new.bundle(inst).any(|part| effects::writes(new, part, wish.wanted));
+    let writer =
+        insts().find(|&(it, (slot, inst))| slot.reg() > it.start && slot.reg() < it.end && writes(inst));
+    if let Some((_, (_, inst))) = writer {
+        return Some(format!(
+            "{} {} it",
+            describe(new, inst),
+            if is_call(new, inst) { "clobbers" } else { "writes" }
+        ));
+    }
+    let reads = |inst| {
+        new.bundle(inst)
+            .flat_map(|part| new.reg_operands(part))
+            .any(|it| it.is_use() && it.reads() && overlaps(it))
+    };
+    if let Some((_, (_, inst))) = insts().find(|&(it, (slot, inst))| slot.reg() > it.start && reads(inst)) {
+        return Some(format!("{} still reads it", describe(new, inst)));
+    }
+    let is_entered = |&block: &crate::mir::Block| {
+        let has_it = |live_in: &crate::mir::LiveIn| tables.regs_overlap(live_in.reg, wish.wanted);
+        let twin =
+            old.first_inst(block).filter(|&first| has(new, first)).and_then(|first| new.block_of(first));
+        twin.is_some_and(|twin| new.blocks[twin].live_ins.iter().any(has_it))
+            && ranges.iter().any(|range| range.is_live_at(live.slots.block_start(block)))
+    };
+    old.layout
+        .iter()
+        .copied()
+        .find(is_entered)
+        .map(|block| format!("it holds a value on entry to `{}`", print::block(old, block)))
+}

@@ -3,6 +3,7 @@
 mod interrupt;
 mod outside;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -19,7 +20,7 @@ use crate::{Error, Result, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR; `-` for standard input
+    /// MIR or IR; `-` for standard input
     file: PathBuf,
     /// Where the reduced test goes
     #[arg(short, value_name = "FILE", default_value = "-")]
@@ -58,13 +59,9 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     let input = source.read(flags)?;
     source.require_runnable(&input)?;
     let first = source.choose(&input, args.function.as_deref())?;
-    let all = &input.document.module.functions[..];
-    let functions = if args.function.is_some() { all.get(first..=first).unwrap_or(&[]) } else { all };
-    if functions.is_empty() {
-        return Err(Error::Failed(format!("{} is IR, and only machine code can be reduced", source.name)));
-    }
+    let positions = if args.function.is_some() { first..first + 1 } else { 0..input.names().len() };
     interrupt::catch();
-    let (best, flags) = run(args.reducer(functions, &input.flags).map_err(interrupt::or_interrupted)?);
+    let (best, flags) = run(args.reducer(&input, positions).map_err(interrupt::or_interrupted)?);
     output::write(&args.output, &best)?;
     let url = args.base.url(&link_to_fault(best, &flags)?)?;
     if output::is_standard_stream(&args.output) {
@@ -75,9 +72,16 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
 }
 
 impl Args {
-    fn reducer(&self, mut functions: &[Function], flags: &Flags) -> Result<Reducer<'static>> {
+    fn reducer(&self, input: &Input, mut positions: Range<usize>) -> Result<Reducer<'static>> {
+        let (functions, flags) =
+            (input.document.module.functions.get(positions.clone()).unwrap_or(&[]), &input.flags);
         let nothing = |why: lanescope_core::reduce::NothingToKeep| Error::Failed(why.to_string());
         if let Some(line) = self.test.as_ref().or(self.interesting.as_ref()) {
+            if functions.is_empty() {
+                return Err(Error::Usage(
+                    "an outside command is for MIR; for IR, use llvm-reduce".to_owned(),
+                ));
+            }
             let timeout = Duration::from_secs(self.timeout.into());
             let original = lanescope_core::mir::print::functions(functions);
             let mut test = outside::Test::new(line, self.test.is_some(), timeout, &original)?;
@@ -93,12 +97,12 @@ impl Args {
                 functions.iter().enumerate().find_map(|(at, function)| Some((at, on_line(function)?)));
             let (at, copy) =
                 found.ok_or_else(|| Error::Usage(format!("there is no instruction on line {line}")))?;
-            functions = &functions[at..=at];
+            positions = positions.start + at..positions.start + at + 1;
             Goal::Refusal(copy)
         } else {
             Goal::Fault
         };
-        Reducer::new(functions, flags, &goal).map_err(nothing)
+        Reducer::of_input(input, positions, &goal).map_err(nothing)
     }
 }
 

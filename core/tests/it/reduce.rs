@@ -5,11 +5,11 @@ use lanescope_core::check::{self, State};
 use lanescope_core::mir::print;
 use lanescope_core::pass::CodeRef;
 use lanescope_core::reduce::{Goal, Reducer};
-use lanescope_core::timeline::{BugTrial, Input};
+use lanescope_core::timeline::{BugTrial, Checking, Input};
 use lanescope_testgen::branches;
 use lanescope_testgen::registers::{self, FunctionKind};
 
-use crate::runs::read;
+use crate::runs::{read, run};
 use crate::support::parse;
 
 fn reducer(input: &Input, goal: &Goal) -> Reducer<'static> {
@@ -81,7 +81,7 @@ fn the_refusal_of_the_chosen_copy_is_kept() {
     assert!(reducer.progress().best.instructions <= 10, "{}", reducer.best());
     let mut again = read(&reducer.best(), "").timeline(0).unwrap();
     again.finish();
-    assert!(again.log().iter().any(|step| step.outcome.name == "refused"));
+    assert_eq!(again.summary_of(reducer.failing_step().unwrap()).unwrap().outcome.name, "refused");
 }
 
 #[test]
@@ -108,4 +108,45 @@ fn an_input_that_does_not_fail_is_refused() {
     assert!(Reducer::new(functions, &input.flags, &Goal::Fault).is_err());
     assert!(Reducer::new(functions, &input.flags, &Goal::Difference(vec![Bug::EndcfUnchained])).is_err());
     assert!(Reducer::with_test(functions, &input.flags, |_| false).is_err());
+}
+
+#[test]
+fn ir_is_reduced_and_fails_at_the_step_that_is_named() {
+    let unselectable =
+        include_str!("timeline/loop-shader.ll").replace("fmul float %result", "frem float %result");
+    let cases = [
+        (unselectable.as_str(), "", 2),
+        (include_str!("../bugs/endcf-order.ll"), "--bug endcf-unchained", 8),
+    ];
+    for (text, flags, most) in cases {
+        let input = read(text, flags);
+        let mut reducer = Reducer::of_input(&input, 0..1, &Goal::Fault).unwrap();
+        reducer.finish();
+        let (progress, best) = (reducer.progress(), reducer.best());
+        assert!(progress.best.instructions <= most, "{progress}\n{best}");
+        let faults = [text, &best].map(|text| {
+            let mut timeline = run(text, &reducer.flags().to_string());
+            timeline.check(Checking::All);
+            timeline.fault().expect(text)
+        });
+        assert_eq!((&faults[1].source, Some(faults[1].step)), (&faults[0].source, reducer.failing_step()));
+    }
+}
+
+#[test]
+fn generated_ir_stays_valid_as_it_shrinks() {
+    let shrunk = (0..40).filter_map(|seed| {
+        let input = read(&lanescope_testgen::program_of_size(seed, 3), "--bug endcf-unchained");
+        let mut reducer = Reducer::of_input(&input, 0..1, &Goal::Fault).ok()?;
+        reducer.finish();
+        let mut fixed = run(&reducer.best(), "-mtriple=amdgcn -run-pass=pipeline");
+        fixed.check(Checking::All);
+        assert_eq!(fixed.fault(), None, "{}", reducer.best());
+        Some(reducer.progress())
+    });
+    let shrunk: Vec<_> = shrunk.take(3).collect();
+    assert!(
+        shrunk.len() == 3 && shrunk.iter().all(|it| it.best.instructions * 2 < it.input.instructions),
+        "{shrunk:?}"
+    );
 }

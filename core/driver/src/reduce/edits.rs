@@ -9,29 +9,31 @@ use crate::bug::Bugs;
 use crate::mir::{Function, Inst, Operand, Reg, RegFlags, Text, print};
 use crate::tables::{Opcode, OpcodeFlags};
 
-#[derive(Clone, Copy)]
-pub struct Edit {
+pub struct Edit<F> {
     /// How many items there are to try it on.
-    pub count: fn(&Function) -> usize,
+    count: fn(&F) -> usize,
     /// `None` if it does not apply to those items.
-    pub apply: fn(&mut Function, Range<usize>) -> Option<()>,
+    pub apply: fn(&mut F, Range<usize>) -> Option<()>,
     /// Whether it takes more than one item at a time.
-    pub in_runs: bool,
+    in_runs: bool,
 }
 
-const fn in_runs(
-    count: fn(&Function) -> usize,
-    apply: fn(&mut Function, Range<usize>) -> Option<()>,
-) -> Edit {
+impl<F> Edit<F> {
+    pub fn items(&self, function: &F) -> (usize, bool) {
+        ((self.count)(function), self.in_runs)
+    }
+}
+
+pub const fn in_runs<F>(count: fn(&F) -> usize, apply: fn(&mut F, Range<usize>) -> Option<()>) -> Edit<F> {
     Edit { count, apply, in_runs: true }
 }
 
-const fn singly(count: fn(&Function) -> usize, apply: fn(&mut Function, Range<usize>) -> Option<()>) -> Edit {
+pub const fn singly<F>(count: fn(&F) -> usize, apply: fn(&mut F, Range<usize>) -> Option<()>) -> Edit<F> {
     Edit { count, apply, in_runs: false }
 }
 
 /// Those that remove the most come first.
-pub const EDITS: [Edit; 13] = [
+pub const EDITS: [Edit<Function>; 13] = [
     singly(|_| 2, |function, item| remove_annotations(function, item.start == 1)),
     in_runs(|function| function.layout.len(), blocks::remove),
     in_runs(|function| function.all_insts().count(), remove_instructions),

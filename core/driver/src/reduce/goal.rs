@@ -2,7 +2,8 @@
 
 use crate::bug::{Bug, Bugs};
 use crate::check::Finding;
-use crate::mir::{Function, Inst, print};
+use crate::ir;
+use crate::mir::{Inst, print};
 use crate::pass::Code;
 use crate::timeline::{self, Checking, Fault, Flags, Timeline};
 
@@ -23,7 +24,7 @@ impl Goal {
 
     pub(super) fn absence(&self) -> &'static str {
         match self {
-            Goal::Fault => "no check and no pass fails on this machine code",
+            Goal::Fault => "no check and no pass fails on this input",
             Goal::Difference(_) => "both sets of switches give the same output",
             Goal::Refusal(_) => "the coalescer does not refuse that instruction",
         }
@@ -38,42 +39,49 @@ pub enum Symptom {
 }
 
 impl Symptom {
-    pub fn of(function: &Function, flags: &Flags, goal: &Goal) -> Option<Symptom> {
+    pub fn of(code: &Code, flags: &Flags, goal: &Goal) -> Option<Symptom> {
         match goal {
             Goal::Fault => Some(Symptom::Fault {
-                fault: fault(function, flags)?,
-                needs_switches: fault(function, &with_bugs(flags, Bugs::default())).is_none(),
+                fault: fault(code, flags)?,
+                needs_switches: fault(code, &with_bugs(flags, Bugs::default())).is_none(),
             }),
             Goal::Difference(others) => {
                 let mut symptom = Symptom::Difference(others.iter().copied().collect());
-                symptom.recurs(function, flags, None).then_some(symptom)
+                symptom.recurs(code, flags, None).then_some(symptom)
             }
-            Goal::Refusal(copy) => Some(Symptom::Refusal { reason: refusal(function, flags, *copy)? }),
+            Goal::Refusal(copy) => Some(Symptom::Refusal { reason: refusal(code, flags, *copy)? }),
         }
     }
 
-    /// Whether `function` shows the same kind of failure. If so, its wording replaces the old one.
-    pub fn recurs(&mut self, function: &Function, flags: &Flags, copy: Option<Inst>) -> bool {
+    /// Whether `code` shows the same kind of failure. If so, its wording replaces the old one.
+    pub fn recurs(&mut self, code: &Code, flags: &Flags, copy: Option<Inst>) -> bool {
         let alike = |old: &str, new: &str| Finding::kind_of(old) == Finding::kind_of(new);
         match self {
-            Symptom::Fault { fault: old, needs_switches } => fault(function, flags)
+            Symptom::Fault { fault: old, needs_switches } => fault(code, flags)
                 .filter(|new| new.source == old.source && alike(&old.message, &new.message))
-                .filter(|_| !*needs_switches || fault(function, &with_bugs(flags, Bugs::default())).is_none())
+                .filter(|_| !*needs_switches || fault(code, &with_bugs(flags, Bugs::default())).is_none())
                 .map(|new| *old = new)
                 .is_some(),
-            Symptom::Difference(others) => {
-                output(function, flags) != output(function, &with_bugs(flags, *others))
-            }
+            Symptom::Difference(others) => output(code, flags) != output(code, &with_bugs(flags, *others)),
             Symptom::Refusal { reason } => copy
-                .and_then(|copy| refusal(function, flags, copy))
+                .and_then(|copy| refusal(code, flags, copy))
                 .filter(|new| alike(reason, new))
                 .map(|new| *reason = new)
                 .is_some(),
         }
     }
 
-    /// One line, on `function` as the last that showed it.
-    pub fn describe(&self, function: &Function, flags: &Flags) -> String {
+    /// The step of `code` that shows it. A difference has one only beside the other run.
+    pub fn step(&self, code: &Code, flags: &Flags, copy: Option<Inst>) -> Option<usize> {
+        match self {
+            Symptom::Fault { .. } => Some(first_fault(code, flags)?.step),
+            Symptom::Difference(_) => None,
+            Symptom::Refusal { .. } => Timeline::finished(code.clone(), flags).last_decision_on(copy?),
+        }
+    }
+
+    /// One line, on `code` as the last that showed it.
+    pub fn describe(&self, code: &Code, flags: &Flags) -> String {
         let named = |bugs: Bugs| match bugs.iter().map(Bug::name).collect::<Vec<_>>().join(",") {
             names if names.is_empty() => "no bug switch".to_owned(),
             names => format!("--bug={names}"),
@@ -82,9 +90,7 @@ impl Symptom {
         let text = match self {
             Symptom::Fault { fault, .. } => {
                 // `--check` quotes the first bad step, whose registers later steps may have renamed.
-                let mut timeline = Timeline::finished(code(function), flags);
-                timeline.check(Checking::All);
-                let Fault { source, message, .. } = timeline.fault().unwrap_or_else(|| fault.clone());
+                let Fault { source, message, .. } = first_fault(code, flags).unwrap_or_else(|| fault.clone());
                 format!("With {own}, {source} fails: {message}")
             }
             Symptom::Difference(others) => {
@@ -102,27 +108,31 @@ fn with_bugs(flags: &Flags, bugs: Bugs) -> Flags {
     flags
 }
 
-fn code(function: &Function) -> Code {
-    Code::Machine(Box::new(function.clone()))
-}
-
-fn fault(function: &Function, flags: &Flags) -> Option<Fault> {
-    let mut timeline = Timeline::finished(code(function), flags);
+fn fault(code: &Code, flags: &Flags) -> Option<Fault> {
+    let mut timeline = Timeline::finished(code.clone(), flags);
     timeline.check_ends(Checking::All);
     timeline.fault()
 }
 
+/// The same fault, traced to its step.
+fn first_fault(code: &Code, flags: &Flags) -> Option<Fault> {
+    let mut timeline = Timeline::finished(code.clone(), flags);
+    timeline.check(Checking::All);
+    timeline.fault()
+}
+
 /// `None` if a pass fails.
-fn output(function: &Function, flags: &Flags) -> Option<String> {
+fn output(code: &Code, flags: &Flags) -> Option<String> {
     let mut printed = String::new();
-    match timeline::run(code(function), flags, &mut printed).ok()?.into_code() {
+    match timeline::run(code.clone(), flags, &mut printed).ok()?.into_code() {
         Code::Machine(function) => Some(printed + &print::body(&function)),
-        _ => Some(printed),
+        Code::Ir(function) => Some(printed + &ir::print::function(&function)),
+        Code::Live(_) => Some(printed),
     }
 }
 
-fn refusal(function: &Function, flags: &Flags, copy: Inst) -> Option<String> {
-    let mut timeline = Timeline::finished(code(function), flags);
+fn refusal(code: &Code, flags: &Flags, copy: Inst) -> Option<String> {
+    let mut timeline = Timeline::finished(code.clone(), flags);
     let step = timeline.last_decision_on(copy)?;
     let is_refused = !timeline.summary_of(step)?.outcome.changes_code && timeline.failure().is_none();
     is_refused.then(|| {

@@ -1,4 +1,4 @@
-//! Shrinks a MIR input while a failure stays.
+//! Shrinks an input while a failure stays.
 //!
 //! Each edit is tried on runs of items, long runs first, and all edits again until none helps. A candidate
 //! is repaired and verified, then printed and read back, so what is tested is exactly what the user gets.
@@ -6,28 +6,27 @@
 mod blocks;
 mod edits;
 mod goal;
+mod ir_edits;
+mod program;
 mod repair;
 
 use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use self::edits::{EDITS, Edit};
 pub use self::goal::Goal;
 use self::goal::Symptom;
-use crate::mir::parse::{self, Outline};
-use crate::mir::{EmbeddedIr, Function, Notes, print};
-use crate::timeline::{self, Flags};
+use self::program::{Choice, Program};
+use crate::mir::{Function, Inst};
+use crate::timeline::{Flags, Input};
 
 pub struct Reducer<'a> {
     flags: Flags,
     test: Test<'a>,
-    /// Only an outside test can need more than one.
-    functions: Vec<Function>,
+    program: Program,
     text: String,
     /// What the verifier says of the input. A candidate may add nothing to it.
     complaints: Vec<String>,
@@ -65,9 +64,7 @@ pub struct NothingToKeep(&'static str);
 /// The next edit to try. Runs go from the end, so that a removal renumbers nothing that is still to come.
 #[derive(Clone, Copy, Default)]
 struct Cursor {
-    /// 0 while functions are removed, then each function's position plus 1.
-    subject: usize,
-    edit: usize,
+    choice: Choice,
     /// 0 before the edit's first run.
     length: usize,
     end: usize,
@@ -77,12 +74,36 @@ struct Cursor {
 impl<'a> Reducer<'a> {
     /// Reduces the first of `functions` that shows `goal`'s failure under `flags`.
     pub fn new(functions: &[Function], flags: &Flags, goal: &Goal) -> Result<Reducer<'a>, NothingToKeep> {
-        let start = |function: &Function| {
-            let copy = goal.copy().and_then(|copy| function.all_insts().position(|inst| inst == copy));
-            let test = Test::Own(Symptom::of(function, flags, goal)?, copy);
-            Some(Reducer::start(vec![function.clone()], flags, test))
+        let programs = functions.iter().map(|function| Program::Machine(vec![function.clone()]));
+        Reducer::of_first(programs, flags, goal)
+    }
+
+    /// The same for the functions at these positions of `input`, which may be IR.
+    pub fn of_input(
+        input: &Input,
+        positions: Range<usize>,
+        goal: &Goal,
+    ) -> Result<Reducer<'a>, NothingToKeep> {
+        let Some(functions) = input.ir.functions.get(positions.clone()) else {
+            let functions = input.document.module.functions.get(positions).unwrap_or_default();
+            return Reducer::new(functions, &input.flags, goal);
         };
-        functions.iter().find_map(start).ok_or(NothingToKeep(goal.absence()))
+        let programs =
+            functions.iter().filter_map(|function| Program::of_ir(&input.standalone_ir(function), function));
+        Reducer::of_first(programs, &input.flags, goal)
+    }
+
+    fn of_first(
+        mut programs: impl Iterator<Item = Program>,
+        flags: &Flags,
+        goal: &Goal,
+    ) -> Result<Reducer<'a>, NothingToKeep> {
+        let start = |program: Program| {
+            let test =
+                Test::Own(Symptom::of(&program.first(), flags, goal)?, position(&program, goal.copy()));
+            Some(Reducer::start(program, flags, test))
+        };
+        programs.find_map(start).ok_or(NothingToKeep(goal.absence()))
     }
 
     /// `test` gets a whole file, and says whether the failure is still there.
@@ -91,26 +112,26 @@ impl<'a> Reducer<'a> {
         flags: &Flags,
         test: impl FnMut(&str) -> bool + 'a,
     ) -> Result<Reducer<'a>, NothingToKeep> {
-        let mut reducer = Reducer::start(functions.to_vec(), flags, Test::Outside(Box::new(test)));
+        let program = Program::Machine(functions.to_vec());
+        let mut reducer = Reducer::start(program.clone(), flags, Test::Outside(Box::new(test)));
         let text = reducer.text.clone();
-        let fails = !functions.is_empty() && reducer.still_fails(&text, functions, None);
+        let fails = !functions.is_empty() && reducer.still_fails(&text, &program, None);
         fails.then_some(reducer).ok_or(NothingToKeep("the test does not hold for the input"))
     }
 
-    fn start(functions: Vec<Function>, flags: &Flags, test: Test<'a>) -> Reducer<'a> {
+    fn start(program: Program, flags: &Flags, test: Test<'a>) -> Reducer<'a> {
         let mut flags = flags.clone();
         // The IR may be dropped, and with it the attributes that name the processor.
-        if let [only] = &functions[..] {
+        if let [only] = program.machine() {
             flags.target = only.target.spec.clone();
         }
-        let size = Size::of(&functions);
+        let size = program.size();
         Reducer {
-            text: file(&functions, &flags),
+            text: program.file(&flags),
             flags,
             test,
-
-            complaints: functions.iter().flat_map(repair::complaints).collect(),
-            functions,
+            complaints: program.machine().iter().flat_map(repair::complaints).collect(),
+            program,
             tried: FxHashSet::default(),
             cursor: Cursor::default(),
             progress: Progress { input: size, best: size, ..Progress::default() },
@@ -130,10 +151,21 @@ impl<'a> Reducer<'a> {
     pub fn best(&self) -> String {
         match &self.test {
             Test::Own(symptom, _) => {
-                format!("# {}\n{}", symptom.describe(&self.functions[0], &self.flags), self.text)
+                let comment = if self.is_ir() { ';' } else { '#' };
+                format!("{comment} {}\n{}", symptom.describe(&self.program.first(), &self.flags), self.text)
             }
             Test::Outside(_) => self.text.clone(),
         }
+    }
+
+    pub fn is_ir(&self) -> bool {
+        matches!(self.program, Program::Ir(_))
+    }
+
+    /// The step of `best` that fails, or that refuses the copy.
+    pub fn failing_step(&self) -> Option<usize> {
+        let Test::Own(symptom, copy) = &self.test else { return None };
+        symptom.step(&self.program.first(), &self.flags, inst_at(&self.program, *copy))
     }
 
     pub fn finish(&mut self) {
@@ -143,54 +175,36 @@ impl<'a> Reducer<'a> {
     /// Tries one candidate, and says whether the reduction has ended. It may be left at any point.
     pub fn step(&mut self) -> bool {
         let Some(run) = self.next_run() else { return true };
-        if let Some((functions, copy)) = self.candidate(run) {
-            self.consider(&functions, copy);
+        if let Some(candidate) = self.program.edited(self.cursor.choice, run, &self.complaints) {
+            self.consider(&candidate);
         }
         false
     }
 
-    /// The functions after the current edit, and the position of the chosen copy in them.
-    fn candidate(&self, run: Range<usize>) -> Option<(Vec<Function>, Option<usize>)> {
-        let Some(subject) = self.cursor.subject.checked_sub(1) else {
-            let rest = [&self.functions[..run.start], &self.functions[run.end..]].concat();
-            return (!rest.is_empty()).then_some((rest, None));
-        };
-        let (old, apply) = (&self.functions[subject], EDITS[self.cursor.edit].apply);
-        let new = repair::edited(old, &self.complaints, |function| apply(function, run))?;
-        let copy = match self.test {
-            Test::Own(_, Some(at)) => {
-                old.all_insts().nth(at).map(|copy| new.all_insts().position(|inst| inst == copy))?
-            }
-            _ => None,
-        };
-        let (before, after) = (&self.functions[..subject], &self.functions[subject + 1..]);
-        Some((before.iter().cloned().chain([new]).chain(after.iter().cloned()).collect(), copy))
-    }
-
-    fn consider(&mut self, functions: &[Function], copy: Option<usize>) {
-        let text = file(functions, &self.flags);
+    fn consider(&mut self, candidate: &Program) {
+        let chosen = if let Test::Own(_, copy) = self.test { copy } else { None };
+        let copy = position(candidate, inst_at(&self.program, chosen));
+        let text = candidate.file(&self.flags);
         if text == self.text || !self.tried.insert(FxBuildHasher.hash_one(&text)) {
             return;
         }
-        let Some(read) = read_back(&text, functions).filter(|read| self.still_fails(&text, read, copy))
-        else {
+        let Some(read) = candidate.read_back(&text).filter(|read| self.still_fails(&text, read, copy)) else {
             return;
         };
-        self.progress.best = Size::of(&read);
+        self.progress.best = read.size();
         self.cursor.round_helped = true;
-        if let [only] = &read[..] {
+        if let [only] = read.machine() {
             self.flags.target = only.target.spec.clone();
         }
-        (self.functions, self.text) = (read, text);
+        (self.program, self.text) = (read, text);
     }
 
-    fn still_fails(&mut self, text: &str, functions: &[Function], copy: Option<usize>) -> bool {
+    fn still_fails(&mut self, text: &str, program: &Program, copy: Option<usize>) -> bool {
         self.progress.tests += 1;
         match &mut self.test {
             Test::Outside(test) => test(text),
             Test::Own(symptom, position) => {
-                let inst = copy.and_then(|at| functions[0].all_insts().nth(at));
-                let holds = symptom.recurs(&functions[0], &self.flags, inst);
+                let holds = symptom.recurs(&program.first(), &self.flags, inst_at(program, copy));
                 *position = if holds { copy } else { *position };
                 holds
             }
@@ -200,13 +214,7 @@ impl<'a> Reducer<'a> {
     fn next_run(&mut self) -> Option<Range<usize>> {
         while !self.progress.done {
             let cursor = &mut self.cursor;
-            let (count, in_runs, edits) = match cursor.subject.checked_sub(1) {
-                None => (self.functions.len(), true, 1),
-                Some(subject) => {
-                    let Edit { count, in_runs, .. } = EDITS[cursor.edit];
-                    (count(&self.functions[subject]), in_runs, EDITS.len())
-                }
-            };
+            let (count, in_runs) = self.program.items(cursor.choice);
             let end = cursor.end.min(count);
             if end > 0 {
                 cursor.end = end.saturating_sub(cursor.length);
@@ -219,10 +227,9 @@ impl<'a> Reducer<'a> {
             };
             if cursor.length > 0 {
                 cursor.end = count;
-            } else if cursor.edit + 1 < edits {
-                cursor.edit += 1;
-            } else if cursor.subject < self.functions.len() {
-                (cursor.subject, cursor.edit) = (cursor.subject + 1, 0);
+            } else if let Some(next) = self.program.after(cursor.choice) {
+                // An edit may have done away with the items that were still to come.
+                (cursor.choice, cursor.end) = (next, 0);
             } else {
                 self.progress.done = !std::mem::take(cursor).round_helped;
             }
@@ -231,33 +238,14 @@ impl<'a> Reducer<'a> {
     }
 }
 
-fn file(functions: &[Function], flags: &Flags) -> String {
-    match functions {
-        [only] => timeline::Test::of_machine(only, flags).text,
-        _ => flags.run_lines() + &print::functions(functions),
-    }
+/// Reading a file back keeps the positions of its instructions, and not their ids.
+fn position(program: &Program, inst: Option<Inst>) -> Option<usize> {
+    let inst = inst?;
+    program.machine().first()?.all_insts().position(|other| other == inst)
 }
 
-/// Reads `text`, which was printed from `like`, for the same targets.
-fn read_back(text: &str, like: &[Function]) -> Option<Vec<Function>> {
-    let (source, mut notes) = (Arc::new(text.to_owned()), Notes::default());
-    let outline = Outline::of_file(&source, &mut notes);
-    let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
-    let mut targets = like.iter().map(|function| function.target.clone());
-    let mut next_target = |_: &_, _: &mut _| targets.next().unwrap_or_else(|| like[0].target.clone());
-    let functions =
-        parse::module(&source, &outline, ir, like.first()?.reading, &mut next_target, &mut notes).functions;
-    (notes.errors.is_empty() && functions.len() == like.len()).then_some(functions)
-}
-
-impl Size {
-    fn of(functions: &[Function]) -> Size {
-        Size {
-            functions: functions.len(),
-            blocks: functions.iter().map(|function| function.layout.len()).sum(),
-            instructions: functions.iter().map(|function| function.all_insts().count()).sum(),
-        }
-    }
+fn inst_at(program: &Program, position: Option<usize>) -> Option<Inst> {
+    program.machine().first()?.all_insts().nth(position?)
 }
 
 impl fmt::Display for Progress {

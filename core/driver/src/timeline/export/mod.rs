@@ -37,7 +37,7 @@ impl Test {
         Test { extension: extension(function).to_owned(), text, warning: None }
     }
 
-    fn of_ir(module: &str, flags: &Flags) -> Test {
+    pub(crate) fn of_ir(module: &str, flags: &Flags) -> Test {
         let pass = flags.known_to_llvm().passes().next().map_or("verify", |kind| kind.name);
         let text = format!("{}; RUN: opt -S -passes={pass} -o - %s\n\n{module}", own_line(';', flags));
         Test { extension: "ll".to_owned(), text, warning: None }

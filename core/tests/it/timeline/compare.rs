@@ -65,7 +65,7 @@ fn numbering_and_kill_flags_are_no_difference_but_another_register_is() {
     let renamed = ours.replace("%0", "%9").replace("%1", "%x").replace("bb.1", "bb.7");
     assert!(diff(renamed.replace("implicit %9", "implicit killed %9")).is_empty());
     let other = diff(renamed.replace("implicit %9", "implicit %x"));
-    assert_eq!(lines(&other, LineKind::Added), ["S_NOP 0, implicit %x"]);
+    assert_eq!(lines(&other, LineKind::Added), ["S_NOP 0, implicit %1"]);
     let longer = diff(renamed.replace("bb.0:\n", "bb.0:\n %0:sreg_32 = IMPLICIT_DEF\n"));
     assert_eq!((longer.removed, longer.added), (0, 1));
 }
@@ -131,7 +131,7 @@ fn a_name_cannot_leave_the_markdown_block() {
 }
 
 #[test]
-fn lines_that_are_spelt_alike_differ_only_with_a_reason() {
+fn their_registers_are_shown_with_our_numbers() {
     let code = |first: u8, second: u8, end: u8| {
         parse(&format!(
             "bb.0:\n %{first}:sreg_32 = S_MOV_B32 1\n %{second}:sreg_32 = S_MOV_B32 2\n S_NOP 0, implicit %0\n S_ENDPGM {end}\n"
@@ -139,8 +139,36 @@ fn lines_that_are_spelt_alike_differ_only_with_a_reason() {
     };
     let added =
         |theirs| lines(&Diff::ignoring_spelling(&code(0, 1, 0), &theirs, 100), LineKind::Added).join("\n");
-    assert_eq!(added(code(1, 0, 0)), "S_NOP 0, implicit %0  ; our %0 is their %1");
+    assert_eq!(added(code(1, 0, 0)), "S_NOP 0, implicit %1");
     assert_eq!(added(code(1, 0, 1)), "S_ENDPGM 1");
+}
+
+#[test]
+fn a_changed_branch_target_is_shown_in_one_numbering() {
+    let code = |[near, far]: [u8; 2], to: u8, end: u8| {
+        parse(&format!(
+            "bb.0:\n S_BRANCH %bb.{to}\nbb.{near}:\n S_ENDPGM 1\nbb.{far}:\n S_NOP 2\n S_ENDPGM {end}\n"
+        ))
+    };
+    // Both print `%bb.7`, and mean other blocks. That counts beside another difference too.
+    for (end, more) in [(0, None), (5, Some("S_ENDPGM 5"))] {
+        let diff = Diff::ignoring_spelling(&code([7, 3], 7, 0), &code([1, 7], 7, end), 100);
+        assert_eq!(lines(&diff, LineKind::Removed)[..2], ["successors: %bb.7", "S_BRANCH %bb.7"]);
+        let added: Vec<_> = ["successors: %bb.3", "S_BRANCH %bb.3"].into_iter().chain(more).collect();
+        assert_eq!((lines(&diff, LineKind::Added), diff.is_renumbered), (added, true));
+    }
+    assert!(Diff::ignoring_spelling(&code([7, 3], 7, 0), &code([1, 7], 1, 0), 100).is_empty());
+}
+
+#[test]
+fn a_register_that_only_they_have_gets_a_number_of_its_own() {
+    let ours = parse("bb.0:\n %0:sreg_32 = S_MOV_B32 1\n S_ENDPGM 0, implicit %0\n");
+    let theirs =
+        parse("bb.0:\n %0:sreg_32 = S_MOV_B32 9\n %1:sreg_32 = S_MOV_B32 1\n S_ENDPGM 0, implicit %1\n");
+    assert_eq!(
+        lines(&Diff::ignoring_spelling(&ours, &theirs, 9), LineKind::Added),
+        ["%2:sreg_32 = S_MOV_B32 9"]
+    );
 }
 
 #[test]

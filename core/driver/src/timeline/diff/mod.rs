@@ -1,6 +1,7 @@
 //! Line diffs of a step, of a pass, and against what `llc` made of the same input.
 
 mod against;
+mod numbering;
 mod operands;
 mod renumbered;
 mod rows;
@@ -27,6 +28,8 @@ pub struct Diff {
     pub removed: usize,
     pub added: usize,
     pub is_cut: bool,
+    /// Against `llc`: some line of theirs is spelt otherwise than they printed it.
+    pub is_renumbered: bool,
     /// Against `llc`: how to get its answer, if the other reading gives it.
     pub remark: Option<String>,
 }
@@ -197,6 +200,9 @@ impl fmt::Display for Diff {
         }
         if self.is_cut {
             writeln!(f, "@@ cut: {} lines removed and {} added in all", self.removed, self.added)?;
+        }
+        if self.is_renumbered {
+            writeln!(f, "@@ their lines are shown with our numbers")?;
         }
         self.remark.iter().try_for_each(|remark| writeln!(f, "{remark}"))
     }

@@ -24,6 +24,23 @@ impl Name {
         }
     }
 
+    /// What its number follows.
+    pub fn sigil(self) -> &'static str {
+        match self {
+            Name::Reg(_) => "%",
+            Name::Block(_) => "%bb.",
+            Name::Entry(table, _) => table,
+        }
+    }
+
+    pub fn number(self, function: &Function) -> u32 {
+        match self {
+            Name::Reg(reg) => function.vregs[reg].number,
+            Name::Block(block) => function.blocks[block].number,
+            Name::Entry(_, row) => row,
+        }
+    }
+
     pub fn of(function: &Function, operand: &Operand) -> Option<Name> {
         match *operand {
             Operand::Block(block, _) => Some(Name::Block(block)),
@@ -31,6 +48,10 @@ impl Name {
             _ => operand.reg()?.reg.vreg().map(Name::Reg),
         }
     }
+}
+
+pub fn names(function: &Function, inst: Inst) -> impl Iterator<Item = Name> {
+    function.operands(inst).iter().filter_map(|operand| Name::of(function, operand))
 }
 
 /// A reference such as `%stack.0.name` or `target-flags(x) %const.1 + 4`, and its text without the row.

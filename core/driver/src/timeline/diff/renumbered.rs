@@ -2,44 +2,17 @@
 //!
 //! Numbering both afresh would let one extra register change every later line. So lines are aligned
 //! with those names blanked out, and an aligned pair is equal if its names correspond as they did
-//! where each was first seen. A pair can then differ and yet be spelt alike. Beside other differences
-//! that is their echo, and is left out; by itself it is shown, with the name that does not correspond.
+//! where each was first seen. Their lines are shown with our names. A pair can differ though both
+//! spelt it alike; beside other differences that is their echo, and is left out unless it names a block.
 
 use imara_diff::{Algorithm, InternedInput};
 use rustc_hash::FxHashMap;
 
+use super::numbering::Correspondence;
 use super::operands::{self, Name};
 use super::rows::{Row, live_ins, rows};
 use super::{Diff, Edit, edits, versions};
 use crate::mir::Function;
-
-#[derive(Default)]
-struct Correspondence {
-    forth: FxHashMap<Name, Name>,
-    back: FxHashMap<Name, Name>,
-}
-
-impl Correspondence {
-    fn pair(&mut self, ours: Name, theirs: Name) -> bool {
-        if !self.forth.contains_key(&ours) && !self.back.contains_key(&theirs) {
-            self.forth.insert(ours, theirs);
-            self.back.insert(theirs, ours);
-        }
-        self.forth.get(&ours) == Some(&theirs)
-    }
-
-    /// Why two rows that are spelt alike differ.
-    fn mismatch(&self, (ours, old): (&Function, Row), (theirs, new): (&Function, Row)) -> String {
-        let mut both = names(ours, old).into_iter().zip(names(theirs, new));
-        let pair = both.find_map(|(a, b)| match (self.forth.get(&a), self.back.get(&b)) {
-            (Some(&other), _) => (other != b).then_some((a, other)),
-            (None, other) => other.map(|&other| (other, b)),
-        });
-        pair.map_or("these names stand for other things there".to_owned(), |(a, b)| {
-            format!("our {} is their {}", a.text(ours), b.text(theirs))
-        })
-    }
-}
 
 /// What counts as a difference. Each level leaves out more than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,38 +73,50 @@ pub fn diff(ours: &Function, theirs: &Function, limit: usize, leniency: Leniency
         let both = names(ours, a).into_iter().zip(names(theirs, b));
         both.filter(|&(a, b)| !(are_alike(a, b) && pairs.pair(a, b))).count() == 0
     };
+    let differs: Vec<bool> = aligned
+        .iter()
+        .map(|&edit| matches!(edit, Edit::Keep(a, b) if !corresponds(old[a as usize], new[b as usize])))
+        .collect();
+    let is_whole = aligned.iter().all(|edit| matches!(edit, Edit::Keep(..)));
+    if is_whole && !differs.contains(&true) {
+        return Diff::default();
+    }
+    let renamed = pairs.in_our_names(ours, theirs);
+    let is_echo = |edit: Edit| {
+        let Edit::Keep(a, b) = edit else { return false };
+        let (a, b) = (old[a as usize], new[b as usize]);
+        let names_no_block = names(ours, a).iter().all(|name| !matches!(name, Name::Block(_)));
+        matches!(a, Row::Inst(_)) && names_no_block && a.text(ours) == b.text(theirs)
+    };
+    let has_cause =
+        !is_whole || aligned.iter().zip(&differs).any(|(&edit, &differs)| differs && !is_echo(edit));
     let mut edits = Vec::with_capacity(aligned.len());
-    let mut echoes = FxHashMap::default();
-    for edit in aligned {
+    let mut unlike = FxHashMap::default();
+    for (&edit, differs) in aligned.iter().zip(differs) {
         match edit {
-            Edit::Keep(a, b) if !corresponds(old[a as usize], new[b as usize]) => {
-                if old[a as usize].text(ours) == new[b as usize].text(theirs) {
-                    echoes.insert(b as usize, old[a as usize]);
-                    edits.push(edit);
-                } else {
-                    edits.extend([Edit::Remove(a), Edit::Add(b)]);
-                }
+            Edit::Keep(a, b) if differs && !(has_cause && is_echo(edit)) => {
+                let mut both = names(ours, old[a as usize]).into_iter().zip(names(theirs, new[b as usize]));
+                unlike.extend(both.find(|&(a, b)| !are_alike(a, b)).map(|(name, _)| (b as usize, name)));
+                edits.extend([Edit::Remove(a), Edit::Add(b)]);
             }
             _ => edits.push(edit),
         }
     }
-    if edits.iter().all(|edit| matches!(edit, Edit::Keep(..))) {
-        let split = |edit| match edit {
-            Edit::Keep(a, b) if echoes.contains_key(&(b as usize)) => vec![Edit::Remove(a), Edit::Add(b)],
-            _ => vec![edit],
-        };
-        edits = edits.into_iter().flat_map(split).collect();
-    }
     let added = |at: usize| {
-        let remark = echoes.get(&at).map(|&row| pairs.mismatch((ours, row), (theirs, new[at])));
-        new[at].text(theirs) + &remark.map(|remark| format!("  ; {remark}")).unwrap_or_default()
+        let remark =
+            unlike.get(&at).map(|name| format!("  ; not the size or offset of our {}", name.text(ours)));
+        new[at].text(&renamed) + &remark.unwrap_or_default()
     };
-    Diff::new(&edits, limit, |at| old[at].text(ours), added)
+    let is_respelt = |edit: &Edit| matches!(*edit, Edit::Add(at) if new[at as usize].text(&renamed) != new[at as usize].text(theirs));
+    Diff {
+        is_renumbered: edits.iter().any(is_respelt),
+        ..Diff::new(&edits, limit, |at| old[at].text(ours), added)
+    }
 }
 
 fn names(function: &Function, row: Row) -> Vec<Name> {
     let Row::Inst(inst) = row else { return Vec::new() };
-    function.operands(inst).iter().filter_map(|operand| Name::of(function, operand)).collect()
+    operands::names(function, inst).collect()
 }
 
 fn shape(function: &Function, row: Row, leniency: Leniency) -> String {

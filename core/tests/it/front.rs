@@ -178,7 +178,7 @@ fn what_is_not_covered_is_named_with_a_remedy() {
         (2..3, DIAMOND, "run structurizecfg first"),
         (3..4, DIAMOND, "it is not annotated"),
         (0..4, &DIAMOND.replace("mul", "sdiv"), "`%z = sdiv i32 %x, 2`: it has no pattern"),
-        (0..4, &DIAMOND.replace("mul", "sdiv"), "llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx900"),
+        (0..4, &DIAMOND.replace("mul", "sdiv"), "llc -stop-before=register-coalescer"),
     ] {
         let message = after(stages, source, &Settings::default());
         assert!(message.contains(expected), "{message}");

@@ -4,6 +4,7 @@ mod blocks;
 mod lanes;
 mod others;
 mod registers;
+mod verdicts;
 
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Flags, Input, Timeline};

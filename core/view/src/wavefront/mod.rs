@@ -10,6 +10,7 @@ use super::{Action, Aim, Anchor, Change, Layer, Point, Rect, Scene, Selection, S
 use crate::check::wavefront::{self, BUDGET, Comparison, Difference, Trace, Verdict};
 use crate::ir::interpret::Inputs;
 use crate::pass::CodeRef;
+use crate::timeline::Timeline;
 use table::{Cell, Entry, Line, readable};
 
 const ROW: f64 = 18.0;
@@ -36,6 +37,7 @@ impl Wavefront {
         let CodeRef::Ir(original) = timeline.input().code() else {
             return Err("A wavefront runs the code of a pipeline that began with IR.".into());
         };
+        require_whole_code(timeline)?;
         let inputs = inputs::read(original, typed).map_err(|why| format!("In the inputs: {why}."))?;
         let trace = timeline.after().machine().map(|function| wavefront::trace(function, &inputs, BUDGET));
         let comparison = wavefront::compare(original, subject.after(), &inputs, BUDGET);
@@ -145,6 +147,21 @@ impl Wavefront {
                 line.cells.iter().map(|cell| if cell.is_off { "off".into() } else { shown(cell) }).collect();
             scene.description = format!("{}: {}", line.text, values.join(", "));
         }
+    }
+}
+
+/// Passes on IR rewire it over several steps, and selection fills one block at a time.
+fn require_whole_code(timeline: &Timeline) -> Result<(), String> {
+    let Some(stage) = timeline.stage() else { return Ok(()) };
+    let (is_on_ir, last) = (stage.input().machine().is_none(), stage.steps.end - 1);
+    match stage.output() {
+        None if is_on_ir || stage.fails_at(timeline.step()) => {
+            Err(format!("There is no code to run: {} did not finish.", stage.name))
+        }
+        Some(_) if is_on_ir && timeline.step() < last => {
+            Err(format!("The code is half built until {} ends, at step {last}.", stage.name))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -94,14 +94,14 @@ struct Selection {
 }
 
 fn unsupported(f: &ir::Function, value: Value, why: &str) -> Failure {
-    let (is_inst, spec) = (f.values[value].block.is_some(), target_spec());
+    let is_inst = f.values[value].block.is_some();
     let what = match is_inst {
         true => ir::print::inst(f, value),
         false => format!("{} {}", f.types.text(f.values[value].ty), f.name(value)),
     };
-    let command = format!("llc -mtriple={} -mcpu={} -stop-after=finalize-isel", spec.triple, spec.cpu);
     Failure::new(format!(
-        "selection does not cover `{what}`: {why}. Run `{command}` and open its output instead"
+        "selection does not cover `{what}`: {why}. It is a small one of our own, so let your llc select: run \
+         `llc -stop-before=register-coalescer` with the `-mtriple` and `-mcpu` of your compile, and open its output"
     ))
     .at(is_inst.then_some(value))
 }

@@ -155,6 +155,13 @@ export class Editor {
     else this.following = setTimeout(() => this.reveal(moved), FOLLOW_MS);
   }
 
+  async showFunction(line: number): Promise<void> {
+    await this.loading;
+    if (this.view.hasFocus || this.log) return;
+    const start = position(this.view.state.doc, line);
+    this.view.dispatch({ effects: EditorView.scrollIntoView(start, { y: "start", yMargin: 80 }) });
+  }
+
   async goTo(line: number, column: number): Promise<void> {
     if (this.log && !(await this.turnTo(this.log, line))) return;
     const anchor = position(this.view.state.doc, line - this.part.skipped, column);

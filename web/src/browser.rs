@@ -89,6 +89,17 @@ pub fn reveal(selector: &str) {
     }
 }
 
+/// Of what `selector` finds, focuses the one after that which has the focus, or else the largest.
+pub fn focus_next(selector: &str) {
+    let found = root().query_selector_all(selector).expect_throw("the selector is valid");
+    let all: Vec<Element> = (0..found.length()).filter_map(|at| found.get(at)?.dyn_into().ok()).collect();
+    let focused = all.iter().position(|element| document().active_element().as_ref() == Some(element));
+    let largest = || all.iter().max_by_key(|element| element.client_width() * element.client_height());
+    if let Some(next) = focused.map(|at| &all[(at + 1) % all.len()]).or_else(largest) {
+        next.unchecked_ref::<HtmlElement>().focus().ok();
+    }
+}
+
 /// The page's address, without its fragment.
 pub fn address() -> String {
     let href = window().location().href().unwrap_or_default();

@@ -1,13 +1,13 @@
 //! What the user can ask for by name. Buttons, keys, the palette and the list of keys all use these.
 
-use lanescope_core::timeline::{Direction, Filter};
+use lanescope_core::timeline::{Direction, Filter, Touching};
 use lanescope_core::view::Selection;
-use lanescope_protocol::{Find, Inspect, Layout, Pane, Scope, Side, Why};
+use lanescope_protocol::{Among, Inspect, Layout, Pane, Scope, Side, Why};
 use wasm_bindgen::JsCast;
 
 use crate::browser;
 use crate::screen::Screen;
-use lanescope_model::{Action, Dialog, InEditor, Notice, flags};
+use lanescope_model::{Action, Dialog, InEditor, Notice};
 
 pub struct Command {
     pub title: &'static str,
@@ -37,16 +37,19 @@ commands! {
     SKIP "c" "Skip steps that change nothing" => skip_unchanged;
     NEXT_TOUCHING "n" "Next step that touches the selection" => |screen| touching(screen, Direction::Forwards);
     PREVIOUS_TOUCHING "N" "Previous step that touches the selection" => |screen| touching(screen, Direction::Backwards);
+    ONLY_TOUCHING "t" "Only the steps that touch the selection, or all again" => only_touching;
     WHY "w" "Why? Go to the decision on the selection" => |screen| why(screen, screen.model.document.look.selection);
     FIRST_BAD "b" "First step that fails a check" => first_bad;
     FIRST_DIFFERENCE "d" "First step where the compared runs differ" => first_difference;
     BACK_OUT "Escape" "Leave the part, the selection, or a maximised pane" => back_out;
+    NEXT_PICTURE "v" "Put the keyboard in a picture, then in the next" => |_| browser::focus_next(".picture-scroller");
+    REPAIRS "" "Show what was repaired in the input" => show_repairs;
     OPEN "o" "Open a file" => |_| pick_file();
     PASTE "" "Paste your own input" => |screen| screen.act(Action::InEditor(InEditor::SelectAll));
     SEARCH "/" "Search the source" => |screen| screen.act(Action::InEditor(InEditor::Find));
     SHARE "s" "Share a link" => |screen| screen.act(Action::SetDialog(Some(Dialog::Share)));
     EXPORT "e" "Export a test, the code or a bug report" => |screen| screen.act(Action::SetDialog(Some(Dialog::Export)));
-    COMPARE "" "Compare with a second run, or stop comparing" => compare;
+    COMPARE "" "Compare with a second run, or stop comparing" => |screen| screen.act(screen.model.comparison());
     COMPARE_LLC "" "Compare with the output of llc" => compare_with_llc;
     LEARN "" "Lessons, historic bugs and recent work" => |screen| screen.act(Action::ShowPane(Pane::Guide));
     EXAMPLE "" "Open the example" => |screen| screen.act(Action::OpenExample);
@@ -54,7 +57,7 @@ commands! {
     RUN_AGAIN "" "Run again" => |screen| screen.act(Action::RunAgain);
     RESET_PANES "" "Reset the panes" => |screen| screen.act(Action::SetLayout(Layout::default()));
     THEME "" "Switch between light and dark" => |_| browser::switch_theme();
-    PALETTE "Ctrl+K" "Command palette" => |screen| screen.act(Action::SetDialog(Some(Dialog::Palette)));
+    PALETTE "Ctrl+K" "Search for a command, function, register, instruction, block or step" => |screen| screen.act(Action::SetDialog(Some(Dialog::Palette)));
     KEYS "?" "Keys" => |screen| screen.act(Action::SetDialog(Some(Dialog::Keys)));
 }
 
@@ -79,20 +82,8 @@ fn step(screen: &Screen, direction: Direction) {
     if *filter == Filter::default() {
         screen.act(Action::Move(if direction == Direction::Forwards { 1 } else { -1 }));
     } else {
-        find(screen, direction, filter.clone(), "No further step passes the filter.");
+        screen.act(Action::Find(direction, Among::Passing(filter.clone())));
     }
-}
-
-fn find(screen: &Screen, direction: Direction, filter: Filter, otherwise: &'static str) {
-    let Some(frame) = screen.model.frame(Side::First) else { return };
-    screen.spawn(async move |screen| match screen.engine.ask(Find { frame, direction, filter }).await {
-        Ok(Some(step)) => screen.act(Action::GoTo(step)),
-        Ok(None) => {
-            screen.act(Action::Play(false));
-            say(&screen, otherwise);
-        }
-        Err(_) => {}
-    });
 }
 
 fn play(screen: &Screen) {
@@ -117,14 +108,34 @@ fn skip_unchanged(screen: &Screen) {
     screen.act(Action::SetFilter(Filter { changes_code: !filter.changes_code, ..filter.clone() }));
 }
 
+const NOTHING_SELECTED: &str = "Select a register, instruction or block first.";
+
 fn touching(screen: &Screen, direction: Direction) {
-    let filter = match screen.model.document.look.selection {
-        Selection { reg: reg @ Some(_), .. } => Filter { reg, ..Filter::default() },
-        Selection { inst: inst @ Some(_), .. } => Filter { inst, ..Filter::default() },
-        Selection { block: block @ Some(_), .. } => Filter { block, ..Filter::default() },
-        _ => return say(screen, "Select a register, instruction or block first."),
-    };
-    find(screen, direction, filter, "No further step touches the selection.");
+    match screen.model.document.look.selection {
+        Selection { reg: None, inst: None, block: None, .. } => say(screen, NOTHING_SELECTED),
+        selection => screen.act(Action::Find(direction, Among::Touching(selection))),
+    }
+}
+
+fn only_touching(screen: &Screen) {
+    let filter = &screen.model.document.look.filter;
+    let selected = screen.selected().and_then(|selected| selected.touching.clone());
+    if selected.is_none() && filter.touching.is_none() {
+        return say(screen, NOTHING_SELECTED);
+    }
+    let entity = |touching: &Option<Touching>| touching.as_ref().map(|touching| touching.entity);
+    let touching = if entity(&selected) == entity(&filter.touching) { None } else { selected };
+    screen.act(Action::SetFilter(Filter { touching, ..filter.clone() }));
+    screen.act(Action::ShowPane(Pane::Log));
+}
+
+fn show_repairs(screen: &Screen) {
+    screen.act(Action::GoTo(0));
+    screen.act(Action::ShowPane(Pane::Step));
+    screen.spawn(async |_| {
+        browser::next_frame().await;
+        browser::reveal(".repairs");
+    });
 }
 
 pub fn why(screen: &Screen, selection: Selection) {
@@ -170,17 +181,6 @@ fn pick_file() {
     if let Ok(Some(input)) = browser::root().query_selector("input[type=file]") {
         input.unchecked_into::<web_sys::HtmlElement>().click();
     }
-}
-
-/// With a bug switch on, the second run is the fix. Otherwise it keeps today's flags while the first's change.
-fn compare(screen: &Screen) {
-    let given = &screen.model.document.setup.flags;
-    let has_bugs = screen.model.track(Side::First).is_some_and(|track| !track.bugs.is_empty());
-    screen.act(match screen.model.document.setup.compare {
-        Some(_) => Action::SetCompare(None),
-        None if has_bugs => Action::Contrast(given.clone(), flags::without_bugs(given)),
-        None => Action::SetCompare(Some(given.clone())),
-    });
 }
 
 fn compare_with_llc(screen: &Screen) {

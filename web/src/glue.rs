@@ -61,6 +61,8 @@ extern "C" {
     pub fn show_problems(this: &Editor, problems: JsValue);
     #[wasm_bindgen(method, js_name = showLines)]
     pub fn show_lines(this: &Editor, step: Option<u32>, selected: Option<u32>);
+    #[wasm_bindgen(method, js_name = showFunction)]
+    pub fn show_function(this: &Editor, line: u32);
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &Editor, line: u32, column: u32);
     #[wasm_bindgen(method, js_name = selectAll)]

@@ -8,6 +8,7 @@ mod chrome;
 mod clipboard;
 mod commands;
 mod dialogs;
+mod drawing;
 mod engine;
 mod glue;
 mod image;

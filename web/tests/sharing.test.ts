@@ -110,8 +110,6 @@ test("markup in a name or a note stays text, in the page and in exports", async 
   assert.equal(await other.page.getByRole("combobox", { name: "Function" }).inputValue(), MARKUP);
   for (const { page } of [bench, other]) assert.equal(await page.locator("#injected").count(), 0);
 
-  const svg = String((await other.save("source", "SVG")).content);
-  assert.ok(svg.includes("&lt;img src=x") && !svg.includes("<img"));
   await other.press("e");
   const report = String((await other.download(other.page.getByRole("button", { name: "Download: Bug report" }))).content);
   assert.ok(report.includes(MARKUP) && !report.replace(/^```\w+\n.*?^```$/gms, "").includes("<img"));

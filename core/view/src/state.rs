@@ -10,6 +10,7 @@ use crate::analysis::slots::Slot;
 use crate::explain::Mark;
 use crate::mir::{Block, Inst, Reg};
 use crate::tables::LaneMask;
+use crate::timeline::Entity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,6 +44,16 @@ impl Selection {
 
     pub fn of_block(block: Block) -> Selection {
         Selection { block: Some(block), ..Selection::default() }
+    }
+}
+
+impl From<Entity> for Selection {
+    fn from(entity: Entity) -> Selection {
+        match entity {
+            Entity::Reg(reg) => Selection { reg: Some(reg), ..Selection::default() },
+            Entity::Inst(inst) | Entity::IrInst(inst) => Selection::of_inst(inst),
+            Entity::Block(block) | Entity::IrBlock(block) => Selection::of_block(block),
+        }
     }
 }
 

@@ -85,7 +85,7 @@ impl Viewer {
         let whole = self.draw(source, &Request { size: MAX_FILE, camera, aim: Aim::Stay, ..request.clone() });
         let fits = whole.extent.width <= MAX_FILE.width && whole.extent.height <= MAX_FILE.height;
         let file = if fits { whole.to_svg(whole.extent) } else { shown.to_svg(request.size) };
-        Scene { file: Some(file).filter(|_| !shown.layers.is_empty()), ..Scene::default() }
+        Scene { file: Some(file).filter(|_| !shown.layers.is_empty()), ..Scene::saying(shown.note) }
     }
 
     fn draw(&mut self, source: Source<'_>, request: &Request) -> Scene {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use lanescope_core::check::Finding;
-use lanescope_core::timeline::{Filter, StepFinding};
+use lanescope_core::timeline::{Direction, Filter, StepFinding};
 use lanescope_core::view::{Selection, ViewState};
-use lanescope_protocol::{Goal, Layout, Look, Opening, Pane, Run, Scope, Text};
+use lanescope_protocol::{Among, Find, Goal, Keep, Layout, Look, Opening, Pane, Reduced, Run, Scope, Text};
 
 use crate::{
     Course, Dialog, Effect, Focus, Found, Id, InEditor, Model, Notice, Origin, Recent, Source, Status,
@@ -46,6 +46,9 @@ pub enum Action {
 
     GoTo(usize),
     Move(isize),
+    /// Goes to the nearest such step.
+    Find(Direction, Among),
+    Found(Find, Option<usize>),
     Play(bool),
     OpenPart(Option<usize>),
     Select(Selection),
@@ -65,6 +68,7 @@ pub enum Action {
     Report(Status),
     Ended(Rc<Run>),
     Checked(u32, Rc<[StepFinding]>),
+    Reduced(u32, Keep, Rc<Reduced>),
 
     Stored(Id),
     /// One entry of the saved work, or all.
@@ -124,7 +128,8 @@ impl Model {
             Action::Edit(text) if self.counts.documents == 0 => self.open_typed(text),
             Action::Edit(text) => {
                 // Instructions and registers are numbered by their place in the text.
-                (self.document.setup.text, look.selection) = (text, Selection::default());
+                look.forget_ids();
+                self.document.setup.text = text;
                 self.run_again();
             }
             Action::AddSource(text) => {
@@ -138,11 +143,13 @@ impl Model {
             }
             Action::SetFlags(flags) => {
                 // What a pass makes is numbered in order, so another run has other things under those numbers.
-                (self.document.setup.flags, look.selection) = (flags, Selection::default());
+                look.forget_ids();
+                self.document.setup.flags = flags;
                 self.run_again();
             }
             Action::Overrule(flags, step) => {
-                (self.document.setup.flags, look.selection, look.part) = (flags, Selection::default(), None);
+                look.forget_ids();
+                (self.document.setup.flags, look.part) = (flags, None);
                 self.run_to(Goal::Step(step));
             }
             Action::SetCompare(flags) => {
@@ -164,13 +171,16 @@ impl Model {
 
             Action::GoTo(step) => self.go_to(step),
             Action::Move(by) => self.move_by(by),
+            Action::Find(direction, among) => self.find(direction, among),
+            Action::Found(asked, step) => self.found(&asked, step),
             Action::Play(is_playing) => self.is_playing = is_playing,
             Action::OpenPart(part) => look.part = part,
             Action::Select(selection) => look.selection = selection,
             Action::ShowFinding(found) => {
                 let Finding { inst, block, reg, lanes, slot, .. } = found.finding;
-                look.selection = Selection { inst, block, reg, lanes, slot, ..Selection::default() };
                 self.go_to(found.step);
+                self.document.look.selection =
+                    Selection { inst, block, reg, lanes, slot, ..Selection::default() };
             }
             Action::SetFilter(filter) => look.filter = filter,
             Action::SetScope(scope) => look.changes = scope,
@@ -186,7 +196,8 @@ impl Model {
             Action::Report(status) => self.report(status),
             Action::Ended(run) => self.end(run),
             Action::Checked(id, findings) if self.counts.runs == id => self.findings = Some(findings),
-            Action::Checked(..) => {}
+            Action::Reduced(id, keep, reduced) if self.counts.runs == id => self.keep_reduced(keep, reduced),
+            Action::Checked(..) | Action::Reduced(..) => {}
 
             Action::Stored(id) => self.stored(&id),
             Action::Delete(id) => self.delete(id),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lanescope_protocol::{Open, Text};
+use lanescope_protocol::{Find, Open, Text};
 
 use crate::{Id, Saved, Source, Ticket};
 
@@ -12,6 +12,8 @@ pub enum Effect {
     /// Gives up any run under way. Answered by `Action::Report` and `Action::Ended`.
     Run(Rc<Open>),
     Cancel,
+    /// Answered by `Action::Found`.
+    Find(Find),
     /// Puts a new document's text into the editor, with nothing to undo.
     Edit(Text),
     InEditor(InEditor),

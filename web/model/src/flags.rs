@@ -1,7 +1,7 @@
 //! Edits to a line of `llc` flags, which keep the user's other words as they are.
 
 use lanescope_core::bug::Bug;
-use lanescope_protocol::{Answer, Choices};
+use lanescope_protocol::{Answer, Choices, PassOption};
 
 const PASS_FLAGS: [&str; 6] =
     ["run-pass", "passes", "start-before", "start-after", "stop-before", "stop-after"];
@@ -46,8 +46,8 @@ pub fn with_answer(flags: &str, answer: Answer) -> String {
 
 /// Those of the `RUN:` line at this position and no others, but for the bug switches.
 pub fn of_run_line(flags: &str, line: usize) -> String {
-    let bugs = Bug::ALL.into_iter().filter(|&bug| has_bug(flags, bug));
-    bugs.fold(following("", line), |flags, bug| with_bug(&flags, bug, true))
+    let bugs: Vec<Bug> = Bug::ALL.into_iter().filter(|&bug| has_bug(flags, bug)).collect();
+    with_bugs(&following("", line), &bugs)
 }
 
 fn following(flags: &str, line: usize) -> String {
@@ -67,9 +67,17 @@ pub(crate) fn after_edit(flags: &str, before: &Choices, after: &Choices) -> Opti
 
 pub fn with_bug(flags: &str, bug: Bug, is_on: bool) -> String {
     let (mut words, lists) = take(flags, &["bug"]);
+    // **Take** names a node of the DAG, and this switch makes another DAG.
+    if bug == Bug::EndcfUnchained && has_bug(flags, bug) != is_on {
+        words = take(&join(&words), &["schedule-order"]).0;
+    }
     let others = lists.iter().flat_map(|list| list.split(',')).filter(|&name| name != bug.name());
     words.extend(others.chain(is_on.then(|| bug.name())).map(|name| format!("--bug={name}")));
     join(&words)
+}
+
+pub fn with_bugs(flags: &str, bugs: &[Bug]) -> String {
+    bugs.iter().fold(flags.to_owned(), |flags, &bug| with_bug(&flags, bug, true))
 }
 
 pub fn has_bug(flags: &str, bug: Bug) -> bool {
@@ -77,7 +85,14 @@ pub fn has_bug(flags: &str, bug: Bug) -> bool {
 }
 
 pub fn without_bugs(flags: &str) -> String {
-    join(&take(flags, &["bug"]).0)
+    join(&take(&with_bug(flags, Bug::EndcfUnchained, false), &["bug"]).0)
+}
+
+/// Gives each of `ranges` so many bits, or its own width if that is less.
+pub fn with_branch_bits<'a>(flags: &str, ranges: impl Iterator<Item = &'a PassOption>, bits: u32) -> String {
+    ranges.fold(flags.to_owned(), |flags, range| {
+        with(&flags, &range.name, &bits.min(range.default.parse().unwrap_or(bits)).to_string())
+    })
 }
 
 /// The words without the flags of these names, and those flags' values.

@@ -37,7 +37,7 @@ impl Model {
 
     pub(crate) fn set_scene(&mut self, course: Course) {
         let scene = &course.current().scene;
-        let flags = scene.bugs.iter().fold(String::new(), |flags, &bug| flags::with_bug(&flags, bug, true));
+        let flags = flags::with_bugs("", &scene.bugs);
         let setup = Setup { text: scene.input.as_str().into(), flags, ..Setup::default() };
         let forward = scene.view.as_deref().and_then(layout::named);
         let open = forward.into_iter().chain([Pane::Guide]).map(|pane| (pane, true)).collect();

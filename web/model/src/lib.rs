@@ -4,8 +4,10 @@
 //! reads no clock, storage or address, so tests drive it with a simulated browser.
 
 mod action;
+mod comparing;
 mod document;
 mod effect;
+mod finding;
 pub mod flags;
 pub mod layout;
 mod lesson;
@@ -17,7 +19,7 @@ mod saving;
 use std::rc::Rc;
 
 use lanescope_core::timeline::StepFinding;
-use lanescope_protocol::{Frame, Goal, Keep, Refusal, Remedy, Run, Side, Track};
+use lanescope_protocol::{Find, Frame, Goal, Keep, Reduced, Refusal, Remedy, Run, Side, Track};
 
 pub use action::Action;
 pub use document::{Document, Id, Label, Origin};
@@ -41,11 +43,15 @@ pub struct Model {
     pub course: Option<Course>,
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
+    /// The best that reducing this run has given. It outlasts its dialog.
+    pub reduced: Option<(Keep, Rc<Reduced>)>,
     /// The saved work, newest first, as last listed.
     pub recent: Rc<[Recent]>,
     /// Where the run that is under way will open, and whether the user went there while it ran.
     goal: Option<Goal>,
     has_moved: bool,
+    /// The worker has the first.
+    finds: Vec<Find>,
     tab: opening::Tab,
     ids: document::Ids,
     effects: Vec<Effect>,

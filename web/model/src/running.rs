@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lanescope_core::view::Selection;
-use lanescope_protocol::{Goal, Open, Pane, Run};
+use lanescope_protocol::{Goal, Keep, Open, Pane, Reduced, Run, Side};
 
 use crate::{Effect, Model, Notice, Status, flags};
 
@@ -30,6 +30,7 @@ impl Model {
         self.counts.runs += 1;
         (self.goal, self.has_moved) = (Some(goal.clone()), false);
         (self.status, self.findings, self.is_playing) = (Status::Reading, None, false);
+        (self.finds, self.reduced) = (Vec::new(), None);
         self.notice.take_if(|notice| matches!(notice, Notice::Error(_)));
         let open = Open { run: self.counts.runs, setup: self.document.setup.clone(), goal, select };
         // First, so that the worker reads while the page does the rest.
@@ -83,6 +84,16 @@ impl Model {
         }
     }
 
+    /// A reduction that was stopped may start anew, and is then behind for a while.
+    pub(crate) fn keep_reduced(&mut self, keep: Keep, new: Rc<Reduced>) {
+        let is_behind = |(kept, old): &(Keep, Rc<Reduced>)| {
+            *kept == keep && !new.progress.done && old.progress.tests > new.progress.tests
+        };
+        if !self.reduced.as_ref().is_some_and(is_behind) {
+            self.reduced = Some((keep, new));
+        }
+    }
+
     /// Where the user went while the run was under way.
     fn moved_to(&self) -> Option<usize> {
         match self.goal {
@@ -96,11 +107,18 @@ impl Model {
     }
 
     pub(crate) fn go_to(&mut self, step: usize) {
+        self.finds.clear();
         if self.is_running() {
             (self.goal, self.has_moved) = (Some(Goal::Step(step)), true);
             return;
         }
         let step = step.min(self.last_step());
+        let ir_steps = self.track(Side::First).map_or(0, |track| track.ir_steps);
+        if (step < ir_steps) != (self.document.step < ir_steps) {
+            // IR and machine code give the same ids to other instructions and blocks.
+            let selection = &mut self.document.look.selection;
+            *selection = Selection { reg: selection.reg, lanes: selection.lanes, ..Selection::default() };
+        }
         if step != self.document.step {
             (self.document.step, self.document.look.part) = (step, None);
             // The welcome makes room for the explanation.

@@ -33,6 +33,8 @@ pub struct PassOption {
     pub help: String,
     pub default: String,
     pub value: String,
+    /// It sets the range of a branch that the function has.
+    pub is_branch_range: bool,
 }
 
 /// Whose decisions the passes repeat.

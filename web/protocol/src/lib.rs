@@ -14,7 +14,7 @@ mod wire;
 
 use js_sys::Array;
 use lanescope_core::compile::Listing;
-use lanescope_core::timeline::{BugEffect, Diff, StepFinding};
+use lanescope_core::timeline::{BugEffect, Diff, Hit, StepFinding};
 use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -64,6 +64,7 @@ questions! {
     Inspect -> Selected,
     Locate -> Selection,
     Find -> Option<usize>,
+    LookUp -> Vec<Hit>,
     Why -> Option<usize>,
     StepHistogram -> Vec<Bucket>,
     ListSteps -> StepRows,

@@ -16,6 +16,13 @@ pub struct Look {
     pub pictures: ViewState,
 }
 
+impl Look {
+    /// For when the same ids may come to mean other things.
+    pub fn forget_ids(&mut self) {
+        (self.selection, self.filter.touching) = (Selection::default(), None);
+    }
+}
+
 /// What the changes pane compares.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -90,7 +90,10 @@ pub struct Reduce {
 pub struct Reduced {
     pub progress: reduce::Progress,
     pub text: Text,
+    pub is_ir: bool,
     pub flags: String,
+    /// The step of `text` that shows the failure.
+    pub step: Option<usize>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -124,6 +127,8 @@ pub struct Reading {
     /// No two are the same.
     pub functions: Vec<String>,
     pub function: usize,
+    /// Of that function's first instruction.
+    pub line: Option<u32>,
     pub problems: Vec<Problem>,
     pub repairs: Vec<Remark>,
     /// What a pasted verifier report says of this function.
@@ -157,6 +162,8 @@ pub struct Track {
     pub flags: String,
     pub bugs: Vec<Bug>,
     pub last_step: usize,
+    /// How many steps leave IR, counting the input.
+    pub ir_steps: usize,
     pub stages: Vec<Stage>,
     /// Each outcome with its number of steps.
     pub outcomes: Vec<(String, usize)>,

@@ -2,7 +2,7 @@
 
 use lanescope_core::explain::Explanation;
 use lanescope_core::mir::Inst;
-use lanescope_core::timeline::{Direction, Filter};
+use lanescope_core::timeline::{Direction, Filter, Touching};
 use lanescope_core::view::{Picture, Selection};
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +52,8 @@ pub struct Selected {
     pub line: Option<u32>,
     /// Where in the source program the instruction comes from.
     pub location: Option<String>,
+    /// What there is to follow through the steps.
+    pub touching: Option<Touching>,
     /// The step that "Why?" leads to, and how it ended.
     pub why: Option<(usize, Outcome)>,
     pub offers: Vec<Offer>,
@@ -64,11 +66,27 @@ pub struct Locate {
     pub line: u32,
 }
 
-#[derive(Serialize, Deserialize)]
+/// The step that lies `count` such steps on, or the furthest if there are fewer.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Find {
     pub frame: Frame,
     pub direction: Direction,
-    pub filter: Filter,
+    pub among: Among,
+    pub count: usize,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Among {
+    Passing(Filter),
+    Touching(Selection),
+}
+
+/// Up to `most` of each kind of thing whose text holds the words.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct LookUp {
+    pub frame: Frame,
+    pub words: String,
+    pub most: usize,
 }
 
 #[derive(Serialize, Deserialize)]

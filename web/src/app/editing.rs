@@ -96,6 +96,13 @@ pub fn use_editor(editor: &Rc<Editor>, screen: &Screen) {
         own.show_problems(to_object(&problems.as_deref().unwrap_or_default()));
     });
     let own = editor.clone();
+    let chosen =
+        model.run.as_ref().filter(|_| model.document.setup.function.is_some()).map(|run| &run.reading);
+    let line = chosen.and_then(|reading| reading.line);
+    use_effect_with((model.counts.documents, chosen.map(|reading| reading.function)), move |_| {
+        line.into_iter().for_each(|line| own.show_function(line))
+    });
+    let own = editor.clone();
     let step = screen.step(Side::First).and_then(|step| step.line);
     let selected = screen.selected().and_then(|selected| selected.line);
     use_effect_with((model.counts.documents, step, selected), move |&(_, step, selected)| {

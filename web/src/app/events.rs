@@ -75,12 +75,17 @@ fn key(screen: &Screen, event: &KeyboardEvent) {
     let (key, target) = (event.key(), event.target().and_then(|target| target.dyn_into::<Element>().ok()));
     // Some keyboards need AltGr, which reports as Ctrl and Alt, or Option for brackets.
     let is_symbol = event.alt_key() && matches!(&*key, "[" | "]");
+    let is_on_slider = is_within(target.as_ref(), "input[type=range]:not(.scrubber)");
     let name = match () {
         _ if is_within(target.as_ref(), TEXT_FIELDS) && !(event.ctrl_key() || event.meta_key()) => return,
         _ if is_symbol => key,
         _ if event.alt_key() => return,
         _ if event.ctrl_key() || event.meta_key() => format!("Ctrl+{}", key.to_ascii_uppercase()),
-        _ if is_within(target.as_ref(), "input[type=range]:not(.scrubber)") => return,
+        _ if is_on_slider && key == "Escape" => {
+            return target.iter().for_each(|slider| drop(slider.unchecked_ref::<HtmlInputElement>().blur()));
+        }
+        // Its own keys, such as the arrows, have names.
+        _ if is_on_slider && key.len() > 1 => return,
         // A list picks by first letter.
         _ if key.len() == 1 && is_within(target.as_ref(), "select") => return,
         _ => key,

@@ -13,7 +13,7 @@ use yew::Callback;
 use super::editing::Editing;
 use super::runner::Runner;
 use super::{opening, saving};
-use crate::activity::Busy;
+use crate::activity::{self, Busy};
 use crate::picture::SavedHandle;
 use crate::{browser, glue};
 
@@ -88,6 +88,14 @@ impl Store {
         match effect {
             Effect::Run(open) => self.runner.clone().start(Rc::unwrap_or_clone(open)),
             Effect::Cancel => self.runner.cancel(),
+            Effect::Find(find) => {
+                let (store, answer) = (self.clone(), self.runner.engine().ask(find.clone()));
+                activity::spawn(async move {
+                    if let Ok(step) = answer.await {
+                        store.act(Action::Found(find, step));
+                    }
+                });
+            }
             Effect::Edit(text) => self.editing.load(&text),
             Effect::InEditor(request) => self.editing.serve(request),
             Effect::Fetch(ticket, source) => opening::fetch(self, ticket, source),

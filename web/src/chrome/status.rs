@@ -56,7 +56,7 @@ fn facts(screen: &Screen, run: &Run) -> [Option<Html>; 5] {
         button("link bad", format!("Error at line {line}, column {column}: {}", error.cause).into(), go)
     });
     let repairs = (!reading.repairs.is_empty())
-        .then(|| commands::FIRST.button(screen, "link warn", &count(reading.repairs.len(), "repair")));
+        .then(|| commands::REPAIRS.button(screen, "link warn", &count(reading.repairs.len(), "repair")));
     let size =
         format!("{} in {}", count(reading.items, &reading.item), count(reading.functions.len(), "function"));
     [Some(text("span", "muted", size)), run.verdict.map(verdict), error, repairs, checks(screen)]

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use crate::commands;
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
-use crate::widgets::{Field, Icon, button, element, number, text, toggle};
+use crate::widgets::{Field, Icon, button, element, excerpt, number, text, toggle};
 use lanescope_model::{Action, Model};
 
 const BUCKETS: usize = 240;
@@ -38,9 +38,11 @@ pub fn Timeline(ScreenProps { screen }: &ScreenProps) -> Html {
     let skip = screen.call(|screen, _| (commands::SKIP.run)(screen));
     let unfiltered = Filter { changes_code: filter.changes_code, ..Filter::default() };
     let clear = (*filter != unfiltered).then(|| {
+        let touching = filter.touching.iter().map(|touching| format!("touching {}", excerpt(&touching.name)));
+        let conditions: Vec<String> = filter.outcomes.iter().cloned().chain(touching).collect();
         button(
             "chip on",
-            format!("Only {} ×", filter.outcomes.join(", ")).into(),
+            format!("Only {} ×", conditions.join(", ")).into(),
             screen.on(Action::SetFilter(unfiltered)),
         )
     });

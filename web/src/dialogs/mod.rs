@@ -18,7 +18,7 @@ pub fn current(screen: &Screen) -> Html {
     let (title, content) = match screen.model.dialog {
         None => return Html::default(),
         Some(Dialog::Keys) => ("Keys", keys()),
-        Some(Dialog::Palette) => ("Commands", html! { <palette::Palette {screen} /> }),
+        Some(Dialog::Palette) => ("Search", html! { <palette::Palette {screen} /> }),
         Some(Dialog::Share) => ("Share this step", html! { <sharing::ShareLink {screen} /> }),
         Some(Dialog::Export) => ("Export this step", html! { <sharing::Exports {screen} /> }),
         Some(Dialog::Reduce(keep)) => ("Reduce", html! { <reduce::Reduction {screen} {keep} /> }),

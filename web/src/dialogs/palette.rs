@@ -1,16 +1,21 @@
-//! Every command, pane, bug switch and function, found by typing.
+//! The one search: commands, panes, bug switches and functions, which the page knows, and then the
+//! registers, blocks, instructions and steps that the worker finds.
 
 use lanescope_core::bug::Bug;
+use lanescope_core::timeline::{Entity, Hit, Place, Query};
+use lanescope_core::view::Selection;
+use lanescope_protocol::{LookUp, Side};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::commands;
+use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
-use crate::widgets::{text, truth};
+use crate::widgets::{number, text, truth};
+use crate::{browser, commands};
 use lanescope_model::layout::PANES;
 use lanescope_model::{Action, flags};
 
-const MOST_SHOWN: usize = 12;
+const MOST_OF_A_KIND: usize = 50;
 
 struct Entry {
     title: String,
@@ -18,12 +23,26 @@ struct Entry {
     run: Callback<()>,
 }
 
+#[derive(Clone, Default)]
+struct Typed {
+    words: String,
+    chosen: usize,
+    is_entered: bool,
+}
+
 #[component]
 pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
-    let state = use_state(|| (String::new(), 0usize));
-    let (query, chosen) = (*state).clone();
-    let entries = entries(screen, &query);
-    let chosen = chosen.min(entries.len().saturating_sub(1));
+    let state = use_state(Typed::default);
+    let words = state.words.clone();
+    let frame = screen.model.frame(Side::First).filter(|_| !words.trim().is_empty());
+    let question = frame.map(|frame| LookUp { frame, words: words.clone(), most: MOST_OF_A_KIND });
+    let answer = use_answer(&screen.engine, question.clone()).filter(|_| question.is_some());
+    let mut entries = entries(screen, &words);
+    // Enter may come before the hits do, and must not choose among those for earlier words.
+    let is_known =
+        state.chosen < entries.len() || answer.as_ref().map(|answer| &answer.0) == question.as_ref();
+    entries.extend(answer.iter().flat_map(|answer| &answer.1).map(|hit| found(screen, hit)));
+    let chosen = state.chosen.min(entries.len().saturating_sub(1));
     let run = |entry: &Entry| {
         let run = entry.run.clone();
         screen.call(move |screen, ()| {
@@ -31,21 +50,29 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
             run.emit(());
         })
     };
+    let enter = entries.get(chosen).filter(|_| state.is_entered && is_known).map(run);
+    use_effect_with(enter.is_some(), move |_| enter.iter().for_each(|enter| enter.emit(())));
+    use_effect_with((chosen, entries.len()), |_| browser::reveal("#commands [aria-selected=true]"));
+
     let set = state.setter();
-    let oninput =
-        move |event: InputEvent| set.set((event.target_unchecked_into::<HtmlInputElement>().value(), 0));
-    let (enter, typed) = (entries.get(chosen).map(run), query.clone());
+    let oninput = move |event: InputEvent| {
+        set.set(Typed {
+            words: event.target_unchecked_into::<HtmlInputElement>().value(),
+            ..Typed::default()
+        })
+    };
     let onkeydown = move |event: KeyboardEvent| {
-        match &*event.key() {
-            "ArrowDown" => state.set((typed.clone(), chosen + 1)),
-            "ArrowUp" => state.set((typed.clone(), chosen.saturating_sub(1))),
-            "Enter" => enter.iter().for_each(|enter| enter.emit(())),
+        let (chosen, is_entered) = match &*event.key() {
+            "ArrowDown" => (chosen + 1, false),
+            "ArrowUp" => (chosen.saturating_sub(1), false),
+            "Enter" => (chosen, true),
             _ => return,
-        }
+        };
+        let words = event.target_unchecked_into::<HtmlInputElement>().value();
+        state.set(Typed { words, chosen, is_entered });
         event.prevent_default();
     };
-    let top = (chosen + 1).saturating_sub(MOST_SHOWN);
-    let rows = entries.iter().enumerate().skip(top).take(MOST_SHOWN).map(|(index, entry)| {
+    let rows = entries.iter().enumerate().map(|(index, entry)| {
         html! {
             <li id={format!("command-{index}")} role="option" aria-selected={truth(index == chosen)} onclick={run(entry).reform(|_| ())}>
                 { text("span", "", &entry.title) }{ (!entry.key.is_empty()).then(|| text("kbd", "", entry.key)) }
@@ -54,35 +81,48 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
     });
     html! {
         <>
-            <input type="text" autofocus=true role="combobox" aria-label="Command" aria-expanded="true" aria-controls="commands"
+            <input type="text" autofocus=true role="combobox" aria-label="Search" aria-expanded="true" aria-controls="commands"
                 aria-activedescendant={(!entries.is_empty()).then(|| format!("command-{chosen}"))} autocomplete="off"
-                placeholder="A command, a pane, a function or a step's number" {oninput} {onkeydown} />
-            <ul id="commands" class="commands" role="listbox" aria-label="Commands">{ for rows }</ul>
+                placeholder="A command, function, register, instruction, block or step" {oninput} {onkeydown} />
+            <ul id="commands" class="commands" role="listbox" aria-label="Results" tabindex="0">{ for rows }</ul>
+            { (entries.is_empty() && is_known).then(|| text("p", "muted", "Nothing has all of these words.")) }
         </>
     }
 }
 
-/// Those whose title holds every word of `query`.
-fn entries(screen: &Screen, query: &str) -> Vec<Entry> {
-    let query = query.to_ascii_lowercase();
-    let matches =
-        |title: &str| query.split_whitespace().all(|word| title.to_ascii_lowercase().contains(word));
-    let given = &screen.model.document.setup.flags;
-    let step = query.trim().parse().ok().map(|step| (format!("Go to step {step}"), Action::GoTo(step)));
+fn entries(screen: &Screen, words: &str) -> Vec<Entry> {
+    let (query, given) = (Query::new(words), &screen.model.document.setup.flags);
+    let step = words.trim().parse().ok().map(|step| (format!("Go to step {step}"), Action::GoTo(step)));
     let panes = PANES.iter().map(|kind| (format!("Show pane: {}", kind.title), Action::ShowPane(kind.pane)));
     let bugs = Bug::ALL.map(|bug| {
         let is_on = flags::has_bug(given, bug);
         let title = format!("Switch {} bug: {}", if is_on { "off" } else { "on" }, bug.name());
         (title, Action::SetFlags(flags::with_bug(given, bug, !is_on)))
     });
+    let is_hit = |(title, _): &(String, Action)| query.matches(title);
     let functions = screen.model.run.iter().flat_map(|run| &run.reading.functions);
     let functions = functions.map(|name| (format!("Function: {name}"), Action::SetFunction(name.clone())));
-    let actions =
-        step.into_iter().chain(panes).chain(bugs).chain(functions).filter(|(title, _)| matches(title));
-    let commands = commands::all().filter(|command| matches(command.title)).map(|command| Entry {
+    let actions = step.into_iter().chain(panes).chain(bugs).filter(is_hit);
+    let actions = actions.chain(functions.filter(is_hit).take(MOST_OF_A_KIND));
+    let commands = commands::all().filter(|command| query.matches(command.title)).map(|command| Entry {
         title: command.title.to_owned(),
         key: command.key_label(),
         run: screen.call(|screen, ()| (command.run)(screen)),
     });
     commands.chain(actions.map(|(title, action)| Entry { title, key: "", run: screen.on(action) })).collect()
+}
+
+fn found(screen: &Screen, Hit { text, place }: &Hit) -> Entry {
+    let (kind, action) = match *place {
+        Place::Step(step) => (format!("Step {}", number(step)), Action::GoTo(step)),
+        Place::Code(entity) => {
+            let kind = match entity {
+                Entity::Reg(_) => "Register",
+                Entity::Inst(_) | Entity::IrInst(_) => "Instruction",
+                Entity::Block(_) | Entity::IrBlock(_) => "Block",
+            };
+            (kind.to_owned(), Action::Select(Selection::from(entity)))
+        }
+    };
+    Entry { title: format!("{kind}: {text}"), key: "", run: screen.on(action) }
 }

@@ -1,4 +1,5 @@
-//! Shrinks the input while its failure stays. It can be stopped at any time with the best so far.
+//! Shrinks the input while its failure stays. It can be stopped at any time with the best so far, which the
+//! model keeps.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -24,53 +25,52 @@ impl PartialEq for ReductionProps {
     }
 }
 
-type Latest = Option<Result<Rc<Reduced>, String>>;
-
 #[component]
 pub fn Reduction(ReductionProps { screen, keep }: &ReductionProps) -> Html {
-    let (latest, stopped) = (use_state(|| Latest::None), use_state(|| false));
-    let (own, keep, show) = (screen.clone(), *keep, latest.setter());
+    let keep = *keep;
+    let latest = screen.model.reduced.as_ref().filter(|(kept, _)| *kept == keep).map(|(_, reduced)| reduced);
+    let (refusal, stopped) = (use_state(|| None), use_state(|| latest.is_some()));
+    let (own, refuse) = (screen.clone(), refusal.setter());
     use_effect_with(*stopped, move |&stopped| {
         let wanted = Rc::new(Cell::new(true));
         let job = own.model.run.as_ref().filter(|_| !stopped).map(|run| {
             let other_bugs =
                 own.model.track(Side::Second).map(|track| track.bugs.clone()).unwrap_or_default();
             let (question, wanted) = (Reduce { run: run.id, keep, other_bugs }, wanted.clone());
+            let send = own.send.clone();
             background::start(&own, async move |engine: Engine| {
                 while wanted.get() {
-                    let answer = match engine.ask(question.clone()).await {
+                    match engine.ask(question.clone()).await {
                         Err(Fault::Stopped) => return,
-                        Err(Fault::Refused(reason)) => Err(reason),
-                        Ok(reduced) => Ok(Rc::new(reduced)),
-                    };
-                    wanted.set(wanted.get() && answer.as_ref().is_ok_and(|reduced| !reduced.progress.done));
-                    show.set(Some(answer));
+                        Err(Fault::Refused(reason)) => return refuse.set(Some(reason)),
+                        Ok(reduced) => {
+                            wanted.set(wanted.get() && !reduced.progress.done);
+                            send.emit(Action::Reduced(question.run, keep, Rc::new(reduced)));
+                        }
+                    }
                 }
             })
         });
         move || drop((job, wanted.replace(false)))
     });
-    let stop = button(
-        "",
-        "Stop".into(),
-        Callback::from({
-            let stopped = stopped.setter();
-            move |_| stopped.set(true)
-        }),
-    );
+    let switch = |label: &str, stops: bool| {
+        let stopped = stopped.setter();
+        button("", label.into(), Callback::from(move |_| stopped.set(stops)))
+    };
     let working = |words| {
         vec![
             text("p", "", words),
             html! { <progress aria-label="Reducing" /> },
-            element("div", "actions", [stop]),
+            element("div", "actions", [switch("Stop", true)]),
         ]
     };
-    let children = match &*latest {
-        Some(Err(reason)) => vec![text("p", "bad", reason)],
-        None if *stopped => vec![text("p", "", "Stopped before anything was tried.")],
-        None => working("Finding the failure…".to_owned()),
-        Some(Ok(reduced)) if reduced.progress.done || *stopped => result(screen, keep, reduced),
-        Some(Ok(reduced)) => working(sizes(reduced)),
+    let children = match (&*refusal, latest) {
+        (Some(reason), _) => vec![text("p", "bad", reason)],
+        (_, None) if *stopped => vec![text("p", "", "Stopped before anything was tried.")],
+        (_, None) => working("Finding the failure…".to_owned()),
+        (_, Some(reduced)) if reduced.progress.done => result(screen, keep, reduced, Html::default()),
+        (_, Some(reduced)) if *stopped => result(screen, keep, reduced, switch("Go on", false)),
+        (_, Some(reduced)) => working(sizes(reduced)),
     };
     children.into_iter().collect()
 }
@@ -87,12 +87,11 @@ fn sizes(Reduced { progress, .. }: &Reduced) -> String {
     )
 }
 
-fn result(screen: &Screen, keep: Keep, reduced: &Rc<Reduced>) -> Vec<Html> {
+fn result(screen: &Screen, keep: Keep, reduced: &Rc<Reduced>, go_on: Html) -> Vec<Html> {
     let mut opening = Opening::of(reduced.text.clone());
-    (opening.setup.flags, opening.goal) = (reduced.flags.clone(), Goal::END);
+    (opening.setup.flags, opening.goal) = (reduced.flags.clone(), reduced.step.map_or(Goal::END, Goal::Step));
     if let Some(second) = screen.model.track(Side::Second).filter(|_| keep == Keep::Difference) {
-        let with = |flags: String, &bug| flags::with_bug(&flags, bug, true);
-        opening.setup.compare = Some(second.bugs.iter().fold(flags::without_bugs(&reduced.flags), with));
+        opening.setup.compare = Some(flags::with_bugs(&flags::without_bugs(&reduced.flags), &second.bugs));
         opening.goal = Goal::FirstDifference;
     }
     let open = Action::Open("Reduced", Rc::new(opening));
@@ -101,13 +100,11 @@ fn result(screen: &Screen, keep: Keep, reduced: &Rc<Reduced>) -> Vec<Html> {
         screen.act(opened.clone());
         screen.act(Action::SetDialog(Some(Dialog::Share)));
     });
+    let name = if reduced.is_ir { "reduced.ll" } else { "reduced.mir" };
     let buttons = [
+        go_on,
         element("span", "spring", []),
-        button(
-            "",
-            "Download the test".into(),
-            Callback::from(move |_| browser::download_text("reduced.mir", &best)),
-        ),
+        button("", "Download the test".into(), Callback::from(move |_| browser::download_text(name, &best))),
         button("", "Open and share".into(), share),
         button("primary", "Open".into(), screen.on(open)),
     ];

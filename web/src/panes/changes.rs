@@ -8,10 +8,12 @@ use super::llc_output::LlcOutput;
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
 use crate::widgets::{FIRST_ROWS, Rows, button, count, element, prose, text, toggle};
-use lanescope_model::Action;
+use lanescope_model::{Action, Model};
 
 /// More would take the page too long to receive. Export has the whole code.
 const MOST_LINES: usize = 10_000;
+/// A PNG of more would be too small to read.
+const MOST_LINES_DRAWN: usize = 400;
 
 pub fn scopes(screen: &Screen) -> Html {
     let scopes = [(Scope::Step, "This step"), (Scope::Pass, "Whole pass"), (Scope::Llc, "Against llc")];
@@ -33,25 +35,42 @@ pub fn draw(screen: &Screen) -> Html {
     element("div", "changes", [llc_output.unwrap_or_default(), diff])
 }
 
+/// `None` while there is no run, or no output of `llc` to compare it with.
+fn question(model: &Model, limit: usize) -> Option<ListChanges> {
+    let (scope, llc_output) = (model.document.look.changes, model.document.llc_output.clone());
+    let mut frame = model.frame(Side::First).filter(|_| scope != Scope::Llc || !llc_output.is_empty())?;
+    // Only a step's own diff is made anew for each step.
+    frame.step = match scope {
+        Scope::Step => frame.step,
+        Scope::Pass => model.track(Side::First)?.stage_at(frame.step).map_or(0, |stage| stage.first_step),
+        Scope::Llc => 0,
+    };
+    Some(ListChanges { frame, scope, llc_output, limit })
+}
+
+/// The summary and the diff, for `drawing::of_lines`.
+pub async fn lines(screen: &Screen) -> Option<Vec<(&'static str, String)>> {
+    let asked = question(&screen.model, MOST_LINES_DRAWN)?;
+    let diff = screen.engine.ask(asked.clone()).await.ok()?.ok()?;
+    let lines = diff.lines.iter().map(|line| {
+        let band = match line.kind {
+            LineKind::Removed => "line-removed",
+            LineKind::Added => "line-added",
+            LineKind::Same | LineKind::Gap => "",
+        };
+        (band, signed(line))
+    });
+    Some([("", summary(&asked, &diff).replace('`', ""))].into_iter().chain(lines).collect())
+}
+
 #[component]
 fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
     let model = &screen.model;
     let held = use_state_eq(|| FIRST_ROWS);
     let on_miss = use_callback(held.setter(), |rows, held| held.set(rows));
-    let (scope, llc_output) = (model.document.look.changes, model.document.llc_output.clone());
-    let is_waiting = scope == Scope::Llc && llc_output.is_empty();
-    let question = model.frame(Side::First).filter(|_| !is_waiting).map(|mut frame| {
-        // Only a step's own diff is made anew for each step.
-        let stage = model.track(Side::First).and_then(|track| track.stage_at(frame.step));
-        frame.step = match scope {
-            Scope::Step => frame.step,
-            Scope::Pass => stage.map_or(0, |stage| stage.first_step),
-            Scope::Llc => 0,
-        };
-        ListChanges { frame, scope, llc_output, limit: MOST_LINES }
-    });
-    let answer = use_answer(&screen.engine, question);
-    if is_waiting {
+    let (scope, question) = (model.document.look.changes, question(model, MOST_LINES));
+    let answer = use_answer(&screen.engine, question.clone());
+    if question.is_none() {
         return Html::default();
     }
     let Some((asked, diff)) = answer.as_deref().filter(|_| model.track(Side::First).is_some()) else {
@@ -76,7 +95,7 @@ fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
 fn summary(asked: &ListChanges, diff: &Diff) -> String {
     let (removed, added) = (count(diff.removed, "line"), count(diff.added, "line"));
     let cut = if diff.is_cut {
-        format!(" Only the first {} are shown.", count(MOST_LINES, "line"))
+        format!(" Only the first {} are shown.", count(asked.limit, "line"))
     } else {
         String::new()
     };
@@ -91,18 +110,29 @@ fn summary(asked: &ListChanges, diff: &Diff) -> String {
         }
         (Scope::Llc, false) => {
             let remark = diff.remark.iter().map(|remark| format!(" {remark}")).collect::<String>();
-            format!("{removed} only in ours (−), {added} only in llc's (+).{cut}{remark}")
+            let numbers = if diff.is_renumbered { ", shown with our numbers" } else { "" };
+            format!("{removed} only in ours (−), {added} only in llc's (+){numbers}.{cut}{remark}")
         }
         (_, false) => format!("{removed} removed, {added} added.{cut}"),
     }
 }
 
-fn line(line: &DiffLine) -> Html {
-    let (class, sign) = match line.kind {
-        LineKind::Same => ("row diff", " "),
-        LineKind::Removed => ("row diff removed", "−"),
-        LineKind::Added => ("row diff added", "+"),
-        LineKind::Gap => ("row diff gap", "⋯"),
+fn signed(line: &DiffLine) -> String {
+    let sign = match line.kind {
+        LineKind::Same => " ",
+        LineKind::Removed => "−",
+        LineKind::Added => "+",
+        LineKind::Gap => "⋯",
     };
-    text("div", class, format!("{sign} {}", line.text))
+    format!("{sign} {}", line.text)
+}
+
+fn line(line: &DiffLine) -> Html {
+    let class = match line.kind {
+        LineKind::Same => "row diff",
+        LineKind::Removed => "row diff removed",
+        LineKind::Added => "row diff added",
+        LineKind::Gap => "row diff gap",
+    };
+    text("div", class, signed(line))
 }

@@ -1,4 +1,4 @@
-//! Saves any pane as a picture.
+//! Saves what a pane shows as a picture.
 
 use gloo::utils::document;
 use lanescope_protocol::Pane;
@@ -6,13 +6,18 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 use yew::prelude::*;
 
+use super::changes;
 use crate::screen::Screen;
-use crate::{image, picture};
+use crate::{drawing, image, picture};
 use lanescope_model::Notice;
 use lanescope_model::layout::PANES;
 
+const PROSE_COLUMNS: usize = 120;
+const DIFF_COLUMNS: usize = 200;
+
 pub fn buttons(screen: &Screen, pane: Pane) -> Html {
-    if matches!(pane, Pane::Guide | Pane::Options) {
+    // Of the source and the list of steps, the page holds only the lines near the screen.
+    if matches!(pane, Pane::Source | Pane::Log | Pane::Guide | Pane::Options) {
         return Html::default();
     }
     let button = |format: &'static str| {
@@ -27,44 +32,34 @@ fn export(screen: &Screen, pane: Pane, format: &str) {
     let view = PANES[pane as usize].name;
     let name = format!("{}-{view}.{}", screen.model.file_stem(), format.to_ascii_lowercase());
     let Some(section) = document().get_element_by_id(&format!("pane-{view}")) else { return };
-    if pane.picture().is_some() {
-        picture::export(&section, &name);
-    } else if let Some(svg) = text_as_svg(&section) {
-        save(screen, name, svg);
-    }
-}
-
-pub fn save(screen: &Screen, name: String, svg: String) {
     screen.spawn(async move |screen| {
-        if image::save(&svg, &name).await.is_err() {
-            screen.tell(Notice::Passing("The picture could not be saved.".to_owned()));
-        }
+        let svg = match pane {
+            _ if pane.picture().is_some() => pictures(&screen, &section).await,
+            Pane::Changes => {
+                changes::lines(&screen).await.map(|lines| drawing::of_lines(&lines, DIFF_COLUMNS))
+            }
+            _ => prose(&section),
+        };
+        let words = match svg {
+            None => "This pane shows nothing to save.",
+            Some(svg) if image::save(&svg, &name).await.is_err() => "The picture could not be saved.",
+            Some(_) => return,
+        };
+        screen.tell(Notice::Passing(words.to_owned()));
     });
 }
 
-/// The lines that the pane holds, which in a long one are those near the screen.
-fn text_as_svg(pane: &Element) -> Option<String> {
-    const MOST_COLUMNS: usize = 120;
-    let holder = pane.query_selector(".cm-content, .scroller").ok()??;
-    let rows = holder.query_selector_all(".cm-line, .row").ok()?;
-    let row = |index| Some(rows.get(index)?.dyn_into::<HtmlElement>().ok()?.inner_text().replace('\n', "  "));
-    let words = match rows.length() {
-        0 => holder.unchecked_into::<HtmlElement>().inner_text(),
-        count => (0..count).filter_map(row).collect::<Vec<_>>().join("\n"),
-    };
-    let lines: Vec<Vec<char>> =
-        words.lines().map(|line| line.chars().filter(|c| !c.is_control()).collect()).collect();
-    let lines: Vec<&[char]> = lines
-        .iter()
-        .flat_map(|line| line.chunks(MOST_COLUMNS).chain(line.is_empty().then_some(&[][..])))
-        .collect();
-    let (width, height) = (24 + 73 * lines.iter().map(|line| line.len()).max()? / 10, 16 + 18 * lines.len());
-    let mut svg = format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" width="{width}" height="{height}"><rect class="paper" width="{width}" height="{height}"/>"#
-    );
-    for (index, line) in lines.into_iter().enumerate() {
-        let escaped = String::from_iter(line).replace('&', "&amp;").replace('<', "&lt;");
-        svg += &format!(r#"<text class="line-of-text" x="12" y="{}">{escaped}</text>"#, 21 + 18 * index);
+async fn pictures(screen: &Screen, pane: &Element) -> Option<String> {
+    let mut files = Vec::new();
+    for draw in picture::export(pane) {
+        let note = |words: String| drawing::of_lines(&[("", words)], PROSE_COLUMNS);
+        let scene = screen.engine.ask(draw).await.ok()?;
+        files.push(scene.file.unwrap_or_else(|| note(scene.note)));
     }
-    Some(svg + "</svg>")
+    (!files.is_empty()).then(|| drawing::side_by_side(&files))
+}
+
+fn prose(pane: &Element) -> Option<String> {
+    let words = pane.query_selector(".scroller").ok()??.unchecked_into::<HtmlElement>().inner_text();
+    Some(drawing::of_lines(&Vec::from_iter(words.lines().map(|line| ("", line.to_owned()))), PROSE_COLUMNS))
 }

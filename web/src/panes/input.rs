@@ -31,6 +31,7 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
         let class = if problem.is_error { "bad" } else { "" };
         at_line(screen, class, problem.line, problem.column, &problem.cause)
     });
+    let repairs = reading.repairs.iter().map(|repair| at_line(screen, "", repair.line, 1, &repair.text));
     let stages =
         run.tracks.iter().take(1).flat_map(|track| track.stages.iter().map(|content| stage(screen, content)));
     element(
@@ -51,10 +52,11 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
                 "Processor",
                 (!cpu_reason.is_empty()).then(|| element("li", "", [prose(cpu_reason)])).into_iter(),
             ),
-            section(
-                "Repairs",
-                reading.repairs.iter().map(|repair| at_line(screen, "", repair.line, 1, &repair.text)),
-            ),
+            if reading.repairs.is_empty() {
+                Html::default()
+            } else {
+                element("div", "repairs", [section("Repairs", repairs)])
+            },
             section(
                 "For LLVM's own machine code, run one of these and paste its output over the source",
                 reading.llc_commands.iter().map(|line| command(screen, line)),
@@ -76,8 +78,7 @@ fn offered_bugs(screen: &Screen, bugs: &[Bug]) -> Html {
         return Html::default();
     }
     let names: Vec<String> = bugs.iter().map(|bug| format!("`{}`", bug.name())).collect();
-    let given = screen.model.document.setup.flags.clone();
-    let with_bugs = bugs.iter().fold(given, |flags, &bug| flags::with_bug(&flags, bug, true));
+    let with_bugs = flags::with_bugs(&screen.model.document.setup.flags, bugs);
     let words = format!("This test shows its failure only with the bug {} switched on.", names.join(" and "));
     let switch_on = button("primary", "Switch it on".into(), screen.on(Action::SetFlags(with_bugs)));
     [element("p", "", [prose(&words)]), element("div", "actions", [switch_on])].into_iter().collect()

@@ -1,4 +1,4 @@
-//! Every step in one list, with a filter by outcome.
+//! Every step in one list, with a filter by outcome and by what a step touches.
 
 use lanescope_core::timeline::Filter;
 use lanescope_protocol::{ListSteps, Outcome, Side};
@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
-use crate::widgets::{FIRST_ROWS, Rows, element, number, outcome, text, toggle};
+use crate::widgets::{FIRST_ROWS, Rows, element, excerpt, number, outcome, text, toggle};
 use lanescope_model::Action;
 
 #[component]
@@ -39,12 +39,21 @@ pub fn Log(ScreenProps { screen }: &ScreenProps) -> Html {
     let chips = track.outcomes.iter().map(|(name, count)| chip(screen, name, *count));
     html! {
         <>
-            { element("div", "chips", chips) }
+            { element("div", "chips", touching(screen).into_iter().chain(chips)) }
             <Rows label="Steps" total={listed.total} held={listed.first..listed.first + listed.rows.len()} reveal={(listed.current, asked.frame.step)} {on_miss}>
                 { (*rows).clone() }
             </Rows>
         </>
     }
+}
+
+fn touching(screen: &Screen) -> Option<Html> {
+    let filter = &screen.model.document.look.filter;
+    let shown = filter.touching.as_ref().or(screen.selected().and_then(|it| it.touching.as_ref()))?;
+    let touching = filter.touching.is_none().then(|| shown.clone());
+    let label = format!("Touching {}", excerpt(&shown.name)).into();
+    let set = screen.on(Action::SetFilter(Filter { touching, ..filter.clone() }));
+    Some(toggle("chip", label, filter.touching.is_some(), set))
 }
 
 fn chip(screen: &Screen, name: &String, count: usize) -> Html {

@@ -89,17 +89,28 @@ fn option(screen: &Screen, option: &PassOption) -> Html {
     element("div", "option", [control, element("p", "muted", [prose(&option.help)])])
 }
 
-/// A slider for each kind of branch would crowd the pane; the others are among the options.
+/// One slider for all the kinds of branch that the function has. Each has its own field among the options.
 pub fn branch_bits(screen: &Screen) -> Html {
-    let mut options = screen.model.run.iter().flat_map(|run| &run.choices.options);
-    let Some(option) = options.find(|option| option.name.ends_with("-bits")) else { return Html::default() };
-    let value = value(screen, option);
-    let oninput = setter(screen, option)
-        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value());
+    fn ranges(screen: &Screen) -> impl Iterator<Item = &PassOption> {
+        screen.model.run.iter().flat_map(|run| &run.choices.options).filter(|option| option.is_branch_range)
+    }
+    let widest = |bits: &dyn Fn(&PassOption) -> String| {
+        ranges(screen).filter_map(|range| bits(range).parse::<u32>().ok()).max().map(|bits| bits.to_string())
+    };
+    let Some(max) = widest(&|range| range.default.clone()) else { return Html::default() };
+    let value = widest(&|range| value(screen, range)).unwrap_or_else(|| max.clone());
+    let oninput = screen.call(|screen, event: InputEvent| {
+        let bits = event.target_unchecked_into::<HtmlInputElement>().value_as_number() as u32;
+        let given = &screen.model.document.setup.flags;
+        screen.act(Action::SetFlags(flags::with_branch_bits(given, ranges(screen), bits)));
+    });
+    // Whoever has dragged it expects the arrows to step again.
+    let onpointerup = |event: PointerEvent| drop(event.target_unchecked_into::<HtmlInputElement>().blur());
+    let names: Vec<String> = ranges(screen).map(|range| format!("-{}", range.name)).collect();
     html! {
-        <label class="slider" title={format!("-{}: {}", option.name, option.help)}>
+        <label class="slider" title={format!("Sets {}", names.join(", "))}>
             { "Branch bits" }
-            <input type="range" aria-label="Branch bits" min="3" max={option.default.clone()} value={value.clone()} {oninput} />
+            <input type="range" aria-label="Branch bits" min="3" {max} value={value.clone()} {oninput} {onpointerup} />
             { text("span", "number", value) }
         </label>
     }

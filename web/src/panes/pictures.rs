@@ -3,7 +3,6 @@
 use lanescope_protocol::{Frame, Pane, Side};
 use yew::prelude::*;
 
-use super::export;
 use crate::commands;
 use crate::picture::{self, PaneProps};
 use crate::screen::Screen;
@@ -29,7 +28,6 @@ fn one_side(screen: &Screen, pane: Pane, side: Side) -> Option<Html> {
         selection: model.document.look.selection,
         on_select: screen.with(Action::Select),
         on_why: screen.call(commands::why),
-        on_export: screen.call(|screen, (name, svg)| export::save(screen, name, svg)),
         saved: screen.saved.clone(),
     };
     let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));

@@ -127,6 +127,7 @@ fn selection(screen: &Screen, selected: &Selected) -> Html {
     let touching = [
         commands::PREVIOUS_TOUCHING.button(screen, "", "Earlier step"),
         commands::NEXT_TOUCHING.button(screen, "", "Later step"),
+        commands::ONLY_TOUCHING.button(screen, "", "Its steps"),
     ];
     let buttons =
         why.into_iter().chain(touching).chain(selected.offers.iter().map(|choice| offer(screen, choice)));

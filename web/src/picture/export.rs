@@ -1,11 +1,12 @@
-//! Has the worker draw a pane's picture as one SVG document.
+//! What the worker must be asked, to draw a pane's pictures as SVG documents.
+
+use std::cell::RefCell;
 
 use gloo::events::EventListener;
 use lanescope_core::view::{Aim, Request};
 use lanescope_protocol::Draw;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{CustomEvent, CustomEventInit, Element};
+use web_sys::{Element, Event};
 use yew::prelude::*;
 
 use super::Controls;
@@ -13,12 +14,17 @@ use super::stage::element;
 
 const EVENT: &str = "picture-export";
 
-/// The picture inside `pane` hands `name` and its SVG to its `on_export`.
-pub fn export(pane: &Element, name: &str) {
-    let Ok(Some(picture)) = pane.query_selector(".picture") else { return };
-    let init = CustomEventInit::new();
-    init.set_detail(&name.into());
-    picture.dispatch_event(&CustomEvent::new_with_event_init_dict(EVENT, &init).unwrap_throw()).ok();
+thread_local! {
+    static QUESTIONS: RefCell<Vec<Draw>> = RefCell::default();
+}
+
+/// One question for each picture inside `pane`. Only a picture knows its size and where it has scrolled to.
+pub fn export(pane: &Element) -> Vec<Draw> {
+    let pictures = pane.query_selector_all(".picture").unwrap_throw();
+    for picture in (0..pictures.length()).filter_map(|at| pictures.get(at)) {
+        picture.dispatch_event(&Event::new(EVENT).unwrap_throw()).ok();
+    }
+    QUESTIONS.take()
 }
 
 #[hook]
@@ -26,16 +32,10 @@ pub(super) fn use_export(controls: &Controls, root: &NodeRef) {
     let root = root.clone();
     use_effect_with(controls.clone(), move |controls| {
         let controls = controls.clone();
-        let listener = EventListener::new(&element(&root), EVENT, move |event| {
-            let name = event.unchecked_ref::<CustomEvent>().detail().as_string().unwrap_or_default();
+        let listener = EventListener::new(&element(&root), EVENT, move |_| {
             let Some(request) = controls.request(Aim::Stay) else { return };
             let draw = Draw { frame: controls.pane.frame, request: Request { export: true, ..request } };
-            let (answer, on_export) = (controls.pane.engine.ask(draw), controls.pane.on_export.clone());
-            spawn_local(async move {
-                if let Some(svg) = answer.await.ok().and_then(|scene| scene.file) {
-                    on_export.emit((name, svg));
-                }
-            });
+            QUESTIONS.with_borrow_mut(|questions| questions.push(draw));
         });
         move || drop(listener)
     });

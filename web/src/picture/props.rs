@@ -20,8 +20,6 @@ pub struct PaneProps {
     pub on_select: Callback<Selection>,
     /// Goes to the decision on what was double-clicked.
     pub on_why: Callback<Selection>,
-    /// Gets the name of a file, and the SVG to save in it.
-    pub on_export: Callback<(String, String)>,
     pub saved: SavedHandle,
 }
 

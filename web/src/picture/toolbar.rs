@@ -1,6 +1,9 @@
 //! The buttons above a picture.
 
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::document;
 use lanescope_core::view::{Aim, Command, Picture, ViewState};
+use wasm_bindgen::JsCast;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -16,6 +19,20 @@ pub(super) struct Props {
 #[component]
 pub(super) fn Toolbar(Props { controls, commands }: &Props) -> Html {
     let is_key_open = use_state(|| false);
+    let close_key = is_key_open.setter();
+    use_effect_with(*is_key_open, move |&is_open| {
+        let on_key = move |event: &Event| {
+            if event.unchecked_ref::<KeyboardEvent>().key() == "Escape" {
+                // So that the selection stays.
+                event.prevent_default();
+                close_key.set(false);
+            }
+        };
+        let options = EventListenerOptions::enable_prevent_default();
+        let listener =
+            is_open.then(|| EventListener::new_with_options(&document(), "keydown", options, on_key));
+        move || drop(listener)
+    });
     let button = |label: &str, title: String, press: Box<dyn Fn(&Controls)>| {
         let controls = controls.clone();
         let spoken = (label.chars().count() == 1).then(|| title.clone());

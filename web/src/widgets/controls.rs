@@ -61,8 +61,14 @@ pub fn Field(props: &FieldProps) -> Html {
     use_effect_with(props.value.clone(), move |value| {
         input.cast::<HtmlInputElement>().iter().for_each(|input| input.set_value(value));
     });
-    let onchange =
-        props.on_change.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().value());
+    let value = props.value.clone();
+    let onchange = props.on_change.reform(move |event: Event| {
+        // If what was typed is not taken, no render will put the value back.
+        let input = event.target_unchecked_into::<HtmlInputElement>();
+        let typed = input.value();
+        input.set_value(&value);
+        typed
+    });
     let onkeydown = |event: KeyboardEvent| {
         if matches!(&*event.key(), "Enter" | "Escape") {
             event.target_unchecked_into::<HtmlInputElement>().blur().ok();

@@ -85,6 +85,11 @@ pub fn verdict(verdict: Verdict) -> Html {
     )
 }
 
+/// As much of an instruction as fits in a chip.
+pub fn excerpt(text: &str) -> String {
+    text.char_indices().nth(24).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// `12,345`.
 pub fn number(value: usize) -> String {
     match value {

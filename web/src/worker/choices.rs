@@ -1,7 +1,7 @@
 //! The completed flags, with the other values that the page's controls offer.
 
 use lanescope_core::mir::{Function, Reading};
-use lanescope_core::pass::{self, PassKind, rewriter};
+use lanescope_core::pass::{self, PassKind, relax, rewriter};
 use lanescope_core::paste::Form;
 use lanescope_core::target::known_triples;
 use lanescope_core::timeline::{FlagError, Flags, Input, Task, Timeline};
@@ -27,6 +27,11 @@ pub fn of(input: &Input, timeline: Option<&Timeline>) -> Choices {
         if all_options.iter().all(|known| known.name != option.name) {
             all_options.push(option);
         }
+    }
+    let stages = timeline.iter().flat_map(|timeline| timeline.stages());
+    let relaxed = stages.filter(|stage| stage.name == relax::KIND.name).filter_map(|it| it.input().machine());
+    for range in relaxed.flat_map(relax::options_for) {
+        all_options.iter_mut().for_each(|option| option.is_branch_range |= option.name == range.name);
     }
     Choices {
         triple: choice(&flags.target.triple, known_triples()),
@@ -105,5 +110,6 @@ fn options(kind: &'static PassKind, flags: &Flags) -> impl Iterator<Item = PassO
         help: option.help.to_owned(),
         default: option.default.to_owned(),
         value: flags.settings.options.get(option.name).map_or(option.default, String::as_str).to_owned(),
+        is_branch_range: false,
     })
 }

@@ -2,7 +2,7 @@
 
 use lanescope_core::bug::Bug;
 use lanescope_core::reduce::{self, Reducer};
-use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding, Timeline};
+use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding};
 use lanescope_protocol::{Keep, Reduce, Reduced};
 
 use crate::session::{SLICE_MS, Session, no_function};
@@ -33,24 +33,27 @@ impl Session {
     pub fn reduce(&mut self, asked: Reduce) -> Answer<Reduced> {
         let mut reducer = match self.jobs.reducer.take().filter(|(earlier, _)| *earlier == asked) {
             Some((_, reducer)) => reducer,
-            None => Box::new(start_reducer(self.first()?, &asked)?),
+            None => Box::new(self.start_reducer(&asked)?),
         };
         let end = now() + SLICE_MS;
         while !reducer.step() && now() < end {}
         let (text, flags) = (reducer.best().as_str().into(), reducer.flags().to_string());
-        let progress = reducer.progress();
+        let (progress, is_ir, step) = (reducer.progress(), reducer.is_ir(), reducer.failing_step());
         self.jobs.reducer = Some((asked, reducer));
-        Ok(Reduced { progress, text, flags })
+        Ok(Reduced { progress, text, is_ir, flags, step })
     }
-}
 
-fn start_reducer(timeline: &Timeline, asked: &Reduce) -> Answer<Reducer<'static>> {
-    let function = timeline.input().machine().ok_or("Only machine code can be reduced, not IR.")?;
-    let goal = match asked.keep {
-        Keep::Fault => reduce::Goal::Fault,
-        Keep::Difference => reduce::Goal::Difference(asked.other_bugs.clone()),
-        Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
-    };
-    Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal)
+    fn start_reducer(&self, asked: &Reduce) -> Answer<Reducer<'static>> {
+        let goal = match asked.keep {
+            Keep::Fault => reduce::Goal::Fault,
+            Keep::Difference => reduce::Goal::Difference(asked.other_bugs.clone()),
+            Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
+        };
+        let timeline = self.timelines.first().ok_or_else(no_function)?;
+        match timeline.input().machine() {
+            Some(function) => Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal),
+            None => Reducer::of_input(&self.input, self.function..self.function + 1, &goal),
+        }
         .map_err(|error| format!("Sorry, {error}."))
+    }
 }

@@ -5,7 +5,6 @@ mod compile;
 mod export;
 mod fetch;
 mod jobs;
-mod names;
 mod opening;
 mod outline;
 mod reading;
@@ -16,6 +15,7 @@ mod text;
 
 use gloo::events::EventListener;
 use js_sys::Array;
+use lanescope_core::timeline::Query;
 use lanescope_protocol::{
     Check, Draw, Inspect, Question, Reply, Request, TryBug, Why, pack, to_object, unpack,
 };
@@ -56,9 +56,12 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
         Request::Locate(asked) => {
             reply(asked, |asked| Ok(steps::locate(sessions.at(asked.frame)?, asked.line)))
         }
-        Request::Find(asked) => reply(asked, |asked| {
-            Ok(sessions.timeline(asked.frame)?.find(asked.frame.step, asked.direction, &asked.filter))
-        }),
+        Request::Find(asked) => {
+            reply(asked, |asked| Ok(steps::find(sessions.timeline(asked.frame)?, &asked)))
+        }
+        Request::LookUp(asked) => {
+            reply(asked, |asked| Ok(sessions.at(asked.frame)?.look_up(&Query::new(&asked.words), asked.most)))
+        }
         Request::Why(asked) => reply(asked, |Why(Inspect { frame, selection })| {
             Ok(sessions.at(frame)?.why_selected(selection.reg, selection.inst))
         }),

@@ -8,6 +8,7 @@ pub fn track(timeline: &Timeline) -> Track {
         flags: timeline.flags().to_string(),
         bugs: timeline.flags().settings.bugs.iter().collect(),
         last_step: timeline.last_step(),
+        ir_steps: timeline.ir_steps(),
         stages: Vec::new(),
         outcomes: Vec::new(),
         has_locations: crate::compile::has_locations(timeline),

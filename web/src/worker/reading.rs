@@ -17,6 +17,7 @@ pub fn describe(input: &Input, function: usize, tables: Option<String>) -> Readi
         item: item.to_owned(),
         functions: input.labels(),
         function,
+        line: first_line(input, function),
         problems: problems(input),
         repairs: repairs(document),
         offered_bugs: offer.iter().flat_map(|offer| offer.bugs.iter()).collect(),
@@ -24,6 +25,12 @@ pub fn describe(input: &Input, function: usize, tables: Option<String>) -> Readi
         llc_commands: if document.form == Form::Ir { llc_commands(input) } else { Vec::new() },
         tables,
     }
+}
+
+fn first_line(Input { document, ir, .. }: &Input, function: usize) -> Option<u32> {
+    let machine = document.module.functions.get(function);
+    let line = machine.and_then(|code| code.insts.values().map(|inst| inst.line).find(|&line| line > 0));
+    line.or_else(|| Some(ir.functions.get(function)?.header.line))
 }
 
 fn items(Input { document, ir, .. }: &Input) -> (usize, &'static str) {

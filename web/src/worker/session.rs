@@ -4,13 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lanescope_core::mir::Severity;
-use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline};
+use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline, names};
 use lanescope_core::view;
 use lanescope_protocol::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
 
 use crate::jobs::Jobs;
 use crate::tables::Fetched;
-use crate::{Answer, choices, input_of, names, now, outline, reading, steps, string_of, tables};
+use crate::{Answer, choices, input_of, now, outline, reading, steps, string_of, tables};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 pub const SLICE_MS: f64 = 200.0;
@@ -214,7 +214,8 @@ impl Session {
                 .select
                 .as_ref()
                 .zip(first)
-                .and_then(|(name, first)| names::find(first.input().code(), name)),
+                .and_then(|(name, first)| names::find(first.input().code(), name))
+                .map(Into::into),
         }
     }
 }

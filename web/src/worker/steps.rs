@@ -1,12 +1,14 @@
 //! Answers about steps and the selection. Each takes a timeline that is on the step asked about.
 
-use lanescope_core::mir::{Inst, Reg};
+use lanescope_core::mir::Inst;
 use lanescope_core::pass::Summary;
-use lanescope_core::timeline::{HandSplit, Stage, State, Timeline};
+use lanescope_core::timeline::{Entity, Filter, HandSplit, Stage, Timeline, Touching, names};
 use lanescope_core::view::{Picture, Selection};
-use lanescope_protocol::{Bucket, ListSteps, Offer, Outcome, Selected, Step, StepHistogram, StepRows};
+use lanescope_protocol::{
+    Among, Bucket, Find, ListSteps, Offer, Outcome, Selected, Step, StepHistogram, StepRows,
+};
 
-use crate::{compile, names};
+use crate::compile;
 
 pub fn describe(timeline: &Timeline, pictures: Vec<Picture>) -> Step {
     let summary = timeline.summary();
@@ -14,12 +16,17 @@ pub fn describe(timeline: &Timeline, pictures: Vec<Picture>) -> Step {
         outcome: summary.map(outcome),
         explanation: timeline.explanation().clone(),
         line: summary
-            .and_then(|summary| timeline.before().line_of(summary.inst?))
+            .and_then(|summary| line_of(timeline, summary.inst?))
             .or_else(|| compile::dump_line(timeline)),
         pictures,
         refused_copy: summary.and_then(|summary| refused_copy(timeline, summary)),
         offers: other_orders(timeline).into_iter().chain(undo_splits(timeline)).collect(),
     }
+}
+
+/// What selection makes is not there before its step.
+fn line_of(timeline: &Timeline, inst: Inst) -> Option<u32> {
+    timeline.before().line_of(inst).or_else(|| timeline.after().line_of(inst))
 }
 
 /// The nodes that the scheduler could choose from, if it had a choice.
@@ -61,13 +68,37 @@ pub fn inspect(timeline: &Timeline, selection: &Selection) -> Selected {
         selection.inst.and_then(|inst| names::inst(code, inst)),
     ];
     let why = timeline.why_selected(selection.reg, selection.inst);
+    let name = reg.clone().or_else(|| words[3].clone()).or_else(|| words[2].clone());
     Selected {
+        touching: entity(timeline, timeline.step(), selection)
+            .zip(name)
+            .map(|(entity, name)| Touching { entity, name }),
         label: words.into_iter().flatten().collect::<Vec<_>>().join(" · "),
         line: selection.inst.and_then(|inst| timeline.after().line_of(inst)),
         location: selection.inst.and_then(|inst| compile::location(timeline, inst)),
         why: why.and_then(|step| Some((step, outcome(timeline.summary_of(step)?)))),
         offers: Vec::from_iter(reg.and_then(|reg| split_here(timeline, selection, &reg))),
     }
+}
+
+/// The register, or else the instruction, or else the block that is selected at `step`.
+fn entity(timeline: &Timeline, step: usize, selection: &Selection) -> Option<Entity> {
+    let is_ir = step < timeline.ir_steps();
+    let inst = selection.inst.map(if is_ir { Entity::IrInst } else { Entity::Inst });
+    let block = selection.block.map(if is_ir { Entity::IrBlock } else { Entity::Block });
+    selection.reg.map(Entity::Reg).or(inst).or(block)
+}
+
+pub fn find(timeline: &Timeline, &Find { frame, direction, ref among, count }: &Find) -> Option<usize> {
+    let filter = match among {
+        Among::Passing(filter) => filter.clone(),
+        Among::Touching(selection) => {
+            let entity = entity(timeline, frame.step, selection)?;
+            Filter { touching: Some(Touching { entity, name: String::new() }), ..Filter::default() }
+        }
+    };
+    let next = |&step: &usize| timeline.find(step, direction, &filter);
+    std::iter::successors(next(&frame.step), next).take(count).last()
 }
 
 fn split_here(timeline: &Timeline, selection: &Selection, name: &str) -> Option<Offer> {
@@ -106,27 +137,10 @@ pub fn list(timeline: &Timeline, asked: &ListSteps) -> StepRows {
     let steps: Vec<usize> = timeline.matching(&asked.filter).collect();
     let row = |&step: &usize| {
         let summary = &timeline.log()[step - 1];
-        (step, outcome(summary), subject(timeline, step, summary).unwrap_or_default())
+        (step, outcome(summary), timeline.subject_of(step).unwrap_or_default())
     };
     let current = steps.partition_point(|&step| step < asked.frame.step);
     let first = asked.first.unwrap_or(current.saturating_sub(asked.count / 2));
     let rows = steps.iter().skip(first).take(asked.count).map(row).collect();
     StepRows { total: steps.len(), current, first, rows }
-}
-
-/// What the step is about, as it stood when its pass began, or for something new, when it ended.
-fn subject(timeline: &Timeline, step: usize, summary: &Summary) -> Option<String> {
-    let stage = &timeline.stages()[timeline.stage_of(step)?];
-    let codes = || [Some(stage.input()), stage.output()].into_iter().flatten().map(State::code);
-    let inst = || codes().find_map(|code| names::inst(code, summary.inst?));
-    let reg = || codes().find_map(|code| names::reg(code, summary.regs[0]));
-    let block = || codes().find_map(|code| names::block(code, summary.block?));
-    // The allocator decides on a register, and its def says little.
-    let is_turn = stage.start().pass().allocation().is_some() && summary.regs[0].vreg().is_some();
-    let turn =
-        is_turn.then(reg).flatten().map(|reg| match names::reg(stage.input().code(), summary.regs[1]) {
-            Some(home) if summary.regs[1] != Reg::NONE => format!("{reg} → {home}"),
-            _ => reg,
-        });
-    turn.or_else(inst).or_else(reg).or_else(block).or_else(|| Some(stage.title().to_owned()))
 }

@@ -8,6 +8,7 @@ use super::{Checking, Fault, Flags, Report, State, Task, Timeline};
 use crate::analysis::live::LiveIntervals;
 use crate::bug::{Bug, Bugs};
 use crate::pass::Code;
+use crate::pass::amdgpu::select::SCHEDULE_ORDER;
 
 impl Timeline {
     /// The first step at which two finished runs decide otherwise, or leave other code or intervals.
@@ -74,7 +75,10 @@ pub struct BugTrial {
 
 impl BugTrial {
     pub fn new(code: Code, flags: &Flags) -> BugTrial {
-        let fix = checked(code, flags, Bugs::default());
+        // It names the nodes of a DAG that a switch may change.
+        let mut flags = flags.clone();
+        flags.settings.options.remove(SCHEDULE_ORDER.name);
+        let fix = checked(code, &flags, Bugs::default());
         BugTrial { fix_output: whole_output(&fix), fix }
     }
 

@@ -17,8 +17,11 @@ mod hand_splits;
 mod inherited;
 mod input;
 mod log;
+mod lookup;
 mod name;
+pub mod names;
 mod origin;
+mod outlook;
 mod placement;
 mod plan;
 mod processor;
@@ -28,8 +31,10 @@ mod search;
 mod seek;
 mod state;
 mod totals;
+mod trail;
 mod verdict;
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -42,11 +47,13 @@ pub use export::Test;
 pub use flags::{Boundary, FlagError, Flags, Refusal, Task};
 pub use hand_splits::HandSplit;
 pub use input::Input;
+pub use lookup::{Hit, Place, Query};
 pub use name::{Found, StepName};
 pub use run::{Report, run};
-pub use search::{Direction, Filter};
+pub use search::{Direction, Filter, Touching};
 pub use state::State;
 pub use totals::Totals;
+pub use trail::Entity;
 pub use verdict::Verdict;
 
 use crate::pass::{Code, Failure, Outcome, PassKind, Summary};
@@ -72,6 +79,8 @@ pub struct Timeline {
     checks: checks::Progress,
     /// `None` unless the steps are those of a log.
     logged: Option<dumps::Logged>,
+    /// The latest first.
+    trails: RefCell<Vec<trail::Trail>>,
 }
 
 /// One pass of the pipeline that has begun.
@@ -133,6 +142,7 @@ impl Timeline {
             checkpoints: checkpoints::Checkpoints::default(),
             cursor: seek::Cursor::on_input(&input),
             checks: checks::Progress::default(),
+            trails: RefCell::default(),
             input,
         }
     }

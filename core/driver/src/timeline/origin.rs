@@ -1,7 +1,7 @@
 //! Where an instruction came from, and where "Why?" leads.
 
 use super::flags::COALESCER;
-use super::{Filter, State, Timeline};
+use super::{State, Timeline};
 use crate::explain::{Line, Part};
 use crate::mir::{Inst, Reg, print};
 use crate::tables::Opcode;
@@ -9,6 +9,9 @@ use crate::tables::Opcode;
 impl Timeline {
     /// Where "Why?" leads from the current step, for a register, an instruction, or a register at one.
     pub fn why_selected(&self, reg: Option<Reg>, inst: Option<Inst>) -> Option<usize> {
+        if self.after().machine().is_none() {
+            return self.decisions_on(inst?, true).next_back();
+        }
         self.why_ends_differ(inst).or_else(|| self.why_placed(reg, inst)).or_else(|| self.why(inst?))
     }
 
@@ -20,7 +23,6 @@ impl Timeline {
 
     /// The step that added `inst` to machine code, or made a copy of it in place.
     pub fn origin_of(&self, inst: Inst) -> Option<usize> {
-        let filter = Filter { inst: Some(inst), ..Filter::default() };
         let makes_a_copy = |&step: &usize| {
             let stage = self.stage_of(step).map(|stage| &self.stages[stage]);
             let is_copy = |state: &State| Some(state.machine()?.insts.get(inst)?.opcode == Opcode::COPY);
@@ -28,7 +30,7 @@ impl Timeline {
                 is_copy(stage.input()) == Some(false) && stage.output().and_then(is_copy) == Some(true)
             })
         };
-        self.birth_of(inst).or_else(|| self.matching(&filter).find(makes_a_copy))
+        self.birth_of(inst).or_else(|| self.decisions_on(inst, false).find(makes_a_copy))
     }
 
     pub(crate) fn birth_of(&self, inst: Inst) -> Option<usize> {

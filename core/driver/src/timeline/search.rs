@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Timeline;
-use crate::mir::{Block, Inst, Reg};
-use crate::pass::Summary;
+use super::{Entity, Timeline};
+use crate::mir::Inst;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Direction {
@@ -19,44 +18,54 @@ pub struct Filter {
     pub changes_code: bool,
     /// Any of these, by name.
     pub outcomes: Vec<String>,
-    pub reg: Option<Reg>,
-    pub block: Option<Block>,
-    pub inst: Option<Inst>,
+    pub touching: Option<Touching>,
 }
 
-impl Filter {
-    pub fn accepts(&self, step: &Summary) -> bool {
-        (!self.changes_code || step.outcome.changes_code)
-            && self.reg.is_none_or(|reg| step.regs.contains(&reg))
-            && self.block.is_none_or(|block| step.block == Some(block))
-            && self.inst.is_none_or(|inst| step.inst == Some(inst))
-            && (self.outcomes.is_empty() || self.outcomes.iter().any(|name| name == step.outcome.name))
-    }
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Touching {
+    pub entity: Entity,
+    /// What it was called when the user chose it.
+    pub name: String,
 }
 
 impl Timeline {
     /// The numbers of the steps that pass `filter`, in order.
     pub fn matching(&self, filter: &Filter) -> impl DoubleEndedIterator<Item = usize> {
-        (1..=self.last_step()).filter(|&step| filter.accepts(&self.log[step - 1]))
+        (1..=self.last_step()).filter(self.test_for(filter))
     }
 
     /// The nearest step beyond `from` that passes `filter`.
     pub fn find(&self, from: usize, direction: Direction, filter: &Filter) -> Option<usize> {
-        let accepted = |step: &usize| filter.accepts(&self.log[step - 1]);
-        let end = self.last_step() + 1;
+        let (passes, end) = (self.test_for(filter), self.last_step() + 1);
         match direction {
-            Direction::Forwards => (from.saturating_add(1)..end).find(accepted),
-            Direction::Backwards => (1..from.min(end)).rfind(accepted),
+            Direction::Forwards => (from.saturating_add(1)..end).find(passes),
+            Direction::Backwards => (1..from.min(end)).rfind(passes),
         }
     }
 
-    /// The step that says why `inst` ended as it did. For a copy that outlived the coalescer, that is
-    /// the coalescer's last word on it, whatever later passes did.
+    fn test_for(&self, filter: &Filter) -> impl Fn(&usize) -> bool {
+        let trail = filter.touching.as_ref().map(|touching| self.steps_touching(touching.entity));
+        move |step| {
+            let outcome = self.log[step - 1].outcome;
+            (!filter.changes_code || outcome.changes_code)
+                && (filter.outcomes.is_empty() || filter.outcomes.iter().any(|name| name == outcome.name))
+                && trail.as_ref().is_none_or(|trail| trail.binary_search(step).is_ok())
+        }
+    }
+
+    /// The steps whose subject is `inst`, of IR or of machine code.
+    pub(super) fn decisions_on(&self, inst: Inst, is_ir: bool) -> impl DoubleEndedIterator<Item = usize> {
+        (1..=self.last_step())
+            .filter(move |&step| self.log[step - 1].inst == Some(inst) && self.is_about_ir(step) == is_ir)
+    }
+
+    /// The step that says why the machine instruction `inst` ended as it did. For a copy that outlived the
+    /// coalescer, that is the coalescer's last word on it, whatever later passes did.
     pub fn last_decision_on(&self, inst: Inst) -> Option<usize> {
-        let filter = Filter { inst: Some(inst), ..Filter::default() };
         let by_coalescer = |&step: &usize| {
             self.stage_of(step).is_some_and(|stage| self.stages[stage].name == super::flags::COALESCER)
         };
-        self.matching(&filter).rfind(by_coalescer).or_else(|| self.matching(&filter).next_back())
+        let decisions = || self.decisions_on(inst, false);
+        decisions().rfind(by_coalescer).or_else(|| decisions().next_back())
     }
 }

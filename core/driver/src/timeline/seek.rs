@@ -68,6 +68,7 @@ impl Timeline {
         self.cursor.explanation.get_or_init(|| match self.decision() {
             Some(decision) => {
                 let mut explanation = explain(decision, self.before().pass(), self.after().pass());
+                explanation.parts.extend(self.refusal_part());
                 explanation.parts.extend(self.origin_part().or_else(|| self.queue_part()));
                 explanation
             }
@@ -76,7 +77,10 @@ impl Timeline {
             {
                 self.explain_dump(stage)
             }
-            None => Explanation { headline: self.headline_without_decision(), parts: Vec::new() },
+            None => Explanation {
+                headline: self.headline_without_decision(),
+                parts: self.shortage_parts().unwrap_or_default(),
+            },
         })
     }
 

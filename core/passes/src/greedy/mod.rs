@@ -33,6 +33,7 @@ pub use decision::*;
 use lanescope_analysis::live::{LiveFunction, LiveIntervals};
 use lanescope_mir::mir::{Inst, Property, Reg, VReg, print};
 use lanescope_mir::tables::RegClass;
+pub use options::BUDGETS;
 
 use crate::live_edit::physical::PhysRegs;
 use crate::live_edit::{self, inflate};

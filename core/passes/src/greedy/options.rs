@@ -3,6 +3,8 @@
 use crate::PassOption;
 
 pub(super) const ALL: &[PassOption] = &[STRESS, VGPRS, SGPRS, SPLIT];
+/// Those that take registers away.
+pub const BUDGETS: &[PassOption] = &[STRESS, VGPRS, SGPRS];
 
 pub(super) const STRESS: PassOption = PassOption {
     name: "stress-regalloc",

@@ -28,7 +28,7 @@ pub use decision::{Action, Decision, Fix, Remedy, Restore};
 use edit::Editor;
 pub use layout::{BlockSpan, BranchSpan, Layout, layout, print_offsets};
 pub use offsets::Offsets;
-pub use options::{OPTIONS, branch_bits};
+pub use options::{OPTIONS, branch_bits, options_for};
 use progress::Progress;
 
 use super::{

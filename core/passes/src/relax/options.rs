@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::target::BranchBits;
+use crate::mir::Function;
+use crate::target::{Branch, BranchBits, terminators};
 use crate::{Failure, PassOption, Settings};
 
 pub const OPTIONS: &[PassOption] = &[
@@ -40,5 +41,18 @@ pub fn branch_bits(options: &BTreeMap<String, String>) -> Result<BranchBits, Fai
         aarch64_bcc: bits(3)?,
         aarch64_cb: bits(4)?,
         aarch64_b: bits(5)?,
+    })
+}
+
+/// The options that set the range of some branch in `function`.
+pub fn options_for(function: &Function) -> impl Iterator<Item = &'static PassOption> {
+    let ends = function.layout.iter().flat_map(|&block| terminators(function, block));
+    let branches: Vec<Branch> = ends.filter_map(|inst| Branch::of(function, inst)).collect();
+    OPTIONS.iter().filter(move |option| {
+        let reaches = |bits: &str| {
+            let bits = branch_bits(&BTreeMap::from([(option.name.to_owned(), bits.to_owned())])).ok()?;
+            Some(branches.iter().map(|branch| branch.reach(function, &bits)).collect::<Vec<_>>())
+        };
+        reaches("1") != reaches(option.default)
     })
 }

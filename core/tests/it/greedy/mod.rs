@@ -102,6 +102,10 @@ fn running_out_of_registers_shows_every_holder() {
     let mut timeline = run(&text, "-mtriple=amdgcn -mcpu=gfx900 -run-pass=regalloc -stress-regalloc=30");
     assert!(timeline.failure().unwrap().message.starts_with("ran out of registers"));
     let holders = |timeline: &Timeline| timeline.explanation().to_string().matches("held by").count();
+    timeline.seek(timeline.last_step());
+    assert_eq!(holders(&timeline), 30, "on the failed step itself");
+    let budget = &timeline.explanation().parts[0].lines[0].text;
+    assert_eq!(budget, "With `-stress-regalloc=30`, its class has 30 to hand out.");
     timeline.seek(timeline.last_step() - 1);
     assert!(timeline.explanation().headline.starts_with("Out of registers"));
     assert_eq!(holders(&timeline), 30);

@@ -107,3 +107,11 @@ fn relaxed_code_reads_back_and_needs_no_more_relaxing() {
         assert_eq!(print::body(&again), print::body(&once), "seed {seed}");
     }
 }
+
+#[test]
+fn only_the_branches_that_are_there_have_a_range_to_set() {
+    let body = "bb.0:\n CBZW $w0, %bb.2\nbb.1:\n Bcc 0, %bb.0, implicit $nzcv\nbb.2:\n RET undef $lr\n";
+    let function = crate::support::parse_for("aarch64", "", body);
+    let names: Vec<_> = lanescope_core::pass::relax::options_for(&function).map(|it| it.name).collect();
+    assert_eq!(names, ["aarch64-cbz-offset-bits", "aarch64-bcc-offset-bits"]);
+}

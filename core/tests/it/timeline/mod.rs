@@ -2,6 +2,7 @@
 
 mod compare;
 mod faults;
+mod following;
 mod hand_splits;
 mod seek;
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use lanescope_core::mir::{Inst, print};
 use lanescope_core::pass::CodeRef;
-use lanescope_core::timeline::{self, Direction, Filter, Found, StepName, Timeline};
+use lanescope_core::timeline::{self, Direction, Entity, Filter, Found, StepName, Timeline};
 
 use super::{TWO_COPIES, finished, generated, read};
 
@@ -82,10 +82,7 @@ fn filters_find_steps_either_way() {
     let survivor = Inst::from_u32(2);
     let last_word = timeline.last_decision_on(survivor).unwrap();
     assert!(!timeline.summary_of(last_word).unwrap().outcome.changes_code);
-    assert_eq!(
-        timeline.find(last_word, Direction::Forwards, &Filter { inst: Some(survivor), ..Filter::default() }),
-        None
-    );
+    assert_eq!(timeline.steps_touching(Entity::Inst(survivor)).last(), Some(&last_word));
     assert_eq!(timeline.totals(0).copies, Some((3, 2)));
     assert!(timeline.totals(0).to_string().ends_with("; 1 copy removed, 2 kept"));
 }

@@ -112,7 +112,7 @@ impl Browser {
                     self.write(index);
                     self.saved.retain(|saved| id.as_ref().is_some_and(|id| *id != saved.label.id));
                 }
-                Effect::Cancel | Effect::InEditor(_) | Effect::List => {}
+                Effect::Cancel | Effect::Find(_) | Effect::InEditor(_) | Effect::List => {}
             }
         }
     }

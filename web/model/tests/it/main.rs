@@ -1,4 +1,5 @@
 mod browser;
 mod documents;
 mod flags;
+mod moves;
 mod sequences;

@@ -59,21 +59,12 @@ fn copy(decision: &CopyDecision, before: State<'_>, after: State<'_>) -> Explana
     }
     parts.extend(notes.refusal.map(|cause| refusal::part(before, cause, notes.pairing)));
     parts.push(refusal::tried(before, &notes.tried));
-    parts.push(match fate {
-        Fate::Refused { retry } => {
-            let text = if *retry {
-                "The copy stays for now. It is tried again after other copies."
-            } else {
-                "The copy stays."
-            };
-            Part { title: "Result".into(), lines: vec![before.line_at(turn.copy, text.into())] }
-        }
-        _ => {
-            let mut regs: Vec<VReg> = [ends.to, ends.from].iter().filter_map(|end| end.reg.vreg()).collect();
-            regs.dedup();
-            changes::part(before, after, &regs)
-        }
-    });
+    // What becomes of a refused copy depends on later steps, so the timeline says that.
+    if !matches!(fate, Fate::Refused { .. }) {
+        let mut regs: Vec<VReg> = [ends.to, ends.from].iter().filter_map(|end| end.reg.vreg()).collect();
+        regs.dedup();
+        parts.push(changes::part(before, after, &regs));
+    }
     parts.retain(|part| !part.lines.is_empty());
     Explanation { headline: headline(before, decision, ends), parts }
 }

@@ -2,11 +2,10 @@
 //!
 //! Ids may come from a link or from another pass's code, so each is looked up, never indexed.
 
-use lanescope_core::ir;
-use lanescope_core::mir::{Block, Inst, Reg, print};
-use lanescope_core::pass::CodeRef;
-use lanescope_core::timeline::State;
-use lanescope_core::view::Selection;
+use super::{Entity, State, Timeline};
+use crate::ir;
+use crate::mir::{Block, Inst, Reg, print};
+use crate::pass::CodeRef;
 
 pub fn inst(code: CodeRef<'_>, inst: Inst) -> Option<String> {
     match code {
@@ -39,8 +38,8 @@ pub fn inst_on_line(state: &State, line: u32) -> Option<Inst> {
     }
 }
 
-/// The register or block that the text calls `name`.
-pub fn find(code: CodeRef<'_>, name: &str) -> Option<Selection> {
+/// The virtual register or block that the text calls `name`.
+pub fn find(code: CodeRef<'_>, name: &str) -> Option<Entity> {
     let (blocks, regs): (Vec<Block>, Vec<Reg>) = match code {
         CodeRef::Machine(function) => {
             (function.layout.clone(), function.vregs.keys().map(Reg::from).collect())
@@ -49,5 +48,26 @@ pub fn find(code: CodeRef<'_>, name: &str) -> Option<Selection> {
     };
     let block = blocks.into_iter().find(|&known| block(code, known).as_deref() == Some(name));
     let reg = regs.into_iter().find(|&known| reg(code, known).as_deref() == Some(name));
-    (block.is_some() || reg.is_some()).then(|| Selection { block, reg, ..Selection::default() })
+    reg.map(Entity::Reg).or(block.map(|block| Entity::of_block(code, block)))
+}
+
+impl Timeline {
+    /// What `step` is about, as it stood when its pass began, or for something new, when it ended.
+    pub fn subject_of(&self, step: usize) -> Option<String> {
+        let (stage, summary) = (&self.stages[self.stage_of(step)?], self.summary_of(step)?);
+        let codes = || {
+            let ends = [Some(stage.input()), stage.output()].into_iter().flatten().map(State::code);
+            ends.filter(|code| code.machine().is_none() == self.is_about_ir(step))
+        };
+        let inst = || codes().find_map(|code| inst(code, summary.inst?));
+        let block = || codes().find_map(|code| block(code, summary.block?));
+        let reg = |at: usize| codes().find_map(|code| reg(code, summary.regs[at]));
+        // The allocator decides on a register, and its def says little.
+        let is_turn = stage.start().pass().allocation().is_some() && summary.regs[0].vreg().is_some();
+        let turn = is_turn.then(|| reg(0)).flatten().map(|name| match reg(1) {
+            Some(home) => format!("{name} → {home}"),
+            None => name,
+        });
+        turn.or_else(inst).or_else(|| reg(0)).or_else(block).or_else(|| Some(stage.title().to_owned()))
+    }
 }

@@ -35,6 +35,7 @@ commands! {
     NEXT_PART "]" "Step into the decision: its next part" => |screen| open_part(screen, Direction::Forwards);
     PREVIOUS_PART "[" "Previous part of the decision" => |screen| open_part(screen, Direction::Backwards);
     SKIP "c" "Skip steps that change nothing" => skip_unchanged;
+    DEBUG_INFO "i" "Show or fold debug instructions, locations and memory operands" => |screen| screen.act(Action::ShowDebug(!screen.model.document.look.shows_debug));
     NEXT_TOUCHING "n" "Next step that touches the selection" => |screen| touching(screen, Direction::Forwards);
     PREVIOUS_TOUCHING "N" "Previous step that touches the selection" => |screen| touching(screen, Direction::Backwards);
     ONLY_TOUCHING "t" "Only the steps that touch the selection, or all again" => only_touching;

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use lanescope_core::view::{Picture, Selection};
+use lanescope_core::view::{self, Picture, Selection};
 use lanescope_model::layout::Arrangement;
 use lanescope_model::{Action, Model, Notice};
 use lanescope_protocol::{Describe, Inspect, Look, Pane, Selected, Side, Step};
@@ -87,6 +87,20 @@ impl Screen {
             (Some(answer), Some(run)) if answer.0.0.run == run.id => &answer.1.pictures,
             (_, Some(run)) => &run.pictures,
             (answer, None) => answer.as_ref().map_or(&[], |answer| &answer.1.pictures),
+        }
+    }
+
+    /// An instruction, with its annotations only if the user has asked for them.
+    pub fn inst(&self, text: &str) -> String {
+        if self.model.document.look.shows_debug { text.to_owned() } else { view::without_annotations(text) }
+    }
+
+    /// The same for a sentence, whose code stands between backticks.
+    pub fn sentence(&self, words: &str) -> String {
+        if self.model.document.look.shows_debug {
+            words.to_owned()
+        } else {
+            view::prose_without_annotations(words)
         }
     }
 

@@ -15,6 +15,6 @@ export async function middle(locator: Locator): Promise<[number, number]> {
 }
 
 export async function isInView(bench: Bench, pane: string, locator: Locator): Promise<boolean> {
-  const [[, y], view] = [await middle(locator), await scroller(bench, pane).boundingBox()];
+  const [[, y], view] = [await middle(locator), await scroller(bench, pane).first().boundingBox()];
   return view !== null && view.y < y && y < view.y + view.height;
 }

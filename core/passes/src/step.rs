@@ -5,8 +5,10 @@ use super::{
     coalescer, dead_lanes, live_variables, machine_cp, phi_elimination, prepare, relax, rename_subregs,
     structurize, two_address,
 };
+use crate::analysis::slots::Slot;
 use crate::ir::dag::Dag;
-use crate::mir::{Block, Inst, Reg};
+use crate::mir::{Block, Inst, Reg, VReg};
+use crate::tables::LaneMask;
 
 /// How much of a decision to record. Only a step that someone looks at needs all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,11 +79,13 @@ pub struct Outcome {
 pub struct Failure {
     pub message: String,
     pub inst: Option<Inst>,
+    /// The values that could not be joined: each a register, its lanes and the def.
+    pub values: Vec<(VReg, LaneMask, Slot)>,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>) -> Failure {
-        Failure { message: message.into(), inst: None }
+        Failure { message: message.into(), inst: None, values: Vec::new() }
     }
 
     pub fn at(self, inst: Option<Inst>) -> Failure {

@@ -56,38 +56,31 @@ impl GivenIntervals {
             format!("no def reaches a use of {}", print::reg(function, unreached.reg))
         })?;
         let renumber = |slot| renumbered(slot, &computed.slots, &self.intervals.slots);
-        let mut differences = Vec::new();
-        for (reg, given) in self.intervals.iter() {
-            let own = computed.of(reg);
-            let main = compare(&spans(Some(&given.main), |slot| slot), &spans(Some(&own.main), renumber));
-            differences.extend(main.into_iter().map(|(start, end, kind)| Difference {
-                reg,
-                lanes: None,
-                start,
-                end,
-                kind,
-            }));
-            if !given.has_subranges() || !own.has_subranges() {
-                continue;
-            }
-            let mut found: BTreeMap<(Slot, Slot, Mismatch), LaneMask> = BTreeMap::new();
+        let of_reg = |(reg, given)| Difference::between(reg, given, computed.of(reg), &renumber);
+        Ok(self.intervals.iter().flat_map(of_reg).collect())
+    }
+}
+
+impl Difference {
+    /// Where `given` differs from `own`. `renumber` turns the slots of `own` into those of `given`.
+    pub fn between(
+        reg: VReg,
+        given: &Interval,
+        own: &Interval,
+        renumber: &dyn Fn(Slot) -> Slot,
+    ) -> Vec<Difference> {
+        let differ = |given, own| compare(&spans(given, &|slot| slot), &spans(own, renumber));
+        let in_lanes = |(start, end, kind), lanes| Difference { reg, lanes, start, end, kind };
+        let mut found: BTreeMap<(Slot, Slot, Mismatch), LaneMask> = BTreeMap::new();
+        if given.has_subranges() && own.has_subranges() {
             for lanes in common_pieces(given, own) {
-                for key in compare(
-                    &spans(range_of(given, lanes), |slot| slot),
-                    &spans(range_of(own, lanes), renumber),
-                ) {
+                for key in differ(range_of(given, lanes), range_of(own, lanes)) {
                     *found.entry(key).or_default() |= lanes;
                 }
             }
-            differences.extend(found.into_iter().map(|((start, end, kind), lanes)| Difference {
-                reg,
-                lanes: Some(lanes),
-                start,
-                end,
-                kind,
-            }));
         }
-        Ok(differences)
+        let main = differ(Some(&given.main), Some(&own.main)).into_iter().map(|key| in_lanes(key, None));
+        main.chain(found.into_iter().map(|(key, lanes)| in_lanes(key, Some(lanes)))).collect()
     }
 }
 
@@ -116,7 +109,7 @@ fn range_of(interval: &Interval, lanes: LaneMask) -> Option<&Range> {
     interval.subranges_over(lanes).next().map(|sub| &sub.range)
 }
 
-fn spans(range: Option<&Range>, renumber: impl Fn(Slot) -> Slot) -> Vec<Span> {
+fn spans(range: Option<&Range>, renumber: &dyn Fn(Slot) -> Slot) -> Vec<Span> {
     let spans = range.into_iter().flat_map(|range| {
         range.segments.iter().map(|segment| (segment.start, segment.end, range.def(segment.value)))
     });

@@ -53,6 +53,26 @@ pub fn block_of(code: CodeRef<'_>, inst: Inst) -> Option<Block> {
     }
 }
 
+pub fn is_debug(code: CodeRef<'_>, inst: Inst) -> bool {
+    match code {
+        CodeRef::Machine(function) => function.insts[inst].is_debug(),
+        CodeRef::Ir(function) => function.op(inst) == ir::Op::Debug,
+    }
+}
+
+/// The block that an operand spells as `name`.
+pub fn block_called(code: CodeRef<'_>, name: &str) -> Option<Block> {
+    match code {
+        CodeRef::Machine(_) if !name.starts_with("%bb.") => None,
+        CodeRef::Machine(function) => {
+            function.layout.iter().copied().find(|&it| print::block(function, it) == name)
+        }
+        CodeRef::Ir(function) => {
+            function.layout().find(|&it| name.strip_prefix('%') == Some(function.block_name(it)))
+        }
+    }
+}
+
 pub fn inst_text(code: CodeRef<'_>, inst: Inst) -> String {
     match code {
         CodeRef::Machine(function) => print::inst(function, inst),
@@ -67,6 +87,12 @@ pub fn block_name(code: CodeRef<'_>, block: Block) -> String {
         CodeRef::Machine(function) => print::block_label(function, block),
         CodeRef::Ir(function) => function.block_name(block).to_owned(),
     }
+}
+
+/// Without the name of the IR's block.
+pub fn short_block_name(code: CodeRef<'_>, block: Block) -> String {
+    code.machine()
+        .map_or_else(|| block_name(code, block), |function| print::block(function, block).split_off(1))
 }
 
 /// The edges out of `block`, which `next` follows in the layout.

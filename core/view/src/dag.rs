@@ -120,7 +120,11 @@ pub fn draw(dag: &Dag, request: &Request) -> Scene {
     let font = if zoom < DETAIL_ZOOM { 9.0 } else { FONT * zoom };
     let mut canvas = Canvas::new(Anchor::Body, viewport.drawn()).with_font(font);
     for (&(link, edge), route) in boxes.edges.iter().zip(layout.route(&boxes.heights, &links)) {
-        let Some(route) = edges::on_canvas(&canvas, &route, zoom) else { continue };
+        let Some(route) =
+            edges::on_canvas(&canvas, &route, |point| Point::new(point.x * zoom, point.y * zoom))
+        else {
+            continue;
+        };
         let (stroke, chosen_stroke, meaning) = match edge.kind {
             EdgeKind::Value => (edges::SOLID, edges::CHOSEN, "A value."),
             EdgeKind::Chain => {

@@ -5,7 +5,7 @@ use super::layout::Route;
 use super::{Action, Point, Rect};
 
 /// Below this zoom a node shows only its name, and an edge is a bare line.
-pub const DETAIL_ZOOM: f64 = 0.45;
+pub const DETAIL_ZOOM: f64 = 0.55;
 
 /// The inks of a line and of its arrowhead.
 #[derive(Clone, Copy)]
@@ -18,15 +18,19 @@ pub const SOLID: Stroke = Stroke(Ink(11, "edge"), HEAD);
 pub const DASHED: Stroke = Stroke(Ink(11, "edge dashed"), HEAD);
 pub const VIOLET: Stroke = Stroke(Ink(12, "edge violet"), VIOLET_HEAD);
 pub const VIOLET_DASHED: Stroke = Stroke(Ink(12, "edge violet dashed"), VIOLET_HEAD);
+pub const FAINT: Stroke = Stroke(Ink(11, "edge faint"), HEAD);
 pub const THICK: Stroke = Stroke(Ink(11, "edge thick"), HEAD);
 pub const CHOSEN: Stroke = Stroke(Ink(14, "edge chosen"), CHOSEN_HEAD);
 pub const CHOSEN_DASHED: Stroke = Stroke(Ink(14, "edge chosen dashed"), CHOSEN_HEAD);
 
 /// The route on the screen, if any of it lies on the canvas.
-pub fn on_canvas(canvas: &Canvas, route: &Route, zoom: f64) -> Option<Route> {
-    let area = canvas.area().scaled(1.0 / zoom);
-    let is_seen = route.windows(2).any(|pair| Rect::between(pair[0], pair[1]).meets(area));
-    is_seen.then(|| route.iter().map(|point| Point::new(point.x * zoom, point.y * zoom)).collect())
+pub fn on_canvas(canvas: &Canvas, route: &Route, to_screen: impl Fn(Point) -> Point) -> Option<Route> {
+    let points = route.iter().map(|&point| to_screen(point));
+    let is_seen = points
+        .clone()
+        .zip(points.clone().skip(1))
+        .any(|(from, to)| Rect::between(from, to).meets(canvas.area()));
+    is_seen.then(|| points.collect())
 }
 
 pub fn draw(

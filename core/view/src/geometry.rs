@@ -63,6 +63,12 @@ impl Rect {
         Rect::new(self.x - x, self.y - y, self.width + 2.0 * x, self.height + 2.0 * y)
     }
 
+    /// The smallest rectangle that holds both.
+    pub fn with(self, other: Rect) -> Rect {
+        let start = Point::new(self.x.min(other.x), self.y.min(other.y));
+        Rect::between(start, Point::new(self.right().max(other.right()), self.bottom().max(other.bottom())))
+    }
+
     pub fn scaled(self, by: f64) -> Rect {
         Rect::new(self.x * by, self.y * by, self.width * by, self.height * by)
     }

@@ -3,11 +3,13 @@
 //! Only what lies in or near the viewport is drawn, so a scene stays small however large the function.
 //! What takes a look at the whole function is done once for each step, and kept by the `Viewer`.
 
+mod annotations;
 mod blocks;
 mod canvas;
 mod code;
 mod dag;
 mod edges;
+mod excerpt;
 mod geometry;
 mod lanes;
 mod layout;
@@ -15,6 +17,7 @@ mod listing;
 mod margin;
 mod offsets;
 mod registers;
+mod rival;
 mod scene;
 mod sheet;
 mod snapshot;
@@ -33,7 +36,8 @@ use lanescope_mir::{mir, paged, tables, target};
 use lanescope_passes as pass;
 use lanescope_paste as paste;
 
+pub use annotations::{is_debug_line, prose_without_annotations, without_annotations};
 pub use geometry::{Point, Rect, Size};
 pub use scene::{Anchor, Command, Layer, Scene, Spot};
-pub use state::{Action, Aim, Camera, Change, Picture, Request, Selection, ViewState};
+pub use state::{Action, Aim, Camera, Change, Framing, Picture, Request, Selection, ViewState};
 pub use viewer::{Source, Viewer, pictures};

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::analysis::live::{self, LiveIntervals, Segment};
 use crate::analysis::slots::Slot;
-use crate::listing::{Row, position};
+use crate::excerpt::{Excerpt, locate};
+use crate::listing::Row;
 use crate::mir::{Function, Inst, RegOperand, VReg};
 use crate::subject::Subject;
 use crate::viewport::Viewport;
@@ -13,6 +14,11 @@ use crate::{Aim, Rect, Selection};
 pub const ROW: f64 = 20.0;
 /// The narrowest that the sticky strip with the code gets.
 pub const LEAST_CODE: f64 = 150.0;
+
+/// Whether rows of this height have room for text and marks.
+pub fn is_detailed(height: f64) -> bool {
+    height >= 13.0
+}
 
 /// The function on one side of a step.
 #[derive(Clone, Copy)]
@@ -24,6 +30,8 @@ pub struct Side<'a> {
 #[derive(Clone)]
 pub struct Window<'a> {
     pub rows: &'a [Row],
+    /// Those that the step is about.
+    pub points: &'a [Row],
     pub drawn: Range<usize>,
     /// Of one row, on the screen.
     pub height: f64,
@@ -31,19 +39,18 @@ pub struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub fn new(rows: &'a [Row], viewport: &Viewport) -> Window<'a> {
-        let height = ROW * viewport.zoom;
+    pub fn new(excerpt: &'a Excerpt<'a>, viewport: &Viewport) -> Window<'a> {
+        let (rows, height) = (&*excerpt.rows, ROW * viewport.zoom);
         let drawn = viewport.rows(viewport.drawn(), height, rows.len());
-        Window { rows, drawn, height, header: viewport.rulers.height }
+        Window { rows, points: &excerpt.points, drawn, height, header: viewport.rulers.height }
     }
 
     pub fn top(&self, row: usize) -> f64 {
         self.header + self.height * row as f64
     }
 
-    /// Whether rows have room for text and marks.
     pub fn is_detailed(&self) -> bool {
-        self.height >= 13.0
+        is_detailed(self.height)
     }
 
     pub fn each(&self) -> impl Iterator<Item = (usize, Row)> {
@@ -114,6 +121,15 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    /// Whether all of a stretch lies in rows that are folded away.
+    pub fn hides(&self, start: Slot, end: Slot) -> bool {
+        let next = self.slots.partition_point(|&(slot, _)| slot < start.base());
+        let Some(&[(_, above), (below, row)]) = self.slots.get(next.wrapping_sub(1)..=next) else {
+            return false;
+        };
+        end <= below && self.window.rows[above..row].iter().any(|row| matches!(row, Row::Fold(_)))
+    }
+
     /// The first and last slot of some of the window's rows.
     pub fn span(&self, rows: &Range<usize>) -> Option<(Slot, Slot)> {
         let first = self.slots.iter().take_while(|it| it.1 <= rows.start).last().or(self.slots.first())?;
@@ -142,7 +158,7 @@ pub fn target_rows(
     header: f64,
 ) -> Option<Rect> {
     let row_at =
-        |slot| rows.iter().position(|row| row.slot(&side.live.slots).is_some_and(|own| own.dead() >= slot));
+        |slot| locate(rows, &side.live.slots, &Selection { slot: Some(slot), ..Selection::default() });
     let of_reg = || {
         let range = &side.live.of(target.reg?.vreg()?).main;
         let (camera, height) = (subject.request.camera, subject.request.size.height - header);
@@ -152,7 +168,7 @@ pub fn target_rows(
         let is_in_view = slots.any(|slot| range.overlaps_span(slot, slot.dead()));
         row_at(range.segments.first().filter(|_| !is_in_view)?.start)
     };
-    let row = position(rows, target).or_else(|| target.slot.and_then(row_at)).or_else(of_reg)?;
+    let row = locate(rows, &side.live.slots, target).or_else(of_reg)?;
     let context = if subject.request.aim == Aim::Selection { 0.0 } else { 3.0 * ROW };
     Some(Rect::new(0.0, ROW * row as f64, 0.0, ROW).grown(0.0, context))
 }

@@ -71,11 +71,23 @@ pub struct Camera {
     pub x: f64,
     pub y: f64,
     pub zoom: f64,
+    pub framing: Framing,
+}
+
+/// What a graph's zoom follows when the pane or the graph changes size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Framing {
+    #[default]
+    Free,
+    /// The user has not zoomed yet.
+    Opening,
+    Whole,
 }
 
 impl Default for Camera {
     fn default() -> Camera {
-        Camera { x: 0.0, y: 0.0, zoom: 1.0 }
+        Camera { x: 0.0, y: 0.0, zoom: 1.0, framing: Framing::Free }
     }
 }
 
@@ -97,6 +109,8 @@ pub struct ViewState {
     pub toggled: FxHashSet<Block>,
     /// Headers of the loops that are drawn as one box.
     pub folded: FxHashSet<Block>,
+    /// The step at which the user unfolded the rows between those that it is about.
+    pub unfolded: Option<usize>,
     /// Which of the DAGs in a pasted dump is drawn.
     pub dag: usize,
     /// The user's changes to the wavefront's inputs, such as `%x=3 [0x1000]=7`.
@@ -120,6 +134,7 @@ pub enum Change {
     ToggleBlock(Block),
     CollapseAll(bool),
     ToggleLoop(Block),
+    ToggleRows(usize),
     ShowDag(usize),
     ShowRegisters(bool),
 }
@@ -140,6 +155,9 @@ impl ViewState {
                 (self.all_collapsed, self.toggled) = (collapsed, FxHashSet::default())
             }
             Change::ToggleLoop(header) => toggle(&mut self.folded, header),
+            Change::ToggleRows(step) => {
+                self.unfolded = Some(step).filter(|&step| self.unfolded != Some(step))
+            }
             Change::ShowDag(position) => self.dag = position,
             Change::ShowRegisters(shows) => self.shows_registers = shows,
         }
@@ -178,6 +196,18 @@ pub struct Request {
     pub state: ViewState,
     /// The part of the explanation that the user stepped into.
     pub part: Option<usize>,
+    /// Whether debug instructions, locations and memory operands are drawn.
+    pub shows_debug: bool,
     /// Asks for `Scene::file`.
     pub export: bool,
+}
+
+impl Request {
+    pub(crate) fn framing(&self) -> Framing {
+        match self.aim {
+            Aim::Fit => Framing::Whole,
+            Aim::Start | Aim::Zoom { .. } => Framing::Free,
+            Aim::Stay | Aim::Step | Aim::Selection => self.camera.framing,
+        }
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::canvas::{BAD_TINT, CHOSEN_TINT, Canvas, GOOD_TINT, Ink, STEP_TINT, fitted};
+use super::canvas::{BAD_TINT, CHAR, CHOSEN_TINT, Canvas, GOOD_TINT, Ink, STEP_TINT, fitted};
 use super::listing::Row;
 use super::subject::Subject;
-use super::{Action, Point, Rect, Selection, code};
+use super::{Action, Point, Rect, Selection, code, rival};
 use crate::mir::{Function, Inst, Reg, print};
 use crate::pass::CodeRef;
 
@@ -26,12 +26,24 @@ pub struct Statement<'a> {
     inst: Inst,
     pub text: String,
     fate: Fate,
+    /// Set if the other run of a comparison differs here, to its text if it has the instruction.
+    rival: Option<Option<String>>,
+}
+
+/// The characters by which an instruction's further lines are set in.
+const INDENT: usize = 2;
+const DIFFERS: Ink = Ink(7, "differs");
+
+/// The characters that fit in `width`, after the sign.
+fn room(width: f64, advance: f64) -> usize {
+    (width / advance - 1.8) as usize
 }
 
 /// The background of a row that is selected, or that the step is about.
 pub fn tint(subject: Subject<'_>, row: Row) -> Option<Ink> {
     let is_in = |code, inst| code::block_of(code, inst).is_some();
     let is_new = |inst| subject.before().is_some_and(|old| !is_in(old, inst)) && is_in(subject.after(), inst);
+    let (row, _) = row.head();
     match row {
         _ if row.is_in(&subject.request.selection) => Some(CHOSEN_TINT),
         Row::Erased(_) if !subject.looks_back() => Some(BAD_TINT),
@@ -43,15 +55,17 @@ pub fn tint(subject: Subject<'_>, row: Row) -> Option<Ink> {
 impl<'a> Statement<'a> {
     pub fn new(subject: Subject<'a>, row: Row) -> Option<Statement<'a>> {
         let (inst, after) = (row.inst()?, subject.after());
-        let statement =
-            |code, fate| Statement { subject, code, inst, text: code::inst_text(code, inst), fate };
+        let statement = |code, fate| {
+            let (text, rival) = (subject.inst_text(code, inst), rival::other_text(subject, inst));
+            Statement { subject, code, inst, text, fate, rival }
+        };
         Some(match (row, subject.before()) {
             (_, None) => statement(after, Fate::Kept),
             (Row::Erased(_), Some(before)) => statement(before, Fate::Erased),
             (_, Some(before)) if code::block_of(before, inst).is_none() => statement(after, Fate::Added),
             (_, Some(before)) => {
                 let (shown, other) = if subject.looks_back() { (before, after) } else { (after, before) };
-                let (kept, other) = (statement(shown, Fate::Kept), code::inst_text(other, inst));
+                let (kept, other) = (statement(shown, Fate::Kept), subject.inst_text(other, inst));
                 if kept.text == other { kept } else { Statement { fate: Fate::Rewritten(other), ..kept } }
             }
         })
@@ -60,16 +74,58 @@ impl<'a> Statement<'a> {
     /// A row of `code`, which is older than the step.
     pub fn of_earlier(subject: Subject<'a>, code: CodeRef<'a>, row: Row) -> Option<Statement<'a>> {
         let (inst, after) = (row.inst()?, subject.after());
-        let text = code::inst_text(code, inst);
-        let now = code::block_of(after, inst).map(|_| code::inst_text(after, inst));
+        let text = subject.inst_text(code, inst);
+        let now = code::block_of(after, inst).map(|_| subject.inst_text(after, inst));
         let fate = if now.as_ref() == Some(&text) { Fate::Kept } else { Fate::Outdated(now) };
-        Some(Statement { subject, code, inst, text, fate })
+        Some(Statement { subject, code, inst, text, fate, rival: rival::other_text(subject, inst) })
+    }
+
+    /// The whole text in lines that fit `width` at life size, broken at spaces where there are any.
+    pub fn lines(&self, width: f64) -> Vec<Range<usize>> {
+        let (mut lines, mut start) = (Vec::new(), 0);
+        loop {
+            let room = room(width, CHAR).saturating_sub(if start > 0 { INDENT } else { 0 }).max(1);
+            let rest = &self.text[start..];
+            let Some((limit, next)) = rest.char_indices().nth(room) else {
+                lines.push(start..self.text.len());
+                return lines;
+            };
+            let space = rest[..limit + next.len_utf8()].rfind(' ').filter(|&at| at > 0);
+            lines.push(start..start + space.unwrap_or(limit));
+            start += space.map_or(limit, |at| at + 1);
+        }
+    }
+
+    pub fn fits(&self, width: f64, advance: f64) -> bool {
+        self.text.chars().count() <= room(width, advance)
     }
 
     /// Fills `area` with a sign for the fate, then as much of the text as fits.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
+        let text = self.shortened(room(area.width, canvas.char_width()));
+        self.draw_part(canvas, area, &text, 0..text.len(), false);
+    }
+
+    /// Draws one of `lines`. The last that has a row shows that there are more.
+    pub fn draw_line(&self, canvas: &mut Canvas, area: Rect, line: usize, is_last: bool) {
+        let lines = self.lines(area.width);
+        let Some(span) = lines.get(line).cloned() else { return };
+        if !is_last || line + 1 == lines.len() {
+            return self.draw_part(canvas, area, &self.text, span, true);
+        }
+        let room = room(area.width, CHAR).saturating_sub(INDENT * line.min(1));
+        let text = match line {
+            0 => self.shortened(room),
+            _ => self.text[..span.start].to_owned() + &fitted(&self.text[span.start..], room),
+        };
+        self.draw_part(canvas, area, &text, span.start..text.len(), true);
+    }
+
+    fn draw_part(&self, canvas: &mut Canvas, area: Rect, whole: &str, part: Range<usize>, is_point: bool) {
         let (advance, middle) = (canvas.char_width(), area.centre().y);
         let sign = match self.fate {
+            _ if part.start > 0 => None,
+            _ if self.rival.is_some() => Some(("violet name", "≠")),
             Fate::Kept | Fate::Outdated(Some(_)) => None,
             Fate::Added => Some(("good", "+")),
             Fate::Erased | Fate::Outdated(None) => Some(("bad", "−")),
@@ -78,12 +134,17 @@ impl<'a> Statement<'a> {
         if let Some((class, sign)) = sign {
             canvas.text(class, Point::new(area.x + 0.2 * advance, middle), sign);
         }
-        let left = area.x + 1.5 * advance;
-        let text = self.shortened(((area.right() - left) / advance - 0.3) as usize);
+        if self.rival.is_some() {
+            canvas.rect(DIFFERS, area);
+        }
+        let left = area.x + (1.5 + if part.start > 0 { INDENT as f64 } else { 0.0 }) * advance;
+        let text = &whole[part.clone()];
         canvas.spot(area, Action::Select(Selection::of_inst(self.inst)), || self.hover());
 
         let (mut runs, mut done) = (Vec::new(), 0);
-        for (span, reg) in self.registers(&text) {
+        let registers = self.registers(whole).into_iter();
+        for (span, reg) in registers.filter(|(span, _)| part.start <= span.start && span.end <= part.end) {
+            let span = span.start - part.start..span.end - part.start;
             let is_chosen = self.subject.request.selection.reg == Some(reg);
             runs.extend([
                 ("", &text[done..span.start]),
@@ -101,21 +162,31 @@ impl<'a> Statement<'a> {
         runs.push(("", &text[done..]));
         let is_struck =
             self.fate == Fate::Outdated(None) || self.fate == Fate::Erased && !self.subject.looks_back();
-        canvas.runs(if is_struck { "struck" } else { "code" }, Point::new(left, middle), runs);
+        let classes = if is_struck { ["struck", "struck point"] } else { ["code", "code point"] };
+        canvas.runs(classes[usize::from(is_point)], Point::new(left, middle), runs);
     }
 
-    /// Drops what says least first: memory operands, implicit physical registers, then classes.
+    /// Drops what says least first: memory operands, implicit physical registers, `renamable`, then classes.
     fn shortened(&self, room: usize) -> String {
         let CodeRef::Machine(function) = self.code else { return fitted(&self.text, room) };
         let mut text = self.text.clone();
-        for tail in [" :: ", ", debug-location", ", implicit $", ", implicit-def $", ", implicit-def dead $"]
-        {
+        for tail in [
+            " :: ",
+            ", debug-",
+            ", implicit $",
+            ", implicit killed $",
+            ", implicit-def $",
+            ", implicit-def dead $",
+        ] {
             if let Some(at) = text
                 .find(tail)
                 .filter(|&at| text.len() > room && (tail == " :: " || !text[at..].contains('%')))
             {
                 text.replace_range(at.., "…");
             }
+        }
+        if text.len() > room {
+            text = text.replace("renamable ", "");
         }
         for reg in function.reg_operands(self.inst).filter(|it| it.is_def()).filter_map(|it| it.reg.vreg()) {
             if text.len() > room {
@@ -131,7 +202,11 @@ impl<'a> Statement<'a> {
     }
 
     pub fn hover(&self) -> String {
-        let text = fitted(&self.text, 600);
+        let mut text = fitted(&self.text, 600);
+        if let Some(theirs) = &self.rival {
+            text +=
+                &format!("\nIn the other run: {}", fitted(theirs.as_deref().unwrap_or("not there."), 600));
+        }
         match &self.fate {
             Fate::Kept => text,
             Fate::Added => text + "\nThis step adds it.",

@@ -1,7 +1,9 @@
 //! The current step, as the pictures of code see it.
 
-use super::{Aim, Request, Selection, code};
-use crate::explain::Line;
+use super::{Aim, Request, Selection, code, without_annotations};
+use crate::analysis::slots::Slot;
+use crate::explain::{Line, Tone};
+use crate::mir::Inst;
 use crate::pass::greedy::{self, Turn};
 use crate::pass::{CodeRef, Decision};
 use crate::timeline::{State, Timeline};
@@ -9,8 +11,13 @@ use crate::timeline::{State, Timeline};
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub timeline: &'a Timeline,
+    /// In a comparison: the other run, on the same step.
+    pub other: Option<&'a Timeline>,
     pub request: &'a Request,
 }
+
+/// The most places that a step is about.
+const MOST_POINTS: usize = 6;
 
 impl<'a> Subject<'a> {
     pub fn after(self) -> CodeRef<'a> {
@@ -23,6 +30,18 @@ impl<'a> Subject<'a> {
         let before = self.timeline.before().code();
         let changes = self.timeline.summary()?.outcome.changes_code;
         (is_ours && changes && code::is_same_language(before, self.after())).then_some(before)
+    }
+
+    /// A step that is about a debug instruction shows them.
+    pub fn lists_debug(self) -> bool {
+        let code = self.before().unwrap_or(self.after());
+        let is_debug = |inst| code::block_of(code, inst).is_some() && code::is_debug(code, inst);
+        self.request.shows_debug || self.focus().inst.is_some_and(is_debug)
+    }
+
+    pub fn inst_text(self, code: CodeRef<'_>, inst: Inst) -> String {
+        let text = code::inst_text(code, inst);
+        if self.request.shows_debug { text } else { without_annotations(&text) }
     }
 
     /// The parts of a decision speak of the code before it.
@@ -60,27 +79,67 @@ impl<'a> Subject<'a> {
         Selection { inst, block, ..Selection::default() }
     }
 
-    /// What the camera should bring into view.
+    pub fn follows_step(self) -> bool {
+        let request = self.request;
+        request.aim == Aim::Step || request.aim == Aim::Start && request.selection == Selection::default()
+    }
+
+    /// The places that the open part marks. With none open: the step's own, those that its headline
+    /// names, and those of a conflict that it leads with.
+    pub fn points(self) -> Vec<Selection> {
+        let explanation = self.timeline.explanation();
+        let mark = |line: &Line| Selection::from(&line.mark);
+        let mut points: Vec<Selection> =
+            self.lines().filter(|_| self.request.part.is_some()).map(mark).collect();
+        if !points.iter().any(has_place) {
+            let first = explanation.parts.first().map_or(&[][..], |part| &part.lines);
+            let conflict = first.iter().filter(|_| first.iter().any(|line| line.tone == Tone::Bad));
+            points = [self.focus()].into_iter().chain(self.named()).chain(conflict.map(mark)).collect();
+        }
+        points.retain(has_place);
+        if points.is_empty() {
+            points.extend(self.lines().map(mark).find(has_place));
+        }
+        points.truncate(MOST_POINTS);
+        points
+    }
+
+    /// The slots and blocks in the headline.
+    fn named(self) -> Vec<Selection> {
+        let mut named = Vec::new();
+        for (at, piece) in self.timeline.explanation().headline.split('`').enumerate() {
+            if at % 2 == 1 {
+                named.extend(code::block_called(self.after(), piece).map(Selection::of_block));
+            } else {
+                let slots =
+                    piece.split(|letter: char| !letter.is_ascii_alphanumeric()).filter_map(slot_called);
+                named.extend(slots.map(|slot| Selection { slot: Some(slot), ..Selection::default() }));
+            }
+        }
+        named
+    }
+
+    /// What the camera should bring into view, in a picture that shows one place.
     pub fn target(self) -> Option<Selection> {
-        let has_place = |it: &Selection| it.inst.is_some() || it.block.is_some() || it.slot.is_some();
-        let selection = self.request.selection;
-        let step = || {
-            let marks = self.lines().map(|line| Selection::from(&line.mark));
-            let open = self
-                .request
-                .part
-                .and_then(|_| self.lines().map(|line| Selection::from(&line.mark)).find(has_place));
-            let of_reg = || {
-                let reg = self.timeline.summary()?.regs[0];
-                reg.vreg().map(|_| Selection { reg: Some(reg), ..Selection::default() })
-            };
-            open.into_iter().chain([self.focus()]).chain(marks).find(has_place).or_else(of_reg)
+        let of_reg = || {
+            let reg = self.timeline.summary()?.regs[0];
+            reg.vreg().map(|_| Selection { reg: Some(reg), ..Selection::default() })
         };
         match self.request.aim {
-            Aim::Start if selection != Selection::default() => Some(selection),
-            Aim::Start | Aim::Step => step(),
-            Aim::Selection => Some(selection),
-            Aim::Stay | Aim::Fit | Aim::Zoom { .. } => None,
+            _ if self.follows_step() => self.points().first().copied().or_else(of_reg),
+            Aim::Start | Aim::Selection => Some(self.request.selection),
+            _ => None,
         }
     }
+}
+
+fn has_place(it: &Selection) -> bool {
+    it.inst.is_some() || it.block.is_some() || it.slot.is_some()
+}
+
+/// `48r`.
+fn slot_called(word: &str) -> Option<Slot> {
+    let kind = "Berd".find(word.chars().next_back()?)?;
+    let index: u32 = word[..word.len() - 1].parse().ok()?;
+    Some(Slot(index | kind as u32))
 }

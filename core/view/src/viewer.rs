@@ -7,7 +7,7 @@ use super::offsets::Offsets;
 use super::registers::{self, Registers};
 use super::subject::Subject;
 use super::wavefront::Wavefront;
-use super::{Aim, Camera, Picture, Request, Scene, Size, dag};
+use super::{Aim, Camera, Framing, Picture, Request, Scene, Size, dag};
 use crate::ir::dag::Dag;
 use crate::pass;
 use crate::paste::Form;
@@ -27,8 +27,8 @@ pub struct Source<'a> {
 
 #[derive(Default)]
 pub struct Viewer {
-    /// The step of `listing` and `lanes`.
-    step: Option<usize>,
+    /// The step of `listing` and `lanes`, and whether they list debug instructions.
+    step: Option<(usize, bool)>,
     /// For the code after the step, and for that before it.
     lanes: [Option<Lanes>; 2],
     /// Each of these knows which of its work still holds at another step.
@@ -77,18 +77,35 @@ fn dag_of(timeline: &Timeline) -> Option<&Dag> {
 
 impl Viewer {
     pub fn answer(&mut self, source: Source<'_>, request: &Request) -> Scene {
-        let shown = self.draw(source, request);
+        self.answer_beside(source, None, request)
+    }
+
+    /// Marks what differs from `other`, which is the second run of a comparison, on the same step.
+    pub fn answer_beside(
+        &mut self,
+        source: Source<'_>,
+        other: Option<&Timeline>,
+        request: &Request,
+    ) -> Scene {
+        let shown = self.draw(source, other, request);
         if !request.export {
             return shown;
         }
-        let camera = Camera { x: 0.0, y: 0.0, ..request.camera };
-        let whole = self.draw(source, &Request { size: MAX_FILE, camera, aim: Aim::Stay, ..request.clone() });
+        let camera = Camera { x: 0.0, y: 0.0, framing: Framing::Free, ..shown.camera };
+        // Blocks takes the width that it is given.
+        let width = if request.picture == Picture::Blocks {
+            shown.extent.width.max(request.size.width)
+        } else {
+            f64::MAX
+        };
+        let size = Size::new(width.min(MAX_FILE.width), MAX_FILE.height);
+        let whole = self.draw(source, other, &Request { size, camera, aim: Aim::Stay, ..request.clone() });
         let fits = whole.extent.width <= MAX_FILE.width && whole.extent.height <= MAX_FILE.height;
         let file = if fits { whole.to_svg(whole.extent) } else { shown.to_svg(request.size) };
         Scene { file: Some(file).filter(|_| !shown.layers.is_empty()), ..Scene::saying(shown.note) }
     }
 
-    fn draw(&mut self, source: Source<'_>, request: &Request) -> Scene {
+    fn draw(&mut self, source: Source<'_>, other: Option<&Timeline>, request: &Request) -> Scene {
         let document = &source.input.document;
         let Some(timeline) = source.timeline else {
             if (request.picture, document.form) != (Picture::Dag, Form::Dag) {
@@ -97,12 +114,17 @@ impl Viewer {
             let dags = self.pasted_dags.get_or_insert_with(|| crate::ir::dag::parse(&document.text));
             return dag::draw_one_of(dags, request);
         };
-        let (subject, step) = (Subject { timeline, request }, timeline.step());
+        let (subject, step) = (Subject { timeline, other, request }, timeline.step());
+        let lists_debug = subject.lists_debug();
         if matches!(request.picture, Picture::Blocks | Picture::Lanes | Picture::Registers)
-            && self.step.replace(step) != Some(step)
+            && self.step.replace((step, lists_debug)) != Some((step, lists_debug))
         {
             (self.listing, self.lanes) =
-                (self.listing.updated(subject.after(), subject.before()), [None, None]);
+                (self.listing.updated(subject.after(), subject.before(), lists_debug), [None, None]);
+            let intervals = timeline.before().pass().intervals().zip(timeline.after().pass().intervals());
+            intervals
+                .into_iter()
+                .for_each(|(before, after)| self.listing.order_by_slot(&before.slots, &after.slots));
         }
         let Viewer { listing, lanes, tally, .. } = self;
         match request.picture {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Aim, Camera, Point, Rect, Request, Scene, Size};
+use super::{Aim, Camera, Framing, Point, Rect, Request, Scene, Size};
 
 /// Firefox lays out nothing larger than 17.8 million pixels.
 const MAX_PIXELS: f64 = 16e6;
@@ -10,6 +10,9 @@ const MAX_PIXELS: f64 = 16e6;
 const SCROLLING_MARGIN: Size = Size::new(400.0, 640.0);
 /// A step or a new input is most often followed by a step, and the browser pays for each row.
 const STEPPING_MARGIN: Size = Size::new(60.0, 40.0);
+
+/// What is brought into view stays this far from the edges, both together.
+pub const PADDING: f64 = 32.0;
 
 /// The room that a picture takes.
 #[derive(Clone, Copy)]
@@ -25,7 +28,7 @@ pub struct Space {
 
 impl Space {
     pub fn graph(size: Size) -> Space {
-        Space { size, rulers: Size::default(), is_table: false, zooms: (0.0005, 2.0) }
+        Space { size, rulers: Size::default(), is_table: false, zooms: (0.0001, 2.0) }
     }
 
     pub fn table(size: Size, rulers: Size, least_zoom: f64) -> Space {
@@ -36,17 +39,26 @@ impl Space {
         if self.is_table { 1.0 } else { zoom }
     }
 
-    fn zoom(self, request: &Request) -> f64 {
-        let fits_width = self.across((request.size.width - 1.0) / self.size.width);
-        let fits_height = (request.size.height - self.rulers.height - 1.0) / self.size.height;
-        let wanted = match request.aim {
-            Aim::Start => fits_width.clamp(0.8, 1.0),
-            Aim::Fit => fits_width.min(fits_height).min(1.0),
-            Aim::Zoom { to, .. } => to,
-            Aim::Stay | Aim::Step | Aim::Selection => request.camera.zoom,
-        };
+    fn fits_width(self, pane: Size) -> f64 {
+        self.across((pane.width - 1.0) / self.size.width)
+    }
+
+    pub fn fit(self, pane: Size) -> f64 {
+        self.fits_width(pane).min((pane.height - self.rulers.height - 1.0) / self.size.height).min(1.0)
+    }
+
+    pub fn allowed(self, zoom: f64) -> f64 {
         let most = self.zooms.1.min(MAX_PIXELS / self.size.height);
-        ((wanted * 1e4).floor() / 1e4).max(self.zooms.0).min(most)
+        ((zoom * 1e4 + 1e-6).floor() / 1e4).max(self.zooms.0).min(most)
+    }
+
+    pub fn zoom(self, request: &Request) -> f64 {
+        self.allowed(match request.aim {
+            _ if request.framing() == Framing::Whole => self.fit(request.size),
+            Aim::Start => self.fits_width(request.size).clamp(0.8, 1.0),
+            Aim::Zoom { to, .. } => to,
+            _ => request.camera.zoom,
+        })
     }
 }
 
@@ -58,6 +70,7 @@ pub struct Viewport {
     pub extent: Size,
     pub rulers: Size,
     margin: Size,
+    framing: Framing,
 }
 
 impl Viewport {
@@ -79,19 +92,29 @@ impl Viewport {
             }
             Aim::Stay | Aim::Step | Aim::Selection => Point::new(old.x, old.y),
         };
-        let visible = Rect::new(corner.x, corner.y, request.size.width, request.size.height);
-        let margin =
-            if matches!(request.aim, Aim::Start | Aim::Step) { STEPPING_MARGIN } else { SCROLLING_MARGIN };
-        let mut viewport = Viewport { visible, zoom, extent, rulers, margin };
+        let mut viewport =
+            Viewport { rulers, ..Viewport::at(request, corner, zoom, extent, request.framing()) };
         if let Some(target) = target {
-            let (y, room) = (target.y * zoom, visible.height - rulers.height);
-            viewport.visible.y = scroll_to_show(visible.y, room, y..y + target.height * zoom);
+            viewport.show_down(target.y * zoom..target.bottom() * zoom);
             if !space.is_table {
                 viewport.show_across(target.x * zoom..target.right() * zoom);
             }
         }
         viewport.keep_inside();
         viewport
+    }
+
+    /// With no rulers.
+    pub fn at(request: &Request, corner: Point, zoom: f64, extent: Size, framing: Framing) -> Viewport {
+        let visible = Rect::new(corner.x, corner.y, request.size.width, request.size.height);
+        let margin =
+            if matches!(request.aim, Aim::Start | Aim::Step) { STEPPING_MARGIN } else { SCROLLING_MARGIN };
+        Viewport { visible, zoom, extent, rulers: Size::default(), margin, framing }
+    }
+
+    /// `span` is measured from below the ruler.
+    pub fn show_down(&mut self, span: Range<f64>) {
+        self.visible.y = scroll_to_show(self.visible.y, self.visible.height - self.rulers.height, span);
     }
 
     pub fn show_across(&mut self, span: Range<f64>) {
@@ -133,15 +156,17 @@ impl Viewport {
         let Rect { x, y, .. } = self.visible;
         // How far the pane scrolls before it asks again.
         let slack = self.margin.height / 5.0;
-        let (camera, valid) =
-            (Camera { x, y, zoom: self.zoom }, Rect::new(x, y, 0.0, 0.0).grown(slack, slack));
+        let (camera, valid) = (
+            Camera { x, y, zoom: self.zoom, framing: self.framing },
+            Rect::new(x, y, 0.0, 0.0).grown(slack, slack),
+        );
         Scene { extent: self.extent, camera, valid, ..Scene::default() }
     }
 }
 
 /// Stays put if `span` is in view, and otherwise centres it, or shows its start if it is too long.
 fn scroll_to_show(scroll: f64, room: f64, span: Range<f64>) -> f64 {
-    let length = (span.end - span.start).min(room - 32.0).max(0.0);
+    let length = (span.end - span.start).min(room - PADDING).max(0.0);
     let is_in_view = scroll <= span.start && span.start + length <= scroll + room;
     if is_in_view { scroll } else { span.start - (room - length) / 2.0 }
 }

@@ -55,6 +55,7 @@ pub enum Action {
     ShowFinding(StepFinding),
     SetFilter(Filter),
     SetScope(Scope),
+    ShowDebug(bool),
     SetLayout(Layout),
     ShowPane(Pane),
     Resize(layout::Room),
@@ -161,7 +162,12 @@ impl Model {
                 self.run_to(Goal::FirstDifference);
             }
             Action::SetFunction(name) => {
-                *look = Look { layout: look.layout.clone(), changes: look.changes, ..Look::default() };
+                *look = Look {
+                    layout: look.layout.clone(),
+                    changes: look.changes,
+                    shows_debug: look.shows_debug,
+                    ..Look::default()
+                };
                 (self.document.setup.function, self.run) = (Some(name), None);
                 self.counts.pictures += 1;
                 self.run_to(Goal::START);
@@ -184,6 +190,7 @@ impl Model {
             }
             Action::SetFilter(filter) => look.filter = filter,
             Action::SetScope(scope) => look.changes = scope,
+            Action::ShowDebug(shows) => look.shows_debug = shows,
             Action::SetLayout(layout) => look.layout = layout,
             Action::ShowPane(pane) => look.layout = layout::with_shown(&look.layout, pane),
             Action::Resize(room) => self.room = room,

@@ -12,6 +12,8 @@ pub struct Look {
     pub part: Option<usize>,
     pub filter: Filter,
     pub changes: Scope,
+    /// Whether debug instructions, locations and memory operands are shown.
+    pub shows_debug: bool,
     pub layout: Layout,
     pub pictures: ViewState,
 }

@@ -43,9 +43,10 @@ pub fn Root() -> Html {
     use_checks(&store, &screen);
     use_player(&screen);
     use_announcements(&screen.model);
-    use_effect_with((screen.model.document.look.part, screen.steps[0].as_ref().map(Rc::as_ptr)), |_| {
-        browser::reveal(".part.open")
-    });
+    use_effect_with(
+        (screen.model.document.look.part, screen.steps[0].as_ref().map(Rc::as_ptr)),
+        |(part, _)| browser::reveal(if part.is_some() { ".part.open" } else { "[data-view=step] .facts" }),
+    );
     html! {
         <>
             { chrome::top(&screen) }

@@ -55,6 +55,12 @@ pub fn Timeline(ScreenProps { screen }: &ScreenProps) -> Html {
             element("div", "track", [strip(model, buckets), scrubber(screen)]),
             clear.unwrap_or_default(),
             toggle("chip", "Skip unchanged".into(), filter.changes_code, skip),
+            toggle(
+                "chip",
+                "Debug info".into(),
+                model.document.look.shows_debug,
+                screen.call(|screen, _| (commands::DEBUG_INFO.run)(screen)),
+            ),
             super::choices::how_it_runs(screen),
         ],
     )

@@ -1,6 +1,7 @@
 //! A diff of the step, of its pass, or of our result against what `llc` printed.
 
 use lanescope_core::timeline::{Diff, DiffLine, LineKind};
+use lanescope_core::view::{is_debug_line, without_annotations};
 use lanescope_protocol::{ListChanges, Scope, Side, Text};
 use yew::prelude::*;
 
@@ -70,18 +71,28 @@ fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
     let on_miss = use_callback(held.setter(), |rows, held| held.set(rows));
     let (scope, question) = (model.document.look.changes, question(model, MOST_LINES));
     let answer = use_answer(&screen.engine, question.clone());
+    let shows_debug = model.document.look.shows_debug;
+    let lines = use_memo((answer.as_ref().map(|answer| answer.0.clone()), shows_debug), |_| {
+        let diff = answer.as_ref().and_then(|answer| answer.1.as_ref().ok());
+        diff.map_or_else(Vec::new, |diff| if shows_debug { diff.lines.clone() } else { folded(&diff.lines) })
+    });
     if question.is_none() {
         return Html::default();
     }
     let Some((asked, diff)) = answer.as_deref().filter(|_| model.track(Side::First).is_some()) else {
         return Html::default();
     };
-    let words = diff.as_ref().map_or_else(String::clone, |diff| summary(asked, diff));
+    let words = diff.as_ref().map_or_else(String::clone, |diff| {
+        let changed = |lines: &[DiffLine]| lines.iter().filter(|line| is_change(line)).count();
+        match changed(&diff.lines) - changed(&lines) {
+            0 => summary(asked, diff),
+            hidden => format!("{} Folded away: {}.", summary(asked, diff), count(hidden, "debug line")),
+        }
+    });
     let clear = (scope == Scope::Llc)
         .then(|| button("link", "Clear".into(), screen.on(Action::SetLlcOutput(Text::default()))));
-    let lines = diff.as_ref().map_or(&[][..], |diff| &diff.lines);
     let shown = lines.iter().take(held.end).skip(held.start).map(line).collect::<Html>();
-    let first_change = lines.iter().position(|line| matches!(line.kind, LineKind::Added | LineKind::Removed));
+    let first_change = lines.iter().position(is_change);
     html! {
         <div class="diff-side">
             { element("p", "diff-summary", [element("span", "", [prose(&words)])].into_iter().chain(clear)) }
@@ -90,6 +101,24 @@ fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
             </Rows>
         </div>
     }
+}
+
+fn is_change(line: &DiffLine) -> bool {
+    matches!(line.kind, LineKind::Added | LineKind::Removed)
+}
+
+/// Without debug instructions and annotations. A run of changes keeps its annotations if only they differ.
+fn folded(lines: &[DiffLine]) -> Vec<DiffLine> {
+    let mut kept: Vec<DiffLine> = Vec::new();
+    for run in lines.chunk_by(|a, b| is_change(a) && is_change(b)) {
+        let listed = || run.iter().filter(|line| !is_debug_line(&line.text));
+        let side =
+            |kind| listed().filter(move |line| line.kind == kind).map(|line| without_annotations(&line.text));
+        let keeps = is_change(&run[0]) && side(LineKind::Removed).eq(side(LineKind::Added));
+        let text = |line: &DiffLine| if keeps { line.text.clone() } else { without_annotations(&line.text) };
+        kept.extend(listed().map(|line| DiffLine { kind: line.kind, text: text(line) }));
+    }
+    kept
 }
 
 fn summary(asked: &ListChanges, diff: &Diff) -> String {

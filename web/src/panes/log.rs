@@ -23,14 +23,15 @@ pub fn Log(ScreenProps { screen }: &ScreenProps) -> Html {
     });
     let answer = use_answer(&screen.engine, question);
     // Made once for each answer, so that other changes to the page leave the list alone.
-    let rows = use_memo(answer.as_ref().map(|answer| answer.0.clone()), |_| {
-        let Some((asked, listed)) = answer.as_deref() else { return Html::default() };
-        listed
-            .rows
-            .iter()
-            .map(|(step, how, subject)| row(screen, *step, *step == asked.frame.step, how, subject))
-            .collect()
-    });
+    let rows =
+        use_memo((answer.as_ref().map(|answer| answer.0.clone()), model.document.look.shows_debug), |_| {
+            let Some((asked, listed)) = answer.as_deref() else { return Html::default() };
+            listed
+                .rows
+                .iter()
+                .map(|(step, how, subject)| row(screen, *step, *step == asked.frame.step, how, subject))
+                .collect()
+        });
     let shown = answer.as_ref().map(|answer| answer.0.frame);
     let on_miss = use_callback((wanted.setter(), shown), |rows, (wanted, shown)| wanted.set((rows, *shown)));
     let (Some(track), Some((asked, listed))) = (model.track(Side::First), answer.as_deref()) else {
@@ -75,7 +76,7 @@ fn row(screen: &Screen, step: usize, is_current: bool, how: &Outcome, subject: &
     let current = is_current.then_some("step");
     html! {
         <div key={step} class="row step-row" aria-current={current} onclick={screen.on(Action::GoTo(step))}>
-            { text("span", "number", step) }{ outcome(how) }{ text("code", "", subject) }
+            { text("span", "number", step) }{ outcome(how) }{ text("code", "", screen.inst(subject)) }
         </div>
     }
 }

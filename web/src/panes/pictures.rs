@@ -25,6 +25,7 @@ fn one_side(screen: &Screen, pane: Pane, side: Side) -> Option<Html> {
         engine: screen.engine.clone(),
         frame: model.frame(side).or((side == Side::First).then_some(without_steps))?,
         part: model.document.look.part,
+        shows_debug: model.document.look.shows_debug,
         selection: model.document.look.selection,
         on_select: screen.with(Action::Select),
         on_why: screen.call(commands::why),

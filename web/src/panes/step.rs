@@ -22,9 +22,9 @@ pub fn draw(screen: &Screen) -> Html {
         Some(run) if screen.model.document.step == 0 => input::draw(screen, run),
         _ => screen.model.sides().iter().filter_map(|&side| decision(screen, side)).collect(),
     };
-    let spoken = screen
-        .step(Side::First)
-        .map(|step| format!("Step {}. {}", screen.model.document.step, step.explanation.headline));
+    let spoken = screen.step(Side::First).map(|step| {
+        format!("Step {}. {}", screen.model.document.step, screen.sentence(&step.explanation.headline))
+    });
     html! {
         <>
             { scroller("Explanation", [content]) }
@@ -63,7 +63,7 @@ fn decision(screen: &Screen, side: Side) -> Option<Html> {
         "decision",
         [
             element("p", "facts", facts.into_iter().flatten()),
-            element("p", "headline", [prose(&step.explanation.headline)]),
+            element("p", "headline", [prose(&screen.sentence(&step.explanation.headline))]),
             if side == Side::First { super::checks::on_step(screen) } else { Html::default() },
             body.into_iter().collect(),
             element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
@@ -75,24 +75,32 @@ fn part(screen: &Screen, side: Side, index: usize, part: &Part) -> Html {
     let is_open = screen.model.document.look.part == Some(index);
     let open = screen.on(Action::OpenPart((!is_open).then_some(index)));
     let shown = if is_open { LINES_WHEN_OPEN } else { LINES_WHEN_CLOSED };
-    let more = part.lines.len().checked_sub(shown).filter(|&more| more > 0);
+    // In a comparison, a closed part keeps only the lines that the other run does not have.
+    let other = screen.step([Side::Second, Side::First][side as usize]).map(|step| &step.explanation.parts);
+    let other =
+        other.map(|parts| parts.iter().find(|it| it.title == part.title).map_or(&[][..], |it| &it.lines));
+    let differs = |line: &Line| {
+        other.is_some_and(|lines| !lines.iter().take(LINES_WHEN_OPEN).any(|it| it.text == line.text))
+    };
+    let listed = || part.lines.iter().filter(|line| is_open || other.is_none() || differs(line));
+    let more = listed().count().checked_sub(shown).filter(|&more| more > 0);
     let more = more.map(|more| text("li", "muted", format!("and {}", count(more, "more line"))));
-    let lines = part.lines.iter().take(shown).map(|content| line(screen, side, content)).chain(more);
+    let lines = listed().take(shown).map(|content| line(screen, side, content, differs(content))).chain(more);
     let title = toggle("part-title", prose(&part.title), is_open, open);
     element("li", if is_open { "part open" } else { "part" }, [title, element("ul", "lines", lines)])
 }
 
-fn line(screen: &Screen, side: Side, line: &Line) -> Html {
+fn line(screen: &Screen, side: Side, line: &Line, differs: bool) -> Html {
     let class = match line.tone {
         Tone::Plain => "",
         Tone::Good => "good",
         Tone::Bad => "bad",
     };
-    let words = prose(&line.text);
+    let words = prose(&screen.sentence(&line.text));
     let points = line.mark != Mark::default() && side == Side::First;
     let content =
         if points { button("plain", words, screen.on(Action::Select((&line.mark).into()))) } else { words };
-    element("li", class, [content])
+    html! { <li class={classes!(class, differs.then_some("differs"))}>{ content }</li> }
 }
 
 pub fn actions(screen: &Screen, step: &Step) -> Html {
@@ -131,7 +139,7 @@ fn selection(screen: &Screen, selected: &Selected) -> Html {
     ];
     let buttons =
         why.into_iter().chain(touching).chain(selected.offers.iter().map(|choice| offer(screen, choice)));
-    let name = element("div", "name", [text("code", "", &selected.label), clear]);
+    let name = element("div", "name", [text("code", "", screen.inst(&selected.label)), clear]);
     let location = selected.location.as_ref().map(|location| text("p", "muted location", location));
     element("div", "selection", [name, location.unwrap_or_default(), element("div", "actions", buttons)])
 }

@@ -71,7 +71,7 @@ fn listen(latest: Rc<RefCell<Controls>>) -> impl FnOnce() {
     let resize = move || {
         let controls = latest.borrow().clone();
         if controls.stage.scroller.get().is_some() && controls.stage.measure() {
-            controls.look(Aim::Stay);
+            controls.look(controls.stage.standing_aim());
         }
     };
     // Once this render has given all panes their share, but before the page comes to rest.
@@ -179,10 +179,16 @@ fn clicked(controls: &Controls, press: &Cell<Press>, event: &MouseEvent) {
         element(&controls.stage.scroller).class_list().remove_1("panning").ok();
         return;
     }
-    let spot = controls.stage.spot_at(within(&controls.stage.scroller, event), false);
+    let at = within(&controls.stage.scroller, event);
+    let spot = controls.stage.spot_at(at, false);
     match spot.map_or(Action::Select(Selection::default()), |spot| spot.click) {
         Action::Select(selection) if selection.inst.is_some() && event.detail() == 2 => {
             controls.pane.on_why.emit(selection)
+        }
+        Action::Select(Selection { block: Some(_), .. })
+            if event.detail() == 2 && controls.stage.zoom() < 1.0 =>
+        {
+            controls.look(Aim::Zoom { to: 1.0, about: at })
         }
         action => controls.act(action),
     }
@@ -192,7 +198,7 @@ fn on_map(controls: &Controls, event: &PointerEvent) {
     let (stage, at) = (&controls.stage, within(&controls.stage.map, event));
     if event.buttons() == 1 {
         element(&stage.map).set_pointer_capture(event.pointer_id()).ok();
-        stage.scroll_to_map(at.y);
+        stage.scroll_to_map(at);
     } else {
         stage.show_tip(stage.spot_at(at, true).as_ref().map(|spot| (&*spot.hover, in_window(event))));
     }

@@ -13,6 +13,10 @@ const LANES: Entries = &[
     ("◀", "A use."),
     ("◁", "A def of some lanes that keeps the others."),
     ("∅", "A use of undefined lanes."),
+    ("◎╌╌", "A conflict: the def that would overwrite a live value, and its lanes."),
+    ("defined, needed", "Where that value comes from, and where it is still read."),
+    ("┆▒┆", "A stretch that differs: from the dump's code, or from the other run."),
+    ("⋯", "Folded rows, between those that the step is about. Click, or press u, to unfold them."),
     ("K E M R U", "Verdicts, where words would not fit: keep, erase, merge, replace, unresolved."),
     ("+ − ~", "The step added, erased or rewrote this instruction."),
     (", .", "Select the previous or next register."),
@@ -27,6 +31,7 @@ const REGISTERS: Entries = &[
     ("│", "Beside a candidate: where the step's register would need it."),
     ("┃×", "A conflict: something else has it there."),
     ("✓ × ○ ★", "A candidate: chosen, blocked, free, a hint."),
+    ("⋯", "Folded rows, between a def and its conflict. Click, or press u, to unfold them."),
     ("┆ ┆", "Where an evicted or moved register was."),
     ("st ld", "A store to a stack slot, or a load. Its bar is where the spilled register was live."),
     ("● ◀", "A def or use of one of the step's registers."),
@@ -35,6 +40,8 @@ const REGISTERS: Entries = &[
 const BLOCKS: Entries = &[
     ("───", "A jump; violet if it leads back up."),
     ("╌╌╌", "A fall-through."),
+    ("░▒▓", "Heat: the more orange a block, the more often it runs, by LLVM's estimate."),
+    ("▭", "Violet ground: a loop, darker when nested. Double-click a block for its code."),
     ("↻", "A loop's header, with its depth. Click to fold the loop."),
     ("■ □", "After a region split: the value enters or leaves in a register, or is left for the stack."),
     ("Enter, a", "Hide or show the code of a block, or of all."),
@@ -59,6 +66,7 @@ const WAVEFRONT: Entries = &[
     ("Enter", "Show all registers after the selected instruction."),
 ];
 const EVERYWHERE: Entries = &[
+    ("≠", "In a comparison: the other run has something else here."),
     ("↑ ↓", "Move the selection. With Shift, all arrows scroll."),
     ("+ - 0 f", "Zoom in, out, to life size, to fit. Ctrl and the wheel zoom too."),
 ];

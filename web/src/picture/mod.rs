@@ -66,10 +66,20 @@ impl Controls {
 
     /// `None` while the pane has no size.
     fn request(&self, aim: Aim) -> Option<Request> {
-        let PaneProps { selection, part, ref saved, .. } = self.pane;
+        let PaneProps { selection, part, shows_debug, ref saved, .. } = self.pane;
         let state = ViewState { cameras: Default::default(), ..saved.get() };
         let (size, camera) = (self.stage.size()?, self.stage.camera());
-        Some(Request { picture: self.picture, size, camera, aim, selection, state, part, export: false })
+        Some(Request {
+            picture: self.picture,
+            size,
+            camera,
+            aim,
+            selection,
+            state,
+            part,
+            shows_debug,
+            export: false,
+        })
     }
 
     fn save_camera(&self) {
@@ -121,7 +131,7 @@ fn PicturePane(Props { picture, pane }: &Props) -> Html {
                 >
                     <div class="picture-extent" ref={&stage.extent} />
                 </div>
-                <div class="picture-map" ref={&stage.map} hidden={picture != Picture::Lanes} aria-hidden="true">
+                <div class={if picture == Picture::Lanes { "picture-map" } else { "picture-map overview" }} ref={&stage.map} hidden={picture != Picture::Lanes && scene.minimap.is_none()} aria-hidden="true">
                     <div ref={&stage.map_drawing} />
                     <div class="picture-thumb" ref={&stage.thumb} />
                 </div>
@@ -139,10 +149,13 @@ fn PicturePane(Props { picture, pane }: &Props) -> Html {
 #[hook]
 fn use_request(controls: &Controls) -> Option<Request> {
     let Controls { pane, stage, .. } = controls;
-    let seen = use_mut_ref(|| (pane.frame, pane.part, pane.selection));
-    let (frame, part, selection) = seen.replace((pane.frame, pane.part, pane.selection));
+    let seen = use_mut_ref(|| (pane.frame, pane.part, pane.selection, pane.shows_debug));
+    let (frame, part, selection, shows_debug) =
+        seen.replace((pane.frame, pane.part, pane.selection, pane.shows_debug));
     if (frame, part) != (pane.frame, pane.part) {
         stage.want(Aim::Step);
+    } else if shows_debug != pane.shows_debug {
+        stage.want(if pane.selection == Selection::default() { Aim::Step } else { Aim::Selection });
     } else if selection != pane.selection {
         stage.want(if pane.selection == Selection::default() { Aim::Stay } else { Aim::Selection });
     }

@@ -15,6 +15,7 @@ pub struct PaneProps {
     pub frame: Frame,
     /// The open part of the decision. Its marks point at the code before the step.
     pub part: Option<usize>,
+    pub shows_debug: bool,
     /// One for all panes.
     pub selection: Selection,
     pub on_select: Callback<Selection>,

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::utils::{document, window};
-use lanescope_core::view::{Aim, Anchor, Camera, Layer, Point, Scene, Size, Spot};
+use lanescope_core::view::{Aim, Anchor, Camera, Layer, Picture, Point, Scene, Size, Spot};
 use lanescope_protocol::Draw;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{Element, HtmlElement};
@@ -135,33 +135,60 @@ impl Stage {
             self.camera.set(scene.camera);
             element(&self.scroller).scroll_to_with_x_and_y(scene.camera.x, scene.camera.y);
         }
+        // A graph that is fitted to its pane changes its zoom with the pane's size.
+        if !scene.layers.is_empty() {
+            self.camera.set(Camera {
+                zoom: scene.camera.zoom,
+                framing: scene.camera.framing,
+                ..self.camera()
+            });
+        }
         self.shown.replace(Some(answer));
         self.settle();
         self.place_thumb();
         self.show_tip(None);
     }
 
-    /// How much smaller the minimap is than the picture.
-    fn map_scale(&self) -> Option<f64> {
-        self.with_scene(|scene| Some(scene.minimap.as_ref()?.area.height / scene.extent.height))?
+    /// The aim that brought the pane to where it is, unless the user has moved on or asked for more.
+    pub fn standing_aim(&self) -> Aim {
+        let shown = self.shown.borrow();
+        let stands =
+            |(_, scene): &&(Draw, Scene)| scene.camera == self.camera() && self.pending.get() == Aim::Stay;
+        match shown.as_deref().filter(stands).map(|(draw, _)| draw.request.aim) {
+            Some(aim @ (Aim::Start | Aim::Step | Aim::Selection | Aim::Fit)) => aim,
+            _ => Aim::Stay,
+        }
+    }
+
+    /// How much smaller the minimap is than the picture, across and down.
+    fn map_scale(&self) -> Option<(f64, f64)> {
+        self.with_scene(|scene| {
+            let map = scene.minimap.as_ref()?.area;
+            Some((map.width / scene.extent.width, map.height / scene.extent.height))
+        })?
+    }
+
+    /// The strip beside the lanes stands only for their height.
+    fn map_pans_across(&self) -> bool {
+        self.shown.borrow().as_ref().is_some_and(|shown| shown.0.request.picture != Picture::Lanes)
     }
 
     fn place_thumb(&self) {
-        if let Some(scale) = self.map_scale() {
-            let thumb = element(&self.thumb);
-            thumb.toggle_attribute_with_force("hidden", scale > 0.99).ok();
-            set_pixels(
-                &thumb,
-                &[("top", self.camera().y * scale), ("height", self.size.get().height * scale)],
-            );
+        let Some((across, down)) = self.map_scale() else { return };
+        let (thumb, camera, size) = (element(&self.thumb), self.camera(), self.size.get());
+        thumb.toggle_attribute_with_force("hidden", down > 0.99).ok();
+        set_pixels(&thumb, &[("top", camera.y * down), ("height", size.height * down)]);
+        if self.map_pans_across() {
+            set_pixels(&thumb, &[("left", camera.x * across), ("width", size.width * across)]);
         }
     }
 
-    /// Centres the pane on what the minimap shows at `y`.
-    pub fn scroll_to_map(&self, y: f64) {
-        if let Some(scale) = self.map_scale() {
-            element(&self.scroller).set_scroll_top((y / scale - self.size.get().height / 2.0) as i32);
-        }
+    /// Centres the pane on what the minimap shows at `point`.
+    pub fn scroll_to_map(&self, point: Point) {
+        let Some((across, down)) = self.map_scale() else { return };
+        let size = self.size.get();
+        let x = if self.map_pans_across() { point.x / across - size.width / 2.0 } else { self.camera().x };
+        element(&self.scroller).scroll_to_with_x_and_y(x, point.y / down - size.height / 2.0);
     }
 
     /// `point` is measured from the corner of the pane, or of the minimap.

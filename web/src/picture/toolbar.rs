@@ -51,6 +51,9 @@ pub(super) fn Toolbar(Props { controls, commands }: &Props) -> Html {
                 { button("−", "Zoom out (-)".into(), Box::new(|controls| zoom(controls, 1.0 / ZOOM_STEP, None))) }
                 { button("+", "Zoom in (+)".into(), Box::new(|controls| zoom(controls, ZOOM_STEP, None))) }
                 { button("Fit", "Show all of it (f)".into(), Box::new(|controls| controls.look(Aim::Fit))) }
+                if controls.picture == Picture::Blocks {
+                    { button("1:1", "Life size, with the code (0)".into(), Box::new(|controls| zoom(controls, 1.0 / controls.stage.zoom(), None))) }
+                }
                 { field(controls) }
                 { for commands.iter().filter(|command| !command.label.is_empty()).map(command) }
                 <button aria-expanded={is_key_open.to_string()} onclick={toggle_key}>{ "Legend" }</button>

@@ -97,8 +97,17 @@ impl Sessions {
 
     pub fn draw(&mut self, frame: Frame, request: &view::Request) -> Answer<view::Scene> {
         let Session { input, function, timelines, viewers, .. } = self.of(frame.run)?;
-        let source = source(input, *function, timelines.get_mut(frame.side as usize), frame.step);
-        Ok(viewers[frame.side as usize].answer(source, request))
+        let (own, other) = match &mut timelines[..] {
+            [first, second] if frame.side as usize == 0 => (Some(first), Some(second)),
+            [first, second] => (Some(second), Some(first)),
+            all => (all.get_mut(frame.side as usize), None),
+        };
+        let other = source(input, *function, other, frame.step).timeline;
+        Ok(viewers[frame.side as usize].answer_beside(
+            source(input, *function, own, frame.step),
+            other,
+            request,
+        ))
     }
 
     pub fn describe(&mut self, frame: Frame) -> Answer<Step> {

@@ -142,6 +142,7 @@ fn request(picture: Picture) -> Request {
         selection: Default::default(),
         state: Default::default(),
         part: None,
+        shows_debug: false,
         export: false,
     }
 }

@@ -26,8 +26,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::slots::Slot;
-use crate::mir::{Block, Inst, Reg};
-use crate::pass::{CodeRef, Decision, Pass};
+use crate::mir::{Block, Inst, Reg, VReg};
+use crate::pass::{CodeRef, Decision, Failure, Pass};
 use crate::tables::LaneMask;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -132,6 +132,21 @@ pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Expl
         (Decision::Relax(decision), ..) => relax::explain(decision, before, after),
         _ => Explanation::default(),
     }
+}
+
+/// Where a join failed. `None` for any other failure.
+pub fn explain_failure(failure: &Failure, pass: &dyn Pass) -> Option<Part> {
+    let state = words::State::of(pass).filter(|_| !failure.values.is_empty())?;
+    let line = |&(reg, lanes, def): &(VReg, LaneMask, Slot)| {
+        let own = Some(lanes).filter(|lanes| !lanes.covers(state.function.lanes_of(reg)));
+        let place = own.zip(state.function.vregs[reg].class);
+        let place =
+            place.map_or(String::new(), |(lanes, class)| format!(" in lanes {}", state.lanes(class, lanes)));
+        let text = format!("{} has a value from {}{place}.", state.reg(reg), words::value(def));
+        let mark = Mark { lanes: own, label: Some("conflict".into()), ..state.mark(reg, def) };
+        Line::new(text).toned(Tone::Bad).marked(mark)
+    };
+    Some(Part { title: "The values that meet".into(), lines: failure.values.iter().map(line).collect() })
 }
 
 impl fmt::Display for Explanation {

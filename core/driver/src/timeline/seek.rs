@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::{Stage, State, Timeline};
-use crate::explain::{Explanation, explain};
+use crate::explain::{Explanation, Part, explain, explain_failure};
 use crate::pass::{Decision, Detail, Summary};
 
 /// How far replaying beats copying.
@@ -79,9 +79,14 @@ impl Timeline {
             }
             None => Explanation {
                 headline: self.headline_without_decision(),
-                parts: self.shortage_parts().unwrap_or_default(),
+                parts: self.shortage_parts().unwrap_or_else(|| Vec::from_iter(self.failure_part())),
             },
         })
+    }
+
+    fn failure_part(&self) -> Option<Part> {
+        let failure = self.stage()?.failure.as_ref().filter(|_| self.step() == self.last_step())?;
+        explain_failure(failure, self.after().pass())
     }
 
     fn headline_without_decision(&self) -> String {

@@ -69,7 +69,9 @@ impl Coalescer {
             None => match self.join(&pair, trace) {
                 Ok(()) => return Ok(Fate::Joined),
                 Err(Unjoined::Refused(conflict)) => Refusal::Conflict(conflict),
-                Err(Unjoined::Subrange(conflict)) => return Err(self.subrange_failure(conflict, ends, copy)),
+                Err(Unjoined::Subrange(conflict)) => {
+                    return Err(self.subrange_failure(conflict, &pair, ends, copy));
+                }
             },
         };
         trace.note(|notes| notes.refusal = Some(refusal));

@@ -104,7 +104,7 @@ impl Coalescer {
         Ok(step(summary, trace.0.map(|notes| Decision::Copy(Box::new(CopyDecision { turn, fate, notes })))))
     }
 
-    fn subrange_failure(&self, conflict: Conflict, ends: Move, copy: Inst) -> Failure {
+    fn subrange_failure(&self, conflict: Conflict, pair: &Pair, ends: Move, copy: Inst) -> Failure {
         let [to, from, reg] =
             [ends.to.reg, ends.from.reg, conflict.reg.into()].map(|reg| print::reg(&self.code.function, reg));
         let Conflict { lanes, def, other_def, .. } = conflict;
@@ -115,11 +115,15 @@ impl Coalescer {
             }
             false => "",
         };
-        Failure::new(format!(
+        let values = pair.sides.map(|side| {
+            let own = self.code.function.tables().reverse_compose_lanes(side.sub, lanes);
+            (side.reg, own, if side.reg == conflict.reg { def } else { other_def })
+        });
+        let failure = Failure::new(format!(
             "couldn't join subrange {lanes} of `{to}` and `{from}`: their main ranges fit, but in these lanes \
              the value of `{reg}` at {def} conflicts with the one at {other_def}{switched}"
-        ))
-        .at(Some(copy))
+        ));
+        Failure { values: values.into(), ..failure.at(Some(copy)) }
     }
 
     fn inflate_next(&mut self, detail: Detail) -> Option<Step> {

@@ -76,3 +76,24 @@ fn markup_in_a_name_stays_text_in_an_export() {
     let file = pane.look(Aim::Stay).file.unwrap();
     assert!(file.contains("&lt;script&gt;&amp;") && !file.contains("<script"), "{file}");
 }
+
+#[test]
+fn a_large_graph_opens_whole_with_its_loops_and_heat_and_stays_so() {
+    let body: String = (0..80).map(|n| format!("bb.{n}:\n{}", "  S_NOP 0\n".repeat(1 + n % 7))).collect();
+    let mut pane = Pane::new(
+        Picture::Blocks,
+        &format!("{body}  S_CBRANCH_SCC1 %bb.70, implicit undef $scc\nbb.80:\n  S_ENDPGM 0\n"),
+    );
+    let scene = pane.look(Aim::Start);
+    assert!(scene.extent.height <= 700.0 && scene.minimap.is_none() && !shows(&scene, "S_NOP 0"));
+    assert!(scene.layers[0].markup.contains("\"loop1\"") && scene.layers[0].markup.contains("\"heat1\""));
+    assert!(spot(&scene, "bb.75\n").hover.contains("runs 2.00 times"));
+    assert!((title(&scene, "bb.0").height - title(&scene, "bb.6").height).abs() <= 1.0);
+    pane.request.size.height = 300.0;
+    assert!(pane.look(Aim::Stay).extent.height <= 300.0);
+
+    let about = title(&pane.look(Aim::Stay), "bb.40").centre();
+    let near = pane.look(Aim::Zoom { to: 1.0, about });
+    assert!(shows(&near, "S_NOP 0") && near.minimap.is_some());
+    assert!((title(&near, "bb.40").y - near.camera.y - about.y).abs() < 130.0);
+}

@@ -3,6 +3,7 @@
 mod blocks;
 mod lanes;
 mod others;
+mod points;
 mod registers;
 mod verdicts;
 
@@ -39,6 +40,7 @@ impl Pane {
             selection: Selection::default(),
             state: ViewState::default(),
             part: None,
+            shows_debug: false,
             export: false,
         };
         Pane { input, timeline, viewer: Viewer::default(), request }

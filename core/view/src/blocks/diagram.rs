@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::lens::Lens;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
 use crate::analysis::loops::Loops;
@@ -150,6 +151,16 @@ impl Places {
 
     pub fn rect(&self, node: Node) -> Rect {
         self.layout.node(self.node_of[node.block].unwrap_or(0), node.height)
+    }
+
+    pub fn cell(&self, node: Node) -> Rect {
+        self.layout.cell(self.node_of[node.block].unwrap_or(0))
+    }
+
+    /// On the screen. In the graph's shape, every box fills its row.
+    pub fn area(&self, node: Node, lens: Lens<'_>) -> Rect {
+        let spare = self.layout.row_height(self.node_of[node.block].unwrap_or(0)) - node.height;
+        lens.rect(Rect { height: node.height + spare * lens.evenness(), ..self.rect(node) })
     }
 
     /// One for each edge of a diagram that these places hold.

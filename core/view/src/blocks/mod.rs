@@ -4,24 +4,31 @@
 
 mod borders;
 mod diagram;
+mod heat;
+mod lens;
+mod overview;
 mod paint;
 
-use super::canvas::{CHAR, counted};
+use super::canvas::{CHAR, CHOSEN_FRAME, STEP_FRAME, counted, fitted};
 use super::layout::Route;
 use super::listing::{Listing, position};
+use super::statement::Statement;
 use super::subject::Subject;
-use super::viewport::{Space, Viewport};
-use super::{Action, Change, Rect, Scene, Selection, ViewState, code};
+use super::{Action, Aim, Change, Framing, Point, Rect, Scene, Selection, ViewState, code, rival};
 use crate::mir::Block;
-use crate::pass::CodeRef;
+use crate::pass::{self, CodeRef};
 use crate::timeline::Stage;
 use diagram::{Diagram, LINE, Node, PADDING, Places, TITLE};
+use heat::Heat;
+use lens::Lens;
 
 /// The graph at one step.
 pub struct Blocks {
     step: usize,
     basis: Basis,
     places: Places,
+    /// Of the pass's input, if the places are kept. IR has none.
+    heat: Option<Heat>,
     diagram: Diagram,
     routes: Vec<Route>,
 }
@@ -31,6 +38,8 @@ pub struct Blocks {
 struct Basis {
     stage: Option<usize>,
     has_output: bool,
+    /// Debug instructions, and annotations.
+    shows_debug: [bool; 2],
     /// Only the fields that concern blocks.
     state: ViewState,
 }
@@ -51,6 +60,7 @@ impl Blocks {
         let basis = Basis {
             stage: stage.map(|(index, _)| index),
             has_output: stage.is_some_and(|(_, stage)| stage.output().is_some()),
+            shows_debug: [listing.lists_debug, subject.request.shows_debug],
             state: ViewState { all_collapsed, toggled, folded, ..ViewState::default() },
         };
         let mut kept = None;
@@ -66,31 +76,47 @@ impl Blocks {
                 old.places.refit(&mut old.routes, &old.diagram);
                 return Blocks { step, ..old };
             }
-            kept = stage.map(|_| old.places);
+            kept = stage.map(|_| (old.places, old.heat));
         }
         let diagram = Diagram::new(subject.after(), listing, &basis.state);
-        let places = kept.filter(|places| places.holds(&diagram)).unwrap_or_else(|| {
+        let (places, heat) = kept.filter(|(places, _)| places.holds(&diagram)).unwrap_or_else(|| {
             let ends = stage.iter().flat_map(|(_, stage)| stage.output().into_iter().chain([stage.input()]));
-            let ends: Vec<Diagram> =
-                ends.map(|end| Diagram::new(end.code(), &Listing::new(end.code()), &basis.state)).collect();
+            let ends: Vec<Diagram> = ends
+                .map(|end| {
+                    Diagram::new(end.code(), &Listing::new(end.code(), listing.lists_debug), &basis.state)
+                })
+                .collect();
             let sample = stage.map_or(subject.after(), |(_, stage)| stage.input().code());
             let width = if basis.state.all_collapsed && basis.state.toggled.is_empty() {
                 200.0
             } else {
-                width(sample)
+                width(subject, sample)
             };
-            Places::new(width, &ends.iter().chain([&diagram]).collect::<Vec<_>>())
+            let heat = sample.machine().filter(|function| !function.layout.is_empty()).map(Heat::new);
+            (Places::new(width, &ends.iter().chain([&diagram]).collect::<Vec<_>>()), heat)
         });
-        Blocks { step, routes: places.routes(&diagram), basis, places, diagram }
+        Blocks { step, routes: places.routes(&diagram), basis, places, heat, diagram }
     }
 
     pub fn draw(&self, subject: Subject<'_>, listing: &Listing) -> Scene {
-        let target = borders::target(subject)
-            .or_else(|| subject.target())
-            .and_then(|target| self.locate(listing, &target));
-        let viewport = Viewport::new(subject.request, Space::graph(self.places.layout.size()), target);
+        let request = subject.request;
+        let kind = subject.timeline.stage().and_then(|stage| stage.kind);
+        let explains = kind.is_some_and(|kind| matches!(kind.picture, pass::Picture::Blocks));
+        let needs_code = explains && subject.follows_step() && subject.focus().inst.is_some();
+        let (lens, framing) = Lens::aimed(&self.places.layout, request, needs_code);
+        let points = [subject.points(), rival::rows(subject, &listing.rows)].concat();
+        let viewport = lens.viewport(request, framing, self.target(subject, listing, lens, &points));
+
+        let framed =
+            points.iter().map(|point| (point, STEP_FRAME)).chain([(&request.selection, CHOSEN_FRAME)]);
+        let marked: Vec<_> = framed
+            .filter_map(|(it, ink)| Some((self.diagram.nodes[self.find(listing, it)?.0].block, ink)))
+            .collect();
         let mut scene = viewport.scene();
-        scene.layers.push(paint::graph(self, subject, listing, &viewport));
+        scene.layers.push(paint::graph(self, subject, listing, lens, &viewport, &marked));
+        scene.layers.extend(overview::signposts(self, subject.after(), lens, viewport.visible, &marked));
+        scene.minimap = overview::draw(self, lens, &viewport, &marked);
+        scene.note = self.cut_instruction(subject, listing, lens).filter(|_| explains).unwrap_or_default();
         scene.description = format!(
             "Control flow of {}: {}, {}.",
             subject.timeline.after().name(),
@@ -100,6 +126,46 @@ impl Blocks {
         borders::describe(&mut scene, subject);
         self.add_commands(&mut scene, subject, listing);
         scene
+    }
+
+    /// On the screen: the selection, or the step's places, as many as fit.
+    fn target(
+        &self,
+        subject: Subject<'_>,
+        listing: &Listing,
+        lens: Lens<'_>,
+        points: &[Selection],
+    ) -> Option<Rect> {
+        let request = subject.request;
+        let locate = |place: &Selection| self.locate(listing, place).map(|rect| lens.rect(rect));
+        // The buttons and keys zoom about the middle. From the whole graph, they make for what the user is at.
+        let middle = Point::new(request.size.width / 2.0, request.size.height / 2.0);
+        if matches!(request.aim, Aim::Zoom { about, .. } if about == middle) {
+            let place = locate(&request.selection).or_else(|| locate(points.first()?));
+            return place.filter(|_| request.camera.framing != Framing::Free || !lens.shows_code());
+        }
+        if let Some(place) =
+            borders::target(subject).or_else(|| subject.target().filter(|_| !subject.follows_step()))
+        {
+            return locate(&place);
+        }
+        points.iter().filter(|_| subject.follows_step()).filter_map(locate).reduce(|all, next| {
+            let both = all.with(next);
+            if both.width + 32.0 <= request.size.width && both.height + 32.0 <= request.size.height {
+                both
+            } else {
+                all
+            }
+        })
+    }
+
+    /// The step's instruction, unless its box shows all of it.
+    fn cut_instruction(&self, subject: Subject<'_>, listing: &Listing, lens: Lens<'_>) -> Option<String> {
+        let focus = Selection::of_inst(subject.focus().inst?);
+        let statement = Statement::new(subject, listing.rows[position(&listing.rows, &focus)?])?;
+        let is_shown = lens.shows_code() && self.find(listing, &focus)?.1.is_some();
+        (!is_shown || !statement.fits(self.places.layout.node_width(), CHAR))
+            .then(|| fitted(&statement.text, 600))
     }
 
     /// The box that holds the selection, and the selected row's position among the box's.
@@ -147,16 +213,16 @@ fn line_area(block: Rect, line: usize) -> Rect {
 }
 
 /// Wide enough for most of the first instructions. Printing them all would cost more than the layout.
-fn width(code: CodeRef<'_>) -> f64 {
+fn width(subject: Subject<'_>, code: CodeRef<'_>) -> f64 {
     let mut lengths = Vec::new();
     for block in code::blocks(code).into_iter().take(64) {
         code::each_inst(code, block, |inst| {
-            if lengths.len() < 128 {
-                lengths.push(code::inst_text(code, inst).len());
+            if lengths.len() < 128 && !code::is_debug(code, inst) {
+                lengths.push(subject.inst_text(code, inst).len());
             }
         });
     }
     lengths.sort_unstable();
     let typical = lengths.get(lengths.len() * 9 / 10).copied().unwrap_or(0);
-    ((typical.clamp(26, 44) + 2) as f64 * CHAR).ceil()
+    ((typical.clamp(26, if lengths.len() < 128 { 44 } else { 58 }) + 2) as f64 * CHAR).ceil()
 }

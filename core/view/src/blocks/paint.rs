@@ -2,10 +2,12 @@
 
 use super::borders::Borders;
 use super::diagram::{LINE, Node, PADDING, TITLE};
+use super::heat::Heat;
+use super::lens::Lens;
 use super::{Blocks, line_area};
-use crate::canvas::{CHOSEN_FRAME, Canvas, FONT, FRAME, Ink, PAPER, STEP_FRAME, TITLE_BAR, counted, fitted};
+use crate::canvas::{CHOSEN_FRAME, Canvas, FONT, FRAME, Ink, PAPER, TITLE_BAR, counted, fitted};
 use crate::code::{self, Exit};
-use crate::edges::{self, DETAIL_ZOOM};
+use crate::edges;
 use crate::listing::Listing;
 use crate::mir::Block;
 use crate::pass::CodeRef;
@@ -16,49 +18,71 @@ use crate::{Action, Anchor, Change, Layer, Point, Rect, Selection};
 
 const TITLES: [Ink; 4] = [TITLE_BAR, Ink(2, "title loop1"), Ink(2, "title loop2"), Ink(2, "title loop3")];
 const NEW_TITLE: Ink = Ink(3, "good-tint");
+const NEW_BOX: Ink = Ink(17, "held");
+/// The ground under the blocks of a loop, by its depth.
+pub const LOOPS: [Ink; 3] = [Ink(1, "loop1"), Ink(1, "loop2"), Ink(1, "loop3")];
+const CALLOUT: Ink = Ink(41, "pill");
+const NAME_FONT: f64 = 10.0;
 
-pub fn graph(blocks: &Blocks, subject: Subject<'_>, listing: &Listing, viewport: &Viewport) -> Layer {
-    let zoom = viewport.zoom;
-    let font = if zoom < DETAIL_ZOOM { 10.0 } else { FONT * zoom };
+/// `marked` are the boxes to frame.
+pub fn graph(
+    blocks: &Blocks,
+    subject: Subject<'_>,
+    listing: &Listing,
+    lens: Lens<'_>,
+    viewport: &Viewport,
+    marked: &[(Block, Ink)],
+) -> Layer {
+    let font = if lens.shows_code() { FONT * lens.zoom } else { NAME_FONT };
     let mut canvas = Canvas::new(Anchor::Body, viewport.drawn()).with_font(font);
-    let box_of =
-        |selection| blocks.find(listing, &selection).map(|(node, _)| blocks.diagram.nodes[node].block);
-    let (chosen, focus) = (box_of(subject.request.selection), box_of(subject.focus()));
-    draw_edges(&mut canvas, blocks, subject.after(), zoom, chosen);
-    let borders = Borders::of(subject);
+    let chosen = marked.iter().find(|&&(_, ink)| ink == CHOSEN_FRAME).map(|&(block, _)| block);
+    draw_edges(&mut canvas, blocks, subject.after(), lens, chosen);
+    let (borders, mut callouts, mut headers) = (Borders::of(subject), Vec::new(), Vec::new());
     for &node in &blocks.diagram.nodes {
-        let area = blocks.places.rect(node).scaled(zoom);
+        let (area, painter) =
+            (blocks.places.area(node, lens), Painter { blocks, subject, listing, node, lens });
         if !area.meets(canvas.area()) {
             continue;
         }
-        let painter = Painter { blocks, subject, listing, node, zoom };
-        if zoom < DETAIL_ZOOM {
-            painter.outline(&mut canvas, area)
+        let is_named = if lens.shows_code() {
+            painter.full(&mut canvas, area);
+            true
         } else {
-            painter.full(&mut canvas, area)
-        }
+            painter.outline(&mut canvas, area)
+        };
         borders
             .iter()
             .filter(|_| node.folded.is_none())
-            .for_each(|it| it.draw(&mut canvas, node.block, area, zoom));
-        for (block, ink) in [(focus, STEP_FRAME), (chosen, CHOSEN_FRAME)] {
-            if block == Some(node.block) {
-                canvas.rect(ink, area.grown(1.0, 1.0));
-            }
+            .for_each(|it| it.draw(&mut canvas, node.block, area, lens.zoom));
+        let frames = marked.iter().filter(|(block, _)| *block == node.block);
+        frames.clone().for_each(|&(_, ink)| canvas.rect(ink, area.grown(1.0, 1.0)));
+        if !is_named && frames.count() > 0 {
+            painter.callout(&mut canvas, area, viewport.visible, &mut callouts);
+        }
+        if !lens.shows_code() && painter.is_header() {
+            painter.name_loop(&mut canvas, area, &mut headers);
         }
     }
     canvas.finish()
 }
 
-fn draw_edges(canvas: &mut Canvas, blocks: &Blocks, code: CodeRef<'_>, zoom: f64, chosen: Option<Block>) {
+fn draw_edges(
+    canvas: &mut Canvas,
+    blocks: &Blocks,
+    code: CodeRef<'_>,
+    lens: Lens<'_>,
+    chosen: Option<Block>,
+) {
+    let zoom = lens.zoom;
     for (&(from, to, exit), route) in blocks.diagram.edges.iter().zip(&blocks.routes) {
-        let Some(route) = edges::on_canvas(canvas, route, zoom) else { continue };
+        let Some(route) = edges::on_canvas(canvas, route, |point| lens.point(point)) else { continue };
         let climbs = route[route.len() - 1].y < route[0].y;
         let stroke = match (chosen == Some(from) || chosen == Some(to), climbs, exit == Exit::FallsThrough) {
             (true, _, false) => edges::CHOSEN,
             (true, _, true) => edges::CHOSEN_DASHED,
             (_, true, false) => edges::VIOLET,
             (_, true, true) => edges::VIOLET_DASHED,
+            _ if !lens.shows_code() => edges::FAINT,
             (_, _, false) => edges::SOLID,
             (_, _, true) => edges::DASHED,
         };
@@ -74,7 +98,7 @@ fn draw_edges(canvas: &mut Canvas, blocks: &Blocks, code: CodeRef<'_>, zoom: f64
         // A click leads to the far end.
         let far = if chosen == Some(to) { from } else { to };
         edges::draw(canvas, &route, zoom, stroke, Action::Select(Selection::of_block(far)), hover);
-        if let (Exit::When(side), true) = (exit, zoom >= DETAIL_ZOOM) {
+        if let (Exit::When(side), true) = (exit, lens.shows_code()) {
             canvas.text("small muted", route[0].moved(4.0, 8.0 * zoom), if side { "T" } else { "F" });
         }
     }
@@ -85,7 +109,7 @@ struct Painter<'a> {
     subject: Subject<'a>,
     listing: &'a Listing,
     node: Node,
-    zoom: f64,
+    lens: Lens<'a>,
 }
 
 impl Painter<'_> {
@@ -97,9 +121,22 @@ impl Painter<'_> {
         self.blocks.diagram.loops.header(self.node.block.as_u32()) == Some(self.node.block.as_u32())
     }
 
+    fn is_new(&self) -> bool {
+        self.subject
+            .before()
+            .is_some_and(|before| self.node.block.as_u32() as usize >= code::block_limit(before))
+    }
+
     fn title_ink(&self) -> Ink {
-        let is_new = |before| self.node.block.as_u32() as usize >= code::block_limit(before);
-        if self.subject.before().is_some_and(is_new) { NEW_TITLE } else { TITLES[self.depth().min(3)] }
+        if self.is_new() { NEW_TITLE } else { TITLES[self.depth().min(3)] }
+    }
+
+    fn heat(&self) -> Ink {
+        Heat::ink(self.blocks.heat.as_ref(), self.node.block)
+    }
+
+    fn short_name(&self) -> String {
+        code::short_block_name(self.subject.after(), self.node.block)
     }
 
     fn spot(&self, canvas: &mut Canvas, area: Rect) {
@@ -107,25 +144,68 @@ impl Painter<'_> {
         canvas.spot(area, Action::Select(Selection::of_block(self.node.block)), hover);
     }
 
-    fn outline(&self, canvas: &mut Canvas, area: Rect) {
-        canvas.rect(self.title_ink(), area);
-        canvas.rect(FRAME, area);
-        if area.width >= 6.0 {
-            self.spot(canvas, area);
+    /// Returns whether its whole name is written.
+    fn outline(&self, canvas: &mut Canvas, area: Rect) -> bool {
+        if let Some(&ink) = LOOPS[..self.depth().min(3)].last() {
+            canvas.rect(ink, self.lens.rect(self.blocks.places.cell(self.node)));
         }
-        if area.width >= 36.0 && area.height >= 8.0 {
-            let name = code::block_name(self.subject.after(), self.node.block);
-            let name = fitted(&name, ((area.width - 4.0) / canvas.char_width()) as usize);
-            canvas.text("code", Point::new(area.x + 3.0, area.y + area.height.min(16.0) / 2.0), &name);
+        canvas.rect(if self.is_new() { NEW_BOX } else { self.heat() }, area);
+        if area.height >= 6.0 {
+            canvas.rect(FRAME, area);
+        }
+        if area.width >= 6.0 && area.height >= 1.0 {
+            self.spot(canvas, area.grown(0.0, 1.0));
+        }
+        if area.width < 36.0 || area.height < 8.0 {
+            return false;
+        }
+        let (name, room) = (self.short_name(), ((area.width - 4.0) / canvas.char_width()) as usize);
+        canvas.text(
+            "code",
+            Point::new(area.x + 3.0, area.y + area.height.min(16.0) / 2.0),
+            &fitted(&name, room),
+        );
+        name.chars().count() <= room
+    }
+
+    /// In the margin at the left of the shape, if there is one, and unless it is `taken` at that height.
+    fn name_loop(&self, canvas: &mut Canvas, area: Rect, taken: &mut Vec<f64>) {
+        let runs = self.blocks.heat.as_ref().and_then(|heat| heat.runs(self.node.block));
+        let runs = runs.map_or(String::new(), |runs| format!(" ×{}", runs.ceil() as u64));
+        let label = format!("↻ {}{runs}", fitted(&self.short_name(), 14));
+        let at = Point::new(self.lens.point(Point::default()).x - 4.0, area.y + 4.0);
+        let has_room = at.x > label.chars().count() as f64 * canvas.char_width();
+        if has_room && taken.iter().all(|y| (y - at.y).abs() > NAME_FONT) {
+            taken.push(at.y);
+            canvas.text("violet end", at, &label);
         }
     }
 
+    /// The name beside the box, clear of the callouts that are `taken`.
+    fn callout(&self, canvas: &mut Canvas, area: Rect, visible: Rect, taken: &mut Vec<Rect>) {
+        let name = fitted(&self.short_name(), 60);
+        let width = (name.chars().count() + 1) as f64 * canvas.char_width();
+        let x = (area.right() + 5.0).min(visible.right() - width - 2.0).max(visible.x);
+        let y = (area.centre().y - 7.0).min(visible.bottom() - 15.0).max(visible.y);
+        let (mut pill, by) =
+            (Rect::new(x, y, width, 14.0), if y < visible.centre().y { 15.0 } else { -15.0 });
+        while taken.iter().any(|other| other.meets(pill)) {
+            pill.y += by;
+        }
+        taken.push(pill);
+        canvas.rect(CALLOUT, pill);
+        canvas.text("name", Point::new(pill.x + canvas.char_width() / 2.0, pill.centre().y), &name);
+    }
+
     fn full(&self, canvas: &mut Canvas, area: Rect) {
-        let (zoom, block) = (self.zoom, self.node.block);
+        let (zoom, block) = (self.lens.zoom, self.node.block);
         let title = Rect { height: TITLE * zoom, ..area };
         canvas.rect(PAPER, area);
         canvas.rect(self.title_ink(), title);
         canvas.rect(FRAME, area);
+        if self.blocks.heat.is_some() {
+            canvas.rect(self.heat(), Rect { height: 3.0 * zoom, ..title });
+        }
         self.spot(canvas, title);
 
         let badge = match (self.node.folded, self.depth()) {
@@ -164,10 +244,10 @@ impl Painter<'_> {
 
     fn lines(&self, canvas: &mut Canvas, area: Rect) {
         let rows = &self.listing.rows[self.listing.blocks[self.node.position].1.clone()];
-        let line_at = |y: f64| (((y - area.y) / self.zoom - TITLE - PADDING) / LINE) as usize;
+        let line_at = |y: f64| (((y - area.y) / self.lens.zoom - TITLE - PADDING) / LINE) as usize;
         let (first, last) = (line_at(canvas.area().y), line_at(canvas.area().bottom()));
         for (line, &row) in rows.iter().enumerate().take(last + 1).skip(first) {
-            let area = line_area(self.blocks.places.rect(self.node), line).scaled(self.zoom);
+            let area = self.lens.rect(line_area(self.blocks.places.rect(self.node), line));
             tint(self.subject, row).into_iter().for_each(|ink| canvas.rect(ink, area));
             Statement::new(self.subject, row).into_iter().for_each(|statement| statement.draw(canvas, area));
         }
@@ -181,6 +261,14 @@ pub fn about(blocks: &Blocks, code: CodeRef<'_>, listing: &Listing, node: Node) 
     if let Some(header) = blocks.diagram.loops.header(node.block.as_u32()) {
         let depth = blocks.diagram.loops.depth(header);
         text += &format!(", in the loop of {} at depth {depth}", name(Block::from_u32(header)));
+    }
+    if let Some(runs) = blocks.heat.as_ref().and_then(|heat| heat.runs(node.block)) {
+        let hundredths = (runs * 100.0).round() as u64;
+        text += &format!(
+            ". By estimate it runs {}.{:02} times for each call",
+            hundredths / 100,
+            hundredths % 100
+        );
     }
     let mut successors = Vec::new();
     code::each_exit(code, node.block, None, |to, _| successors.push(name(to)));

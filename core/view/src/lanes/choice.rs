@@ -74,8 +74,10 @@ pub fn choose(
     } else if let Some((first, last)) = sheet.span(&visible) {
         let near =
             pressure.spans.iter().filter(|span| span.start <= last && first < span.end).map(|span| span.reg);
-        let is_passing =
-            |reg: &VReg| live.of(*reg).main.overlaps_span(first, last) && used.binary_search(reg).is_err();
+        let is_passing = |reg: &VReg| {
+            let mut near = live.of(*reg).main.segments_from(first).iter().take_while(|it| it.start < last);
+            near.any(|it| !sheet.hides(it.start, it.end)) && used.binary_search(reg).is_err()
+        };
         passing.extend(near.filter(is_passing));
     }
     for regs in [&mut used, &mut passing] {

@@ -12,7 +12,7 @@ use crate::{Selection, ViewState};
 
 /// The room for a strand's bar and marks. Its notes come on top.
 pub const STRAND: f64 = 24.0;
-const THIN_STRAND: f64 = 7.0;
+pub const THIN_STRAND: f64 = 7.0;
 const SECTION_GAP: f64 = 8.0;
 
 pub struct Section<'a> {
@@ -73,7 +73,8 @@ pub struct Style<'a> {
     pub state: &'a ViewState,
     /// Unless the user says otherwise, a register with up to this many subranges is open.
     pub opens_up_to: usize,
-    pub is_thin: bool,
+    /// The width of a bar with no name and no marks.
+    pub thin: Option<f64>,
     pub notes: &'a [Note<'a>],
     /// Cuts a note's word to its first letter, unless it is bad news or a register's name.
     pub is_terse: bool,
@@ -114,7 +115,7 @@ impl<'a> Columns<'a> {
 fn column<'a>(sheet: &'a Sheet<'a>, reg: VReg, x: f64, style: Style<'a>) -> Column<'a> {
     let (function, interval) = (sheet.side.function, sheet.side.live.of(reg));
     let asked = style.state.opened.get(&reg.into()).copied().or(style.state.all_opened);
-    let is_open = interval.has_subranges() && !style.is_thin;
+    let is_open = interval.has_subranges() && style.thin.is_none();
     let is_open = is_open.then(|| asked.unwrap_or(interval.subranges.len() <= style.opens_up_to));
     let mut ranges = vec![(None, Some(&interval.main))];
     if is_open == Some(true) {
@@ -126,21 +127,21 @@ fn column<'a>(sheet: &'a Sheet<'a>, reg: VReg, x: f64, style: Style<'a>) -> Colu
     }
 
     let (mut right, is_alone) = (x, ranges.len() == 1);
-    let bar = if style.is_thin { THIN_STRAND } else { STRAND };
+    let bar = style.thin.unwrap_or(STRAND);
     let strand = |(lanes, range)| {
         let notes = notes_on(sheet, reg, lanes, is_alone, style);
         let words = notes.iter().filter(|(words, _)| !words.is_empty());
-        let width = (bar + words.map(|(words, _)| pill_width(words)).fold(0.0, f64::max)).ceil();
+        let width = bar + words.map(|(words, _)| pill_width(words)).fold(0.0, f64::max).ceil();
         right += width;
         Strand { lanes, range, x: right - width, width, axis: right - width + bar / 2.0, notes }
     };
     let mut strands: Vec<Strand<'a>> = ranges.into_iter().map(strand).collect();
     let name = fitted(&print::reg(function, reg), 14);
     let label = name.chars().count() as f64 * CHAR + if is_open.is_some() { 18.0 } else { 6.0 };
-    let width = if style.is_thin { right - x } else { (right - x).max(label.ceil()) };
+    let width = if style.thin.is_some() { right - x } else { (right - x).max(label.ceil()) };
     let spare = ((x + width - right) / 2.0).floor();
     strands.iter_mut().for_each(|strand| (strand.x, strand.axis) = (strand.x + spare, strand.axis + spare));
-    Column { sheet, reg, name, is_open, is_thin: style.is_thin, x, width, strands }
+    Column { sheet, reg, name, is_open, is_thin: style.thin.is_some(), x, width, strands }
 }
 
 fn notes_on<'a>(
@@ -163,7 +164,9 @@ fn notes_on<'a>(
     notes.sort_by_key(|note| note.slot.base());
     let join = |row: &[&'a Note<'a>]| {
         let mut words: Vec<String> = Vec::new();
-        for note in row.iter().filter(|note| !note.word.is_empty()) {
+        // A conflict says more than the verdict that it led to.
+        let bad = row.iter().find(|note| note.tone == Tone::Bad && !note.word.is_empty());
+        for note in bad.map_or(row, std::slice::from_ref).iter().filter(|note| !note.word.is_empty()) {
             let initial = || note.word.chars().take(1).map(|letter| letter.to_ascii_uppercase()).collect();
             let is_cut =
                 style.is_terse && note.tone != Tone::Bad && note.word.chars().all(char::is_alphabetic);

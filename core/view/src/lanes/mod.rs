@@ -14,13 +14,14 @@ mod strand;
 mod tally;
 
 use super::canvas::{CHAR, CHOSEN_TINT, Canvas, counted};
+use super::excerpt::{self, Excerpt};
 use super::listing::{Listing, Row, position};
 use super::margin;
-use super::sheet::{LEAST_CODE, ROW, Sheet, Side, Window, target_rows};
+use super::sheet::{LEAST_CODE, ROW, Sheet, Side, Window, is_detailed, target_rows};
 use super::statement::Statement;
 use super::subject::Subject;
-use super::viewport::{Space, Viewport};
-use super::{Aim, Anchor, Layer, Rect, Scene, Selection, Size, code};
+use super::viewport::Viewport;
+use super::{Aim, Anchor, Layer, Rect, Scene, Selection, rival};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
 use crate::mir::{Function, print};
@@ -29,7 +30,7 @@ use crate::timeline::State;
 use columns::Columns;
 use notes::Note;
 use pressure::Pressure;
-use sections::Sections;
+use sections::{Sections, StepRegs};
 pub use tally::Tally;
 
 /// The sticky strip with the registers' names.
@@ -42,6 +43,8 @@ pub struct Lanes {
     /// Empty unless a dump's intervals are drawn.
     dump_rows: Vec<Row>,
     differences: Vec<Difference>,
+    /// From the other run of a comparison, in the intervals after the step and in the rows.
+    rival: (Vec<Difference>, Vec<Selection>),
     pressure: Pressure,
     note: String,
 }
@@ -60,9 +63,10 @@ impl Lanes {
     ) -> Option<Lanes> {
         let function = subject.shown().machine()?;
         let (dump_rows, differences, pressure, note) = Default::default();
-        let mut lanes = Lanes { bare: None, dump_rows, differences, pressure, note };
+        let rival = (rival::intervals(subject), rival::rows(subject, &listing.rows));
+        let mut lanes = Lanes { bare: None, dump_rows, differences, rival, pressure, note };
         if let Some(given) = given {
-            lanes.dump_rows = Listing::rows_of_dump(subject.after(), &given.intervals);
+            lanes.dump_rows = Listing::rows_of_dump(subject.after(), &given.intervals, listing.lists_debug);
             lanes.note = "Intervals as the dump gives them. ".to_owned()
                 + &match given.differences(function) {
                     Ok(found) if found.is_empty() => "They equal those computed from its code.".into(),
@@ -106,33 +110,45 @@ impl Lanes {
         listing: &Listing,
         given: Option<&GivenIntervals>,
     ) -> Option<Scene> {
-        let (request, rows, shown) = (subject.request, self.rows(listing), self.shown(subject, given)?);
+        let (request, all, shown) = (subject.request, self.rows(listing), self.shown(subject, given)?);
         let sides = subject
             .before()
             .and_then(|_| side_of(subject.timeline.before()).zip(side_of(subject.timeline.after())));
         let (before, after) = sides.unwrap_or((shown, shown));
 
-        let space =
-            Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(0.0, HEADER), 0.05);
-        let difference = self.differences.first().filter(|_| request.aim == Aim::Start);
+        let gutter = margin::gutter(&shown.live.slots);
+        let differing = self.differences.iter().chain(&self.rival.0);
+        let regs =
+            StepRegs::new(subject, (before, after), sides.is_some(), differing.clone().map(|it| it.reg));
+        let code_width = match is_detailed(ROW * excerpt::space(all.len(), HEADER).zoom(request)) {
+            true => code_width(subject, gutter, regs.least_width(before, after)),
+            false => LEAST_CODE,
+        };
+        let statement = |row| Statement::new(subject, row);
         let difference =
-            difference.map(|first| Selection { slot: Some(first.start), ..Selection::default() });
-        let target = subject
-            .target()
-            .or(difference)
-            .and_then(|target| target_rows(subject, rows, before, &target, HEADER));
-        let mut viewport = Viewport::new(request, space, target);
+            differing.take(1).map(|first| Selection { slot: Some(first.start), ..Selection::default() });
+        let points = subject.points().into_iter().chain(difference).chain(self.rival.1.iter().copied());
+        let points = points.filter_map(|point| excerpt::locate(all, &before.live.slots, &point)).collect();
+        let room = (margin::text_width(&(gutter..code_width)), HEADER);
+        let excerpt = Excerpt::new(subject, all, points, room, &statement);
+        let rows = &*excerpt.rows;
+
+        let target = excerpt
+            .target(subject)
+            .or_else(|| target_rows(subject, rows, before, &subject.target()?, HEADER));
+        let mut viewport = Viewport::new(request, excerpt::space(rows.len(), HEADER), target);
         let height = ROW * viewport.zoom;
-        let window = Window::new(rows, &viewport);
+        let window = Window::new(&excerpt, &viewport);
         let sheets = [before, after].map(|side| Sheet::new(side, window.clone()));
 
         let mut notes: Vec<Note<'_>> =
             subject.lines().filter_map(|line| Note::of_line(line, before)).collect();
         notes.extend(self.differences.iter().copied().map(Note::of_difference));
-        let gutter = margin::gutter(&shown.live.slots);
-        let sections = Sections { subject, sheets: &sheets, has_changed: sides.is_some(), notes: &notes };
-        let code_width = if window.is_detailed() { code_width(subject, gutter) } else { LEAST_CODE };
-        let mut columns = sections.of_step(&self.differences, code_width);
+        let of_before = notes.len();
+        notes.extend(self.rival.0.iter().copied().map(Note::of_rival));
+        let notes = if sides.is_some() { notes.split_at(of_before).into() } else { [&notes[..], &[]] };
+        let sections = Sections { subject, sheets: &sheets, has_changed: sides.is_some(), notes };
+        let mut columns = sections.of_step(&regs, code_width);
         let visible = viewport.visible_rows(height, rows.len());
         let left_out = sections.add_others(&mut columns, &self.pressure, &visible);
         let left = columns.left;
@@ -150,7 +166,7 @@ impl Lanes {
         let mut scene = viewport.scene();
         let (area, slots) = (viewport.drawn(), [shown, before, after].map(|side| &side.live.slots));
         let mut code = Canvas::opaque(Anchor::Left, Rect { x: 0.0, width: left, ..area });
-        margin::code(&mut code, subject, &window, &slots, gutter..left, |row| Statement::new(subject, row));
+        margin::code(&mut code, subject, &window, &slots, gutter..left, statement);
         scene.layers = vec![
             body(subject, &window, &columns, area),
             code.finish(),
@@ -158,7 +174,8 @@ impl Lanes {
             rulers::corner(left, &self.captions(subject, shown.function, left_out)),
         ];
         let marked = [subject.focus(), request.selection].map(|it| position(rows, &it));
-        scene.minimap = Some(self.pressure.minimap(rows, height, &viewport, marked));
+        scene.minimap = Some(self.pressure.minimap(all, &excerpt, &viewport, marked));
+        excerpt.add_command(&mut scene, subject);
         scene.note.clone_from(&self.note);
         keys::describe(&mut scene, subject, rows, marked[1].ok_or(visible.start), &columns);
         Some(scene)
@@ -194,11 +211,15 @@ fn body(subject: Subject<'_>, window: &Window<'_>, columns: &Columns<'_>, area: 
     canvas.finish()
 }
 
-/// The same wherever the pane is scrolled, so that the columns do not jump.
-fn code_width(subject: Subject<'_>, gutter: f64) -> f64 {
+/// The same wherever the pane is scrolled, so that the columns do not jump. The code gives up some of its
+/// width to a step whose columns `need` it.
+fn code_width(subject: Subject<'_>, gutter: f64, need: f64) -> f64 {
     let input = subject.timeline.stage().map_or(subject.timeline.input(), |stage| stage.input());
     let function = input.machine().filter(|function| function.insts.len() <= 200);
-    let lengths = function.map(|it| it.all_insts().map(|inst| code::inst_text(input.code(), inst).len()));
-    let longest = lengths.map_or(usize::MAX, |lengths| lengths.max().unwrap_or(0)).clamp(16, 72);
-    (gutter + (longest + 4) as f64 * CHAR).min(subject.request.size.width * 0.48).max(LEAST_CODE).round()
+    let lengths = function.map(|it| it.all_insts().map(|inst| subject.inst_text(input.code(), inst).len()));
+    let longest = lengths.map_or(usize::MAX, |lengths| lengths.max().unwrap_or(0)).clamp(16, 64);
+    let pane = subject.request.size.width;
+    let usual = (gutter + (longest + 4) as f64 * CHAR).min((pane * 0.48).max(220.0));
+    let width = if usual + need <= pane { usual } else { usual.min((pane * 0.32).max(190.0)) };
+    width.max(LEAST_CODE).round()
 }

@@ -1,4 +1,5 @@
-//! Words to draw on the lanes: the verdicts of a step, and where a dump differs from its code.
+//! Words to draw on the lanes: the verdicts of a step, and where a dump differs from its code or one
+//! run from another.
 
 use crate::analysis::slots::Slot;
 use crate::explain::{Line, Tone};
@@ -33,6 +34,15 @@ impl<'a> Note<'a> {
             tone: line.tone,
             text: &line.text,
         })
+    }
+
+    pub fn of_rival(difference: Difference) -> Note<'a> {
+        let (word, text) = match difference.kind {
+            Mismatch::Extra => ("only here", "Live in this run, but not in the other."),
+            Mismatch::Missing => ("not here", "Live in the other run, but not in this one."),
+            Mismatch::OtherValue => ("other", "The other run has another value here."),
+        };
+        Note { word, text, ..Note::of_difference(difference) }
     }
 
     pub fn of_difference(Difference { reg, lanes, start, end, kind }: Difference) -> Note<'a> {

@@ -5,7 +5,9 @@ use super::tally::{Bank, Span, Tally};
 use crate::analysis::slots::Slots;
 use crate::canvas::{CHOSEN_FRAME, Canvas, Ink, PANEL, RULE, STEP_FRAME};
 use crate::compile::PARTS;
+use crate::excerpt::Excerpt;
 use crate::listing::Row;
+use crate::sheet::ROW;
 use crate::viewport::Viewport;
 use crate::{Action, Anchor, Layer, Point, Rect};
 
@@ -60,17 +62,18 @@ impl Pressure {
         Pressure { spans: tally.spans.iter().flatten().copied().collect(), banks }
     }
 
-    /// `marked` are the rows of the step and of the selection.
+    /// `marked` are the excerpt's rows of the step and of the selection.
     pub fn minimap(
         &self,
         rows: &[Row],
-        row_height: f64,
+        excerpt: &Excerpt<'_>,
         viewport: &Viewport,
         marked: [Option<usize>; 2],
     ) -> Layer {
         let height = viewport.visible.height.min(viewport.extent.height);
         let scale = height / viewport.extent.height;
-        let y = |row: usize| (HEADER + row_height * row.min(rows.len()) as f64) * scale;
+        let top = |row: usize| (HEADER + ROW * viewport.zoom * row as f64) * scale;
+        let y = |row: usize| top(excerpt.place(row));
         let mut canvas = Canvas::new(Anchor::Corner, Rect::new(0.0, 0.0, WIDTH, height));
         canvas.rect(PANEL, canvas.area());
         let (width, per_bucket) = (WIDTH / self.banks.len() as f64, rows_per_bucket(rows));
@@ -98,7 +101,7 @@ impl Pressure {
             });
         }
         for (row, ink) in marked.into_iter().zip([STEP_FRAME, CHOSEN_FRAME]) {
-            row.into_iter().for_each(|row| canvas.level(ink, (y(row) + y(row + 1)) / 2.0));
+            row.into_iter().for_each(|row| canvas.level(ink, (top(row) + top(row + 1)) / 2.0));
         }
         canvas.finish()
     }

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use super::choice::{self, FEW};
-use super::columns::{Columns, Style};
+use super::columns::{Columns, STRAND, Style, THIN_STRAND};
 use super::notes::Note;
 use super::pressure::Pressure;
 use crate::mir::VReg;
-use crate::paste::Difference;
-use crate::sheet::{LEAST_CODE, Sheet};
+use crate::sheet::{Sheet, Side};
 use crate::subject::Subject;
 
 /// The most registers in each of the step's sections.
@@ -22,58 +21,88 @@ pub struct Sections<'a> {
     /// Before and after the step.
     pub sheets: &'a [Sheet<'a>; 2],
     pub has_changed: bool,
-    pub notes: &'a [Note<'a>],
+    /// For each of the sheets.
+    pub notes: [&'a [Note<'a>]; 2],
+}
+
+/// The registers that come first.
+pub struct StepRegs {
+    title: &'static str,
+    before: Vec<VReg>,
+    after: Vec<VReg>,
+}
+
+/// The first few of `regs` that exist on `side` and are not `taken`, each once.
+fn few(side: Side<'_>, regs: impl Iterator<Item = VReg>, taken: &[VReg]) -> Vec<VReg> {
+    let mut few = Vec::new();
+    for reg in regs.filter(|&reg| side.function.vregs.is_valid(reg)) {
+        if few.len() < MOST && !few.contains(&reg) && !taken.contains(&reg) {
+            few.push(reg);
+        }
+    }
+    few
+}
+
+impl StepRegs {
+    /// `differing` are those that differ from a dump's code, or from another run.
+    pub fn new(
+        subject: Subject<'_>,
+        (before, after): (Side<'_>, Side<'_>),
+        has_changed: bool,
+        differing: impl Iterator<Item = VReg>,
+    ) -> StepRegs {
+        let own =
+            subject.timeline.summary().into_iter().flat_map(|step| step.regs).filter_map(|reg| reg.vreg());
+        let mut own = own.peekable();
+        let title = match () {
+            _ if has_changed => "before",
+            _ if own.peek().is_some() => "this step",
+            _ => "differs",
+        };
+        let regs = few(before, own.chain(differing), &[]);
+        let new = after.function.vregs.keys().skip(before.function.vregs.len());
+        let mut results: Vec<VReg> = regs.iter().copied().chain(new.take(MOST)).collect();
+        results.retain(|&reg| has_changed && !after.live.of(reg).main.is_empty());
+        StepRegs { title, before: regs, after: results }
+    }
+
+    /// About what their columns take, with a word for each register and a letter for each of its lanes.
+    pub fn least_width(&self, before: Side<'_>, after: Side<'_>) -> f64 {
+        let strands = |side: Side<'_>, regs: &[VReg]| {
+            regs.iter().map(|&reg| 1 + side.live.of(reg).subranges.len()).sum::<usize>() as f64
+        };
+        (1.5 * strands(before, &self.before) + strands(after, &self.after) + 2.0 * self.before.len() as f64)
+            * STRAND
+    }
 }
 
 impl<'a> Sections<'a> {
     fn style(self) -> Style<'a> {
         let state = &self.subject.request.state;
-        Style { state, opens_up_to: usize::MAX, is_thin: false, notes: self.notes, is_terse: false }
+        Style { state, opens_up_to: usize::MAX, thin: None, notes: self.notes[0], is_terse: false }
     }
 
-    /// The first few of `regs` that exist before the step and are not `taken`, each once.
-    fn few(self, regs: impl Iterator<Item = VReg>, taken: &[VReg]) -> Vec<VReg> {
-        let mut few = Vec::new();
-        for reg in regs.filter(|&reg| self.sheets[0].side.function.vregs.is_valid(reg)) {
-            if few.len() < MOST && !few.contains(&reg) && !taken.contains(&reg) {
-                few.push(reg);
-            }
-        }
-        few
-    }
-
-    /// To keep a join and its result in view, the code gives up some of its width, and then the
-    /// verdicts their words.
-    pub fn of_step(self, differences: &[Difference], code_width: f64) -> Columns<'a> {
+    /// To keep a join and its result in view, the verdicts give up their words.
+    pub fn of_step(self, regs: &StepRegs, left: f64) -> Columns<'a> {
         let ([before, after], request) = (self.sheets, self.subject.request);
-        let of_step = self.subject.timeline.summary().into_iter().flat_map(|step| step.regs);
-        let regs =
-            self.few(of_step.filter_map(|reg| reg.vreg()).chain(differences.iter().map(|it| it.reg)), &[]);
-        let new = after.side.function.vregs.keys().skip(before.side.function.vregs.len());
-        let mut results: Vec<VReg> = regs.iter().copied().chain(new.take(MOST)).collect();
-        results.retain(|&reg| self.has_changed && !after.side.live.of(reg).main.is_empty());
-        let title = match () {
-            _ if self.has_changed => "before",
-            _ if differences.is_empty() => "this step",
-            _ => "differs",
-        };
-        let arrange = |left, is_terse| {
+        let arrange = |is_terse| {
             let mut columns = Columns::starting_at(left);
-            columns.add(title, before, &regs, Style { is_terse, ..self.style() });
-            columns.add("after", after, &results, Style { notes: &[], ..self.style() });
+            columns.add(regs.title, before, &regs.before, Style { is_terse, ..self.style() });
+            columns.add("after", after, &regs.after, Style { notes: self.notes[1], ..self.style() });
             columns
         };
-        let narrow = code_width.min((request.size.width * 0.32).max(LEAST_CODE).round());
-        let tries = [(code_width, false), (narrow, false), (code_width, true)];
-        let tries = tries.into_iter().filter(|&(_, is_terse)| !is_terse || request.part.is_none());
-        let fits = |columns: &Columns<'_>| columns.right <= request.size.width + 8.0;
-        let fitting = tries.map(|(left, is_terse)| arrange(left, is_terse)).find(fits);
-        let mut columns = fitting.unwrap_or_else(|| arrange(narrow, request.part.is_none()));
+        let fits =
+            |columns: &Columns<'_>| columns.right <= request.size.width + 8.0 || request.part.is_some();
+        let mut columns = Some(arrange(false)).filter(fits).unwrap_or_else(|| arrange(true));
 
         let named = self.subject.all_lines().filter(|line| line.mark.label.is_some());
-        let related = self.few(named.filter_map(|line| line.mark.reg?.vreg()), &regs);
+        let related = few(before.side, named.filter_map(|line| line.mark.reg?.vreg()), &regs.before);
         columns.add(
-            if self.has_changed { "related, before" } else { "related" },
+            match () {
+                _ if self.has_changed => "related, before",
+                _ if regs.before.is_empty() => "this step",
+                _ => "related",
+            },
             before,
             &related,
             self.style(),
@@ -88,15 +117,21 @@ impl<'a> Sections<'a> {
         let rows = visible.start..visible.end + ROWS_AHEAD;
         let choice = choice::choose(sheet, pressure, rows, &taken, self.subject.request);
         let is_few = pressure.spans.len() <= FEW;
-        let style = Style { notes: if self.has_changed { &[] } else { self.notes }, ..self.style() };
+        let style = Style { notes: if self.has_changed { &[] } else { self.notes[0] }, ..self.style() };
         columns.add("pinned", sheet, &choice.pinned, style);
         let title = match () {
             _ if !is_few => "in these rows",
             _ if columns.sections.is_empty() => "registers",
             _ => "others",
         };
-        let style =
-            Style { opens_up_to: if is_few { 8 } else { 4 }, is_thin: !sheet.window.is_detailed(), ..style };
+        // Zoomed out, all share what is left of the pane, less the two sections' gaps and titles.
+        let room = self.subject.request.size.width
+            - columns.right
+            - if choice.passing.is_empty() { 12.0 } else { 100.0 };
+        let share = room / (choice.used.len() + choice.passing.len()).max(1) as f64;
+        let thin = (!sheet.window.is_detailed()).then_some(share.clamp(0.5, THIN_STRAND));
+        let notes = if thin.is_some() { &[] } else { style.notes };
+        let style = Style { opens_up_to: if is_few { 8 } else { 4 }, thin, notes, ..style };
         columns.add(title, sheet, &choice.used, style);
         columns.add("live through", sheet, &choice.passing, Style { opens_up_to: 0, ..style });
         choice.left_out

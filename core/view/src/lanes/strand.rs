@@ -6,6 +6,7 @@ use crate::analysis::live::{Range, Segment, Value};
 use crate::analysis::slots::Slot;
 use crate::canvas::{Canvas, Ink};
 use crate::explain::Tone;
+use crate::listing::Row;
 use crate::mir::print;
 use crate::tables::{LaneMask, Opcode};
 use crate::{Action, Point, Rect, Selection};
@@ -42,7 +43,8 @@ pub fn draw(canvas: &mut Canvas, column: &Column<'_>, strand: &Strand<'_>) {
     }
     if let Some(range) = strand.range {
         let segments = column.sheet.segments(range);
-        segments.iter().for_each(|&segment| pen.bar(range, segment, has_marks));
+        let seen = segments.iter().filter(|segment| !column.sheet.hides(segment.start, segment.end));
+        seen.for_each(|&segment| pen.bar(range, segment, has_marks));
         segments.iter().filter(|_| has_marks).for_each(|&segment| pen.def(range, segment));
     }
     if has_marks {
@@ -94,14 +96,16 @@ impl Pen<'_> {
 
     fn bar(&mut self, range: &Range, Segment { start, end, value }: Segment, has_marks: bool) {
         let (sheet, window) = (self.column.sheet, &self.column.sheet.window);
-        let width = if self.column.is_thin { 5.0 } else { 10.0 };
+        let width = if self.column.is_thin { (self.strand.width * 0.75).min(5.0) } else { 10.0 };
         let is_phi_def = has_marks && start.is_block() && range.def(value) == start;
         let top = sheet.middle(start).filter(|_| is_phi_def).unwrap_or(sheet.y(start));
         let bar = Rect::new(self.strand.axis - width / 2.0, top, width, (sheet.y(end) - top).max(1.0));
         self.canvas.rect(ink(16, BARS, value), bar);
         let hover =
             || format!("{}\nValue {} is live in [{start},{end}).", self.title, value_name(range, value));
-        self.canvas.spot(bar.grown(2.0, 0.0), Action::Select(self.column.selection(self.strand)), hover);
+        if has_marks || bar.height >= 3.0 {
+            self.canvas.spot(bar.grown(2.0, 0.0), Action::Select(self.column.selection(self.strand)), hover);
+        }
         if !has_marks {
             return;
         }
@@ -111,7 +115,9 @@ impl Pen<'_> {
         let middles = enters
             .then_some(first)
             .into_iter()
-            .chain(repeats)
+            .chain(
+                repeats.filter(|&row| window.top(row) >= bar.y && !matches!(window.rows[row], Row::Fold(_))),
+            )
             .map(|row| window.top(row) + window.height / 2.0);
         middles.take_while(|&y| y + 5.0 < bar.bottom()).for_each(|y| self.number(y, value));
     }

@@ -13,7 +13,7 @@ mod tracks;
 
 pub use route::Route;
 
-use super::{Rect, Size};
+use super::{Point, Rect, Size};
 use crate::analysis::loops::Loops;
 use place::Cell;
 
@@ -91,10 +91,41 @@ impl Layout {
         Size::new(self.columns.len(), self.rows.len())
     }
 
+    pub fn node_width(&self) -> f64 {
+        self.width
+    }
+
+    /// Where `y` would lie if all rows were equally high, and so were all gaps.
+    pub fn evened(&self, y: f64) -> f64 {
+        const GAP: f64 = 0.36;
+        let gaps = &self.rows.gaps;
+        let row = gaps.partition_point(|gap| gap.0 <= y).max(1) - 1;
+        let (start, end) = gaps[row];
+        let within = match gaps.get(row + 1) {
+            Some(next) if y > end => GAP + (1.0 - GAP) * (y - end) / (next.0 - end),
+            _ => GAP * (y - start) / (end - start),
+        };
+        (row as f64 + within) * self.rows.len() / ((gaps.len() - 1) as f64 + GAP)
+    }
+
+    /// A node's row and column, out to the middle of the gaps around it.
+    pub fn cell(&self, node: u32) -> Rect {
+        let Cell { row, column } = self.cells[node as usize];
+        let middle =
+            |axis: &Axis, gap: u32| f64::midpoint(axis.gaps[gap as usize].0, axis.gaps[gap as usize].1);
+        let corner = |by| Point::new(middle(&self.columns, column + by), middle(&self.rows, row + by));
+        Rect::between(corner(0), corner(1))
+    }
+
     /// The box of a node that is now `height` high, which is no more than it was laid out with.
     pub fn node(&self, node: u32, height: f64) -> Rect {
         let cell = self.cells[node as usize];
         Rect::new(self.columns.band_start(cell.column), self.rows.band_start(cell.row), self.width, height)
+    }
+
+    pub fn row_height(&self, node: u32) -> f64 {
+        let row = self.cells[node as usize].row;
+        self.rows.gaps[row as usize + 1].0 - self.rows.band_start(row)
     }
 
     /// A route for each link. They need not be the links that the nodes were placed by.

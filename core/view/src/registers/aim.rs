@@ -5,20 +5,13 @@ use std::ops::Range;
 use super::allocation::{Allocation, arrivals, favourite};
 use super::candidates::slot_of;
 use super::columns::Columns;
-use super::grid::HEADER;
 use crate::analysis::live::LiveFunction;
 use crate::analysis::slots::Slot;
 use crate::listing::{Row, position};
 use crate::mir::Reg;
 use crate::pass::greedy::{Fate, Turn};
-use crate::sheet::{ROW, Side, target_rows};
 use crate::subject::Subject;
-use crate::{Aim, Rect, Selection};
-
-fn follows_step(subject: Subject<'_>) -> bool {
-    let request = subject.request;
-    request.aim == Aim::Step || request.aim == Aim::Start && request.selection == Selection::default()
-}
+use crate::{Aim, Selection};
 
 /// Where the trouble begins: at the first conflict with the favourite candidate, or with a hint that lost.
 fn conflict(turn: &Turn) -> Option<Slot> {
@@ -27,27 +20,18 @@ fn conflict(turn: &Turn) -> Option<Slot> {
     own.or(candidates.first()?.1).map(slot_of)
 }
 
-pub fn rows(subject: Subject<'_>, allocation: Allocation<'_>, rows: &[Row]) -> Option<Rect> {
-    let code = allocation.before;
-    let side = Side { function: &code.function, live: &code.live };
-    let find = |target: Selection| target_rows(subject, rows, side, &target, HEADER);
-    let turn = subject.turn().filter(|_| follows_step(subject) && subject.request.part.is_none());
-    let Some(turn) = turn else { return find(subject.target()?) };
-    let cuts = turn.notes.cuts.iter().take(8).filter_map(|&cut| position(rows, &Selection::of_inst(cut)));
-    let cut = cuts.min().and_then(|row| find(rows[row].selection()));
-    let conflict = || find(Selection { slot: Some(conflict(turn)?), ..Selection::default() });
-    let def = subject.target().and_then(find);
+/// The most telling first.
+pub fn points(subject: Subject<'_>, allocation: Allocation<'_>, rows: &[Row]) -> Vec<Selection> {
+    let Some(turn) = subject.turn().filter(|_| subject.request.part.is_none()) else {
+        return subject.points();
+    };
+    let (code, at) = (allocation.before, |slot| Selection { slot: Some(slot), ..Selection::default() });
     // "Why?" comes here from spill code or a copy that the step makes.
     let made = subject.request.selection.inst.filter(|&inst| !code.function.insts.is_valid(inst));
-    let made = made.and_then(|inst| find(rows[position(rows, &Selection::of_inst(inst))?].selection()));
-    let main = made.or(cut).or_else(conflict).or(def)?;
-    // With the def too, if both fit.
-    let both = def.map_or(main, |def| {
-        let top = main.y.min(def.y);
-        Rect { y: top, height: main.bottom().max(def.bottom()) - top, ..main }
-    });
-    let room = (subject.request.size.height - HEADER) / subject.request.camera.zoom - 2.0 * ROW;
-    Some(if both.height <= room { both } else { main })
+    let cuts = turn.notes.cuts.iter().take(8).filter_map(|&cut| position(rows, &Selection::of_inst(cut)));
+    let trouble = cuts.min().map(|row| rows[row].selection()).or_else(|| conflict(turn).map(at));
+    let def = code.interval(turn.reg).main.segments.first().map(|first| at(first.start));
+    [made.map(Selection::of_inst), trouble, def].into_iter().flatten().collect()
 }
 
 fn place(code: &LiveFunction, columns: &Columns, reg: Reg) -> Option<Range<usize>> {
@@ -60,7 +44,7 @@ fn place(code: &LiveFunction, columns: &Columns, reg: Reg) -> Option<Range<usize
 pub fn columns(subject: Subject<'_>, allocation: Allocation<'_>, columns: &Columns) -> Option<Range<usize>> {
     let (code, request) = (allocation.shown(subject), subject.request);
     let place = |reg: Reg| place(code, columns, reg);
-    if !follows_step(subject) {
+    if !subject.follows_step() {
         return place(request.selection.reg.filter(|_| matches!(request.aim, Aim::Start | Aim::Selection))?);
     }
     let of_part = subject.lines().filter(|_| request.part.is_some()).find_map(|line| place(line.mark.reg?));

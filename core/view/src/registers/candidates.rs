@@ -85,6 +85,7 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid<'_>) {
             }
         }
         merge(&mut needs);
+        clashes.retain(|&(_, start, end)| !state.sheet.hides(start, end));
         merge(&mut clashes);
         let probe = |start, end| grid.ruler.probe(trials[0].column, state.span(start, end));
         for ((), start, end) in needs.into_iter().filter(|_| grid.is_detailed()) {

@@ -54,8 +54,14 @@ impl Columns {
         let named: FxHashSet<PhysReg> = in_play.iter().copied().collect();
         let taken: FxHashSet<RegUnit> = in_play.iter().flat_map(|&phys| tables.units(phys)).collect();
         let reserved = reserved_regs(&code.function);
+        // A file from which nothing is handed out, as after its own round of allocation, is left out.
+        let mut files: Vec<&str> = Vec::new();
+        for file in in_play.iter().filter_map(|&phys| Some(wholes.of(tables.units(phys).next()?)?.file)) {
+            files.extend((!files.contains(&file)).then_some(file));
+        }
         let is_used = |unit: RegUnit, whole: Whole| {
-            taken.contains(&unit) || !code.matrix.fixed(unit).is_empty() && !reserved.contains(whole.reg)
+            let is_fixed = !code.matrix.fixed(unit).is_empty() && !reserved.contains(whole.reg);
+            taken.contains(&unit) || is_fixed && (files.is_empty() || files.contains(&whole.file))
         };
         let mut used: Vec<Whole> =
             wholes.units().filter(|&(unit, it)| is_used(unit, it)).map(|it| it.1).collect();

@@ -38,13 +38,18 @@ impl Ruler {
     /// its `share` of the pane.
     pub fn new(left: f64, code: &LiveFunction, window: &Window<'_>, share: f64) -> Ruler {
         if !window.is_detailed() {
-            let width = share.clamp(4.0, 24.0).floor();
+            let width = share.clamp(2.0, 24.0).floor();
             return Ruler { left, width, track: (width * 0.7).round() };
         }
+        let width = Ruler::pitch(code);
+        Ruler { left, width, track: width - PROBE - 1.0 }
+    }
+
+    /// The width of a column with labels.
+    pub fn pitch(code: &LiveFunction) -> f64 {
         let vregs = &code.function.vregs;
         let highest = vregs.keys().next_back().map_or(0, |last| vregs[last].number.max(last.as_u32()));
-        let track = ((highest.to_string().len().max(2) + 1) as f64 * SMALL_CHAR + 3.0).ceil();
-        Ruler { left, width: track + PROBE + 1.0, track }
+        ((highest.to_string().len().max(2) + 1) as f64 * SMALL_CHAR + 3.0).ceil() + PROBE + 1.0
     }
 
     pub fn x(self, column: usize) -> f64 {
@@ -97,7 +102,8 @@ impl<'a> State<'a> {
     /// Where `range` is live in the window, with segments that touch as one.
     pub fn stretches(&self, range: &live::Range) -> Vec<(Slot, Slot)> {
         let runs = self.sheet.segments(range).chunk_by(|a, b| a.end == b.start);
-        runs.map(|run| (run[0].start, run[run.len() - 1].end)).collect()
+        let all = runs.map(|run| (run[0].start, run[run.len() - 1].end));
+        all.filter(|&(start, end)| !self.sheet.hides(start, end)).collect()
     }
 
     /// All parts of one register of the input have one colour.

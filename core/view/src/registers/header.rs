@@ -6,9 +6,9 @@ use super::grid::{Grid, HEADER, select};
 use super::waiting::{self, PITCH, Waiting};
 use super::{keys, stack};
 use crate::canvas::{CHOSEN_TINT, Canvas, GOOD_TINT, PANEL, SMALL_CHAR, STRONG_RULE, fitted};
-use crate::pass::greedy::{Blocker, Turn};
+use crate::pass::greedy::{Blocker, Decision, Turn};
 use crate::tables::PhysReg;
-use crate::{Anchor, Layer, Point, Rect};
+use crate::{Anchor, Layer, Point, Rect, code};
 
 const TITLES: f64 = 14.0;
 /// The most characters in a turned name.
@@ -115,23 +115,33 @@ pub fn corner(grid: &Grid<'_>, allocation: Allocation<'_>, all: &[Waiting<'_>], 
     canvas.rect(PANEL, canvas.area());
     let mut lines = vec![("name", allocation.after.function.header.name.clone())];
     match grid.subject.turn() {
-        Some(turn) => lines.extend(keys::outcome(grid, turn).into_iter().map(|line| ("", line))),
+        Some(turn) => lines.extend(
+            keys::outcome(grid, turn)
+                .into_iter()
+                .chain(keys::other_candidate(grid, turn))
+                .map(|line| ("", line)),
+        ),
+        None if let Some(Decision::Hoisted(spills)) = grid.subject.allocator_decision() => {
+            lines.push(("", format!("Spills of {}", grid.after.name(spills.original))))
+        }
         None if allocation.borrowed_from.is_none() => {}
         None if grid.subject.timeline.step() == 0 => lines.push(("muted", "Nothing is placed yet".into())),
         None => {
-            let state = grid.after;
+            let (state, subject) = (grid.after, grid.subject);
             let home = |it: &Waiting<'_>| {
-                Some((
-                    "",
-                    format!(
-                        "{} is in {}",
-                        state.name(it.reg),
-                        state.short_name(state.code.homes.phys(it.reg)?)
-                    ),
+                Some(format!(
+                    "{} is in {}",
+                    state.name(it.reg),
+                    state.short_name(state.code.homes.phys(it.reg)?)
                 ))
             };
-            lines.push(("muted", "As allocation left it".into()));
-            lines.extend(all.iter().filter_map(home).take(2));
+            lines[0].1 += ", as allocation left it";
+            lines.extend(all.iter().filter_map(home).take(2).map(|line| ("", line)));
+            let code = subject.before().unwrap_or(subject.after());
+            let copy = subject.focus().inst.filter(|&inst| code::block_of(code, inst).is_some());
+            let now = copy
+                .map(|inst| subject.inst_text(code, inst).replace("renamable ", "").replace("killed ", ""));
+            lines.extend(now.map(|text| ("", format!("Now: {text}"))));
         }
     }
     let looks_back = grid.subject.request.part.is_some() && allocation.borrowed_from.is_none();

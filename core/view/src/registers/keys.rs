@@ -5,7 +5,7 @@ use super::grid::Grid;
 use crate::canvas::counted;
 use crate::listing::Row;
 use crate::mir::VReg;
-use crate::pass::greedy::{Fate, Turn};
+use crate::pass::greedy::{Cut, Fate, Turn};
 use crate::{Action, Scene, Selection};
 
 /// What became of the step's register, and then who had to leave.
@@ -20,6 +20,21 @@ pub fn outcome(grid: &Grid<'_>, turn: &Turn) -> Vec<String> {
     let evicted: Vec<String> = turn.notes.evicted.iter().map(|&(reg, _)| state.name(reg)).collect();
     let evicted = (!evicted.is_empty()).then(|| format!("evicts {}", evicted.join(", ")));
     [format!("{} {fate}", state.name(turn.reg))].into_iter().chain(evicted).collect()
+}
+
+/// The register that a split aims at, or the hint that was missed. Its column may be far from the one in view.
+pub fn other_candidate(grid: &Grid<'_>, turn: &Turn) -> Option<String> {
+    let candidates = &turn.standing.candidates;
+    let free = candidates.iter().find(|(_, blocker)| blocker.is_none()).map(|&(phys, _)| phys);
+    let (word, phys) = match turn.fate {
+        Fate::Split(
+            Cut::Region(Some(phys)) | Cut::ForHint(phys) | Cut::ToSpareCalleeSaved(phys) | Cut::Local(phys),
+        ) => ("for", phys),
+        Fate::Assigned(phys) if free != Some(phys) => ("not", free?),
+        Fate::Assigned(_) => ("not its hint", candidates[..turn.standing.hinted].first()?.0),
+        _ => return None,
+    };
+    Some(format!("{word} {}", grid.after.short_name(phys)))
 }
 
 pub fn summary(grid: &Grid<'_>) -> String {

@@ -15,15 +15,17 @@ mod stack;
 mod tenants;
 mod waiting;
 
+use crate::analysis::live::LiveFunction;
 use crate::canvas::{CHOSEN_TINT, Canvas, RULE, STRONG_RULE};
+use crate::excerpt::{self, Excerpt};
 use crate::listing::{Listing, Row, position};
 use crate::pass::CodeRef;
-use crate::sheet::{LEAST_CODE, ROW, Window};
+use crate::sheet::{LEAST_CODE, ROW, Side, Window, is_detailed, target_rows};
 use crate::statement::Statement;
 use crate::subject::Subject;
 use crate::timeline::Timeline;
-use crate::viewport::{Space, Viewport};
-use crate::{Anchor, Layer, Rect, Scene, Size, margin};
+use crate::viewport::Viewport;
+use crate::{Anchor, Layer, Rect, Scene, margin, rival};
 use allocation::Allocation;
 use columns::{Column, Columns};
 use grid::{Grid, HEADER, Ruler, State};
@@ -31,8 +33,8 @@ use parts::Wholes;
 
 /// What is worked out once for each step.
 pub struct Registers {
-    /// The step, and whether its pass has ended.
-    basis: (usize, bool),
+    /// The step, whether its pass has ended, and whether debug instructions are listed.
+    basis: (usize, bool, bool),
     wholes: Wholes,
     columns: Columns,
     /// The rows of a borrowed allocation, with its stage.
@@ -46,15 +48,15 @@ pub fn has_allocation(timeline: &Timeline) -> bool {
 impl Registers {
     pub fn new(old: Option<Registers>, subject: Subject<'_>) -> Option<Registers> {
         let Allocation { before, after, last, borrowed_from } = Allocation::at(subject.timeline)?;
-        let basis = (subject.timeline.step(), last.is_some());
+        let basis = (subject.timeline.step(), last.is_some(), subject.lists_debug());
         let (wholes, borrowed) = match old {
             Some(old) if old.basis == basis => return Some(old),
             Some(old) => (old.wholes, old.borrowed),
             None => (Wholes::new(after.function.tables()), None),
         };
         let borrowed = borrowed_from.map(|stage| {
-            let kept = borrowed.filter(|&(known, _)| known == stage);
-            kept.unwrap_or_else(|| (stage, Listing::new(CodeRef::Machine(&after.function))))
+            let kept = borrowed.filter(|(known, listing)| *known == stage && listing.lists_debug == basis.2);
+            kept.unwrap_or_else(|| (stage, Listing::new(CodeRef::Machine(&after.function), basis.2)))
         });
         let states: Vec<_> = [after, before].into_iter().chain(last).collect();
         Some(Registers { basis, columns: Columns::new(&wholes, &states, subject.turn()), wholes, borrowed })
@@ -62,22 +64,32 @@ impl Registers {
 
     pub fn draw(&self, subject: Subject<'_>, listing: &Listing) -> Option<Scene> {
         let (request, allocation) = (subject.request, Allocation::at(subject.timeline)?);
-        let rows = &self.borrowed.as_ref().map_or(listing, |(_, own)| own).rows;
+        let all = &self.borrowed.as_ref().map_or(listing, |(_, own)| own).rows;
         let statement = |row: Row| match allocation.borrowed_from {
             Some(_) => Statement::of_earlier(subject, CodeRef::Machine(&allocation.after.function), row),
             None => Statement::new(subject, row),
         };
 
-        let space =
-            Space::table(Size::new(f64::MAX, ROW * rows.len() as f64 + 4.0), Size::new(0.0, HEADER), 0.05);
-        let mut viewport = Viewport::new(request, space, aim::rows(subject, allocation, rows));
-        let window = Window::new(rows, &viewport);
         let gutter = margin::gutter(allocation.after.slots());
-        let code_width = if window.is_detailed() { (request.size.width * 0.36).min(480.0) } else { 0.0 };
-        let code_width = code_width.max(LEAST_CODE).round();
+        let widest = allocation.last.unwrap_or(allocation.after);
+        let code_width = match is_detailed(ROW * excerpt::space(all.len(), HEADER).zoom(request)) {
+            true => self.code_width(request.size.width, widest),
+            false => LEAST_CODE,
+        };
+        let side = Side { function: &allocation.before.function, live: &allocation.before.live };
+        let points = aim::points(subject, allocation, all).into_iter().chain(rival::rows(subject, all));
+        let points = points.filter_map(|point| excerpt::locate(all, &side.live.slots, &point)).collect();
+        let room = (margin::text_width(&(gutter..code_width)), HEADER);
+        let excerpt = Excerpt::new(subject, all, points, room, &statement);
+        let rows = &*excerpt.rows;
+
+        let target =
+            excerpt.target(subject).or_else(|| target_rows(subject, rows, side, &subject.target()?, HEADER));
+        let mut viewport = Viewport::new(request, excerpt::space(rows.len(), HEADER), target);
+        let window = Window::new(&excerpt, &viewport);
         let left = code_width + waiting::WIDTH;
         let share = (request.size.width - left - 4.0) / self.columns.all.len().max(1) as f64;
-        let ruler = Ruler::new(left, allocation.last.unwrap_or(allocation.after), &window, share);
+        let ruler = Ruler::new(left, widest, &window, share);
         (viewport.rulers.width, viewport.extent.width) = (left, ruler.x(self.columns.all.len()) + 4.0);
         if let Some(columns) = aim::columns(subject, allocation, &self.columns) {
             viewport.show_across(ruler.x(columns.start)..ruler.x(columns.end));
@@ -113,7 +125,16 @@ impl Registers {
         scene.description = keys::summary(&grid);
         margin::describe_row(&mut scene, subject, rows, row, statement);
         keys::add(&mut scene, &grid, rows.get(row.unwrap_or(first_visible)).copied());
+        excerpt.add_command(&mut scene, subject);
         Some(scene)
+    }
+
+    /// The code has what the registers leave of the pane, within limits. Stack slots come and go, and do not count.
+    fn code_width(&self, pane: f64, code: &LiveFunction) -> f64 {
+        let registers =
+            self.columns.all.iter().filter(|column| matches!(column, Column::Register(_))).count();
+        let spare = pane - waiting::WIDTH - Ruler::pitch(code) * registers.next_multiple_of(8) as f64;
+        spare.clamp(pane * 0.4, pane * 0.6).clamp(LEAST_CODE, 560.0).round()
     }
 }
 

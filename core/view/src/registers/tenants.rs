@@ -35,6 +35,7 @@ fn stays(state: &State<'_>, phys: PhysReg) -> Vec<Stay> {
         let runs = occupants.chunk_by(|a, b| a.reg == b.reg && a.end == b.start);
         stays.extend(runs.map(|run| stay(Some(run[0].reg), (run[0].start, run[run.len() - 1].end))));
     }
+    stays.retain(|stay| !state.sheet.hides(stay.start, stay.end));
     stays.sort_unstable();
     stays.dedup_by(|next, kept| {
         let joins = (next.reg, next.start, next.end, next.first_unit)
@@ -87,7 +88,8 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid<'_>, column: usize, name: PhysReg, 
 fn draw_clobbers(canvas: &mut Canvas, grid: &Grid<'_>, column: usize, phys: PhysReg) {
     let state = grid.shown;
     let Some((first, last)) = state.sheet.ends().filter(|_| grid.is_detailed()) else { return };
-    for call in state.code.matrix.calls_between(first, last, Some(phys)) {
+    let calls = state.code.matrix.calls_between(first, last, Some(phys));
+    for call in calls.filter(|&call| !state.sheet.hides(call, call)) {
         let track = grid.ruler.track(column, Rect::new(0.0, state.sheet.y(call) - 4.0, 0.0, 8.0));
         canvas.glyph(CLOBBER, track.centre(), "m-8-1q2-4 4 0t4 0t4 0t4 0m-16 3q2-4 4 0t4 0t4 0t4 0");
         canvas.spot(track, select(phys), || format!("{}\nThe call at {call} clobbers it.", state.name(phys)));

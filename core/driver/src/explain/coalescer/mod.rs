@@ -8,7 +8,7 @@ use super::words;
 use super::{Explanation, Line, Part};
 use crate::mir::{VReg, print};
 use crate::pass::Pass;
-use crate::pass::coalescer::{CopyDecision, Decision, Fate, Move, Pair, Pairing, Round, Turn};
+use crate::pass::coalescer::{CopyDecision, Decision, Fate, Move, Pair, Pairing, Refusal, Round, Turn};
 use words::{State, about};
 
 pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
@@ -57,7 +57,11 @@ fn copy(decision: &CopyDecision, before: State<'_>, after: State<'_>) -> Explana
         }
         None => {}
     }
-    parts.extend(notes.refusal.map(|cause| refusal::part(before, cause, notes.pairing)));
+    if let Some(cause) = notes.refusal {
+        // Where two values meet is the point of the step, and the verdicts are how it was found.
+        let place = if matches!(cause, Refusal::Conflict(_)) { 0 } else { parts.len() };
+        parts.insert(place, refusal::part(before, cause, notes.pairing));
+    }
     parts.push(refusal::tried(before, &notes.tried));
     // What becomes of a refused copy depends on later steps, so the timeline says that.
     if !matches!(fate, Fate::Refused { .. }) {

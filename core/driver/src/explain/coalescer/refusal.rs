@@ -124,9 +124,7 @@ pub(super) fn part(state: State<'_>, refusal: Refusal, pairing: Option<Pairing>)
     let mut text = format!("{}.", cause(state, refusal, pairing));
     text[..1].make_ascii_uppercase();
     let mut lines = match (refusal, pairing) {
-        (Refusal::Conflict(conflict), Some(Pairing::Virtual(pair))) => {
-            conflict_lines(state, &pair, conflict, text)
-        }
+        (Refusal::Conflict(conflict), Some(Pairing::Virtual(pair))) => conflict_lines(state, &pair, conflict),
         (Refusal::ReservedWritten(inst) | Refusal::ReservedRead(inst), _) => vec![state.line_at(inst, text)],
         (Refusal::TooLarge(reg) | Refusal::SeveralValues(reg) | Refusal::SeveralUses(reg), _) => {
             vec![about(reg, text)]
@@ -137,7 +135,7 @@ pub(super) fn part(state: State<'_>, refusal: Refusal, pairing: Option<Pairing>)
     Part { title: "Why there is no join".into(), lines }
 }
 
-fn conflict_lines(state: State<'_>, pair: &Pair, conflict: Conflict, text: String) -> Vec<Line> {
+fn conflict_lines(state: State<'_>, pair: &Pair, conflict: Conflict) -> Vec<Line> {
     let victim = other(pair, conflict.reg);
     let mark = |reg: VReg, slot, label: &str| Mark {
         lanes: lanes_of(state, pair, conflict, reg),
@@ -159,6 +157,8 @@ fn conflict_lines(state: State<'_>, pair: &Pair, conflict: Conflict, text: Strin
         value(conflict.other_def),
         place(conflict.other_def)
     );
+    let text =
+        format!("{} is written at {}{}", state.reg(conflict.reg), value(conflict.def), place(conflict.def));
     vec![
         Line::new(text).marked(mark(conflict.reg, conflict.def, "conflict")),
         Line::new(held).marked(mark(victim, conflict.other_def, "defined")),

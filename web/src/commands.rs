@@ -36,6 +36,8 @@ commands! {
     PREVIOUS_PART "[" "Previous part of the decision" => |screen| open_part(screen, Direction::Backwards);
     SKIP "c" "Skip steps that change nothing" => skip_unchanged;
     DEBUG_INFO "i" "Show or fold debug instructions, locations and memory operands" => |screen| screen.act(Action::ShowDebug(!screen.model.document.look.shows_debug));
+    NEXT_PASS "}" "Next pass that changes the code" => |screen| pass(screen, Direction::Forwards);
+    PREVIOUS_PASS "{" "Previous pass that changes the code" => |screen| pass(screen, Direction::Backwards);
     NEXT_TOUCHING "n" "Next step that touches the selection" => |screen| touching(screen, Direction::Forwards);
     PREVIOUS_TOUCHING "N" "Previous step that touches the selection" => |screen| touching(screen, Direction::Backwards);
     ONLY_TOUCHING "t" "Only the steps that touch the selection, or all again" => only_touching;
@@ -84,6 +86,22 @@ fn step(screen: &Screen, direction: Direction) {
         screen.act(Action::Move(if direction == Direction::Forwards { 1 } else { -1 }));
     } else {
         screen.act(Action::Find(direction, Among::Passing(filter.clone())));
+    }
+}
+
+/// Goes to the pass's last step, which in a log is its dump.
+fn pass(screen: &Screen, direction: Direction) {
+    let Some(track) = screen.model.track(Side::First) else { return };
+    let (step, is_log) = (screen.model.document.step, track.is_log());
+    let stages = track.stages.iter().filter(|stage| stage.changes_code && stage.is_dump == is_log);
+    let mut ends = stages.map(|stage| stage.first_step + stage.steps - 1);
+    let found = match direction {
+        Direction::Forwards => ends.find(|&end| end > step),
+        Direction::Backwards => ends.rfind(|&end| end < step),
+    };
+    match found {
+        Some(step) => screen.act(Action::GoTo(step)),
+        None => say(screen, "No further pass changes the code."),
     }
 }
 

@@ -51,10 +51,10 @@ pub fn pictures(source: Source<'_>) -> Vec<Picture> {
         _ if is_selecting => &[Picture::Dag],
         None => &[],
         Some(_) if timeline.after().pass().offsets().is_some() => &[Picture::Offsets],
-        Some(function) if function.vregs.is_empty() => &[Picture::Offsets],
+        Some(function) if function.vregs.is_empty() && !timeline.is_from_log() => &[Picture::Offsets],
         Some(_) => &[Picture::Lanes, Picture::Offsets],
     };
-    let began_as_ir = timeline.input().machine().is_none();
+    let began_as_ir = timeline.input().machine().is_none() && !timeline.is_from_log();
     let mut all = [main, &[Picture::Blocks]].concat();
     all.extend(began_as_ir.then_some(Picture::Wavefront));
     all.extend(registers::has_allocation(timeline).then_some(Picture::Registers));

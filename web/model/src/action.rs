@@ -52,7 +52,10 @@ pub enum Action {
     Play(bool),
     OpenPart(Option<usize>),
     Select(Selection),
+    /// Goes to a step, and selects something there.
+    Show(usize, Selection),
     ShowFinding(StepFinding),
+    SetReport(usize),
     SetFilter(Filter),
     SetScope(Scope),
     ShowDebug(bool),
@@ -134,6 +137,7 @@ impl Model {
                 self.run_again();
             }
             Action::AddSource(text) => {
+                look.layout = layout::with_shown(&look.layout, Pane::Program);
                 self.effects.push(Effect::Edit(text.clone()));
                 self.document.setup.text = text;
                 self.run_again();
@@ -182,6 +186,13 @@ impl Model {
             Action::Play(is_playing) => self.is_playing = is_playing,
             Action::OpenPart(part) => look.part = part,
             Action::Select(selection) => look.selection = selection,
+            Action::Show(step, selection) => {
+                look.selection = selection;
+                // The report gives the stage back to the code.
+                look.layout.lead.take_if(|lead| *lead == Pane::Report);
+                self.go_to(step);
+            }
+            Action::SetReport(part) => look.report = part,
             Action::ShowFinding(found) => {
                 let Finding { inst, block, reg, lanes, slot, .. } = found.finding;
                 self.go_to(found.step);

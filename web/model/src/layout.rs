@@ -4,7 +4,7 @@
 //! has the stage. Whatever the user opened, folded or resized is in `Layout`, and overrules the rest.
 
 use lanescope_core::view::Picture;
-use lanescope_protocol::{Layout, Pane, Scope};
+use lanescope_protocol::{Layout, Pane, Scope, Side, Track};
 
 use crate::Model;
 
@@ -39,7 +39,10 @@ const fn kind(pane: Pane, name: &'static str, title: &'static str, group: Group,
 /// In the order of `Pane`, which is that of their tabs.
 pub static PANES: &[PaneKind] = &[
     kind(Pane::Source, "source", "Source", Group::Input, 1100),
+    kind(Pane::Program, "program", "Program", Group::Input, 1300),
+    kind(Pane::Passes, "passes", "Passes", Group::Graph, 1300),
     kind(Pane::Blocks, "blocks", "Blocks", Group::Graph, 1300),
+    kind(Pane::Report, "report", "Report", Group::Stage, 1900),
     kind(Pane::Registers, "registers", "Register file", Group::Stage, 1900),
     kind(Pane::Lanes, "lanes", "Lanes", Group::Stage, 1900),
     kind(Pane::Offsets, "offsets", "Offsets", Group::Stage, 1900),
@@ -48,12 +51,14 @@ pub static PANES: &[PaneKind] = &[
     kind(Pane::Changes, "changes", "Changes", Group::Diff, 560),
     kind(Pane::Guide, "guide", "Learn", Group::Guide, 2300),
     kind(Pane::Step, "step", "Step", Group::Step, 1700),
+    kind(Pane::Trace, "trace", "Trace", Group::Lists, 2200),
     kind(Pane::Log, "log", "All steps", Group::Lists, 800),
     kind(Pane::Checks, "checks", "Checks", Group::Lists, 800),
     kind(Pane::Options, "options", "Options", Group::Lists, 2400),
 ];
 
 const WIDTHS: [u16; 3] = [2150, 5350, 2500];
+const WIDTHS_WITH_PROGRAM: [u16; 3] = [2800, 4700, 2500];
 /// The picture of a longer input needs all the room that it can get.
 const MOST_ITEMS_OF_SMALL: usize = 100;
 
@@ -107,7 +112,23 @@ impl<'a> Arrangement<'a> {
     }
 
     fn best(&self) -> Pane {
-        self.pictures.first().copied().unwrap_or(Pane::Lanes)
+        match self.pictures.first() {
+            _ if self.is_compile() && self.model.document.step == 0 => Pane::Report,
+            picture => picture.copied().unwrap_or(Pane::Lanes),
+        }
+    }
+
+    fn has(&self, test: impl Fn(&Track) -> bool) -> bool {
+        self.model.track(Side::First).is_some_and(test)
+    }
+
+    fn is_compile(&self) -> bool {
+        self.has(Track::is_compile)
+    }
+
+    fn is_at_dump(&self) -> bool {
+        let step = self.model.document.step;
+        self.is_compile() && self.has(|track| track.stage_at(step).is_some_and(|stage| stage.is_dump))
     }
 
     /// The panes that the user opened, the latest last.
@@ -134,6 +155,11 @@ impl<'a> Arrangement<'a> {
             _ if self.layout.maximised == Some(pane) => true,
             Pane::Blocks | Pane::Lanes | Pane::Offsets => true,
             _ if pane.picture().is_some() => self.pictures.contains(&pane),
+            Pane::Program => self.is_asked(pane) || self.has(|track| track.has_locations),
+            Pane::Passes => self.has(Track::is_log),
+            Pane::Report | Pane::Trace => {
+                self.is_asked(pane) || self.has(|track| track.is_log() || track.allocates)
+            }
             Pane::Guide => self.is_asked(pane) || self.model.course.is_some(),
             _ => true,
         }
@@ -144,7 +170,7 @@ impl<'a> Arrangement<'a> {
             _ if pane == self.lead => Group::Stage,
             Group::Guide | Group::Step | Group::Lists if self.model.room.is_narrow => Group::Step,
             _ if self.model.room.is_narrow => Group::Stage,
-            Group::Graph if self.is_crowded() && !self.is_asked(pane) => Group::Stage,
+            Group::Graph if pane == Pane::Blocks && self.is_crowded() && !self.is_asked(pane) => Group::Stage,
             group => group,
         }
     }
@@ -174,7 +200,17 @@ impl<'a> Arrangement<'a> {
         let (model, is_sized) = (self.model, get(&self.layout.heights, pane).is_some());
         let is_alone = model.document.setup.compare.is_none();
         let is_tall = !model.room.is_short || is_sized;
+        let shows_program = self.is_compile() && self.is_listed(Pane::Program);
+        let is_traced =
+            self.is_compile() && model.document.look.selection.inst.is_some() && model.first_bad().is_none();
         match pane {
+            Pane::Program => is_alone && shows_program,
+            Pane::Passes => is_alone && self.is_compile(),
+            Pane::Trace => is_traced,
+            Pane::Source if shows_program => false,
+            Pane::Blocks if self.is_compile() => false,
+            Pane::Log if is_traced => false,
+            Pane::Changes if self.is_at_dump() && !is_traced => true,
             Pane::Source => is_alone && (!self.is_crowded() || is_sized || model.document.step == 0),
             Pane::Blocks => is_alone,
             Pane::Changes => is_tall && !self.is_large() || model.document.look.changes == Scope::Llc,
@@ -191,6 +227,7 @@ impl<'a> Arrangement<'a> {
             // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
             Pane::Guide if self.model.course.is_none() => 2 * kind.height,
             Pane::Changes if self.model.document.look.changes == Scope::Llc => 3 * kind.height,
+            Pane::Changes if self.is_at_dump() => 3 * kind.height,
             // It takes the place of another picture, and so the height that the user gave that.
             pane if pane == self.lead => {
                 let usual = PANES[Pane::Lanes as usize].height;
@@ -218,6 +255,13 @@ impl<'a> Arrangement<'a> {
             None => slots.push(Slot { group, tabs, open: None, height: 0 }),
         }
         slots
+    }
+
+    /// The layout, with more room for the lines of a program unless the user has sized the columns.
+    pub fn with_usual_widths(&self) -> Layout {
+        let usual =
+            (self.is_listed(Pane::Program) && self.is_open(Pane::Program)).then_some(WIDTHS_WITH_PROGRAM);
+        Layout { widths: self.layout.widths.or(usual), ..self.layout.clone() }
     }
 
     pub fn columns(&self) -> [Vec<Slot>; 3] {

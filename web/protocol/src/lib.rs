@@ -13,7 +13,6 @@ mod text;
 mod wire;
 
 use js_sys::Array;
-use lanescope_core::compile::Listing;
 use lanescope_core::timeline::{BugEffect, Diff, Hit, StepFinding};
 use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
@@ -69,7 +68,9 @@ questions! {
     StepHistogram -> Vec<Bucket>,
     ListSteps -> StepRows,
     ListChanges -> Result<Diff, String>,
-    ListProgram -> Listing,
+    ListProgram -> Program,
+    ListReport -> Vec<Table>,
+    TraceInst -> Life,
     Share -> Shared,
     Export -> Exported,
     VetExport -> Option<String>,

@@ -14,6 +14,8 @@ pub struct Look {
     pub changes: Scope,
     /// Whether debug instructions, locations and memory operands are shown.
     pub shows_debug: bool,
+    /// Which part of the report is shown.
+    pub report: usize,
     pub layout: Layout,
     pub pictures: ViewState,
 }
@@ -39,7 +41,10 @@ pub enum Scope {
 #[serde(rename_all = "kebab-case")]
 pub enum Pane {
     Source,
+    Program,
+    Passes,
     Blocks,
+    Report,
     Registers,
     Lanes,
     Offsets,
@@ -48,6 +53,7 @@ pub enum Pane {
     Changes,
     Guide,
     Step,
+    Trace,
     Log,
     Checks,
     Options,

@@ -168,11 +168,17 @@ pub struct Track {
     /// Each outcome with its number of steps.
     pub outcomes: Vec<(String, usize)>,
     pub has_locations: bool,
+    pub allocates: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Stage {
     pub title: String,
+    /// `llc`'s name for it.
+    pub pass: String,
+    /// Its one step is a dump of a log.
+    pub is_dump: bool,
+    pub changes_code: bool,
     /// On the run up to and including this pass.
     pub verdict: Verdict,
     pub first_step: usize,
@@ -192,6 +198,26 @@ impl Run {
 }
 
 impl Track {
+    pub fn is_log(&self) -> bool {
+        self.stages.iter().any(|stage| stage.is_dump)
+    }
+
+    /// Whether it is the log of a compile, and not just a few dumps.
+    pub fn is_compile(&self) -> bool {
+        const MOST_STAGES_OF_EXCERPT: usize = 10;
+        self.is_log() && self.stages.len() > MOST_STAGES_OF_EXCERPT
+    }
+
+    /// Each dump of a log, after our own run of its pass if there is one.
+    pub fn passes(&self) -> impl DoubleEndedIterator<Item = (Option<&Stage>, &Stage)> {
+        let ours = |index: usize| self.stages.get(index.checked_sub(1)?).filter(|stage| !stage.is_dump);
+        self.stages
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is_dump)
+            .map(move |(index, dump)| (ours(index), dump))
+    }
+
     pub fn stage_at(&self, step: usize) -> Option<&Stage> {
         self.stages.iter().find(|stage| (stage.first_step..stage.first_step + stage.steps).contains(&step))
     }

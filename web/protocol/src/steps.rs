@@ -15,6 +15,7 @@ pub struct Describe(pub Frame);
 pub struct Step {
     pub outcome: Option<Outcome>,
     pub explanation: Explanation,
+    pub is_machine_code: bool,
     /// The line of the source that the step is about.
     pub line: Option<u32>,
     /// The pictures that show something at this step, the most telling first.

@@ -74,7 +74,7 @@ fn key(screen: &Screen, event: &KeyboardEvent) {
     }
     let (key, target) = (event.key(), event.target().and_then(|target| target.dyn_into::<Element>().ok()));
     // Some keyboards need AltGr, which reports as Ctrl and Alt, or Option for brackets.
-    let is_symbol = event.alt_key() && matches!(&*key, "[" | "]");
+    let is_symbol = event.alt_key() && matches!(&*key, "[" | "]" | "{" | "}");
     let is_on_slider = is_within(target.as_ref(), "input[type=range]:not(.scrubber)");
     let name = match () {
         _ if is_within(target.as_ref(), TEXT_FIELDS) && !(event.ctrl_key() || event.meta_key()) => return,

@@ -10,7 +10,7 @@ use lanescope_protocol::{ListProgram, Side, Text};
 use super::store::Store;
 use crate::{activity, glue};
 
-const EXTENSIONS: [&str; 11] = ["c", "cc", "cpp", "cxx", "c++", "cl", "cu", "hip", "h", "hh", "hpp"];
+const EXTENSIONS: [&str; 12] = ["c", "C", "cc", "cpp", "cxx", "c++", "cl", "cu", "hip", "h", "hh", "hpp"];
 const MOST_BYTES: u32 = 16 << 20;
 
 pub fn is_source(name: &str) -> bool {
@@ -36,7 +36,7 @@ async fn is_wanted(store: &Store, name: &str) -> bool {
     let listing = store.runner.engine().ask(ListProgram { frame, selected: None, preferred: None }).await;
     let is_named =
         |row: &ListingRow| matches!(row, ListingRow::File { name: path, .. } if file_name(path) == name);
-    listing.is_ok_and(|listing| listing.rows.iter().any(is_named))
+    listing.is_ok_and(|program| program.listing.rows.iter().any(is_named))
 }
 
 /// The whole text of the input, with the file at its end.

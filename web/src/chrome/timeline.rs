@@ -97,7 +97,9 @@ fn strip(model: &Model, buckets: &[Bucket]) -> Html {
     let track = model.track(Side::First);
     let [changed, unchanged] = bars(buckets, x(track.map_or(0, |track| track.last_step)));
     let line = |step: usize| format!("M{} 0v{HEIGHT}", x(step));
-    let stages = track.iter().flat_map(|track| &track.stages).filter(|stage| stage.first_step > 1);
+    // A line for each dump of a log would hide the bars.
+    let stages =
+        track.iter().flat_map(|track| &track.stages).filter(|stage| stage.first_step > 1 && !stage.is_dump);
     let difference = model.run.as_ref().and_then(|run| run.first_difference);
     let paths = [
         ("past", format!("M0 0H{}v{HEIGHT}H0z", x(model.document.step))),

@@ -1,7 +1,7 @@
 //! Step 0: what the text was read as, what was repaired, and what will run on it.
 
 use lanescope_core::bug::Bug;
-use lanescope_protocol::{Remark, Run, Side, Stage, Text};
+use lanescope_protocol::{Remark, Run, Side, Stage, Text, Track};
 use yew::prelude::*;
 
 use crate::dialogs;
@@ -23,6 +23,7 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
             format!("{}, as given. No pass has run.", reading.form).into()
         }
         (false, 0) => format!("{}, as given. There are no steps to take.", reading.form).into(),
+        (false, _) if run.tracks[0].is_compile() => compile(&run.tracks[0]),
         (false, _) => {
             html! { <>{ format!("{}, before any pass. Press ", reading.form) }<kbd>{ "→" }</kbd>{ " to step." }</> }
         }
@@ -32,8 +33,12 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
         at_line(screen, class, problem.line, problem.column, &problem.cause)
     });
     let repairs = reading.repairs.iter().map(|repair| at_line(screen, "", repair.line, 1, &repair.text));
-    let stages =
-        run.tracks.iter().take(1).flat_map(|track| track.stages.iter().map(|content| stage(screen, content)));
+    let stages = run
+        .tracks
+        .iter()
+        .take(1)
+        .filter(|track| !track.is_compile())
+        .flat_map(|track| track.stages.iter().map(|content| stage(screen, content)));
     element(
         "div",
         "decision",
@@ -63,6 +68,16 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
             ),
         ],
     )
+}
+
+/// The Passes pane lists them.
+fn compile(track: &Track) -> Html {
+    let (all, changed) =
+        (track.passes().count(), track.passes().filter(|(_, dump)| dump.changes_code).count());
+    let words = format!("A compile: {changed} of its {all} passes change the code. Press ");
+    [words.into(), text("kbd", "", "}"), " for the next of those, or click a row of the report.".into()]
+        .into_iter()
+        .collect()
 }
 
 fn section(title: &str, items: impl Iterator<Item = Html>) -> Html {

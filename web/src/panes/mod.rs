@@ -10,9 +10,13 @@ mod lesson;
 mod llc_output;
 mod log;
 mod options;
+mod passes;
 mod pictures;
+mod program;
 mod recent;
+mod report;
 mod step;
+mod trace;
 
 use lanescope_protocol::Pane;
 use yew::prelude::*;
@@ -24,7 +28,8 @@ use lanescope_model::Action;
 use lanescope_model::layout::{self, Arrangement, Slot};
 
 pub fn columns(screen: &Screen) -> Html {
-    let (layout, all) = (&screen.model.document.look.layout, screen.arrangement());
+    let all = screen.arrangement();
+    let layout = &all.with_usual_widths();
     let (mut widths, id) = (layout::widths(layout), |index| format!("column-{index}"));
     let columns = all.columns();
     let is_open = columns.each_ref().map(|slots| slots.iter().any(|slot| slot.open.is_some()));
@@ -106,6 +111,10 @@ fn body(screen: &Screen, pane: Pane) -> Html {
         Pane::Changes => changes::draw(&screen),
         Pane::Options => html! { <options::Options {screen} /> },
         Pane::Log => html! { <log::Log {screen} /> },
+        Pane::Program => html! { <program::Program {screen} /> },
+        Pane::Passes => html! { <passes::Passes {screen} /> },
+        Pane::Report => html! { <report::Report {screen} /> },
+        Pane::Trace => html! { <trace::Trace {screen} /> },
         Pane::Guide => match &screen.model.course {
             Some(course) => lesson::draw(&screen, course),
             None => html! { <guide::Guide {screen} /> },

@@ -1,13 +1,17 @@
 //! Makes links and exports of the current step.
 
 use lanescope_core::link::{Address, FILE_EXTENSION, LLC_OUTPUT, Link, MAX_COMMENT_LINK_CHARS};
-use lanescope_core::timeline::Test;
+use lanescope_core::paste;
+use lanescope_core::timeline::{Test, Timeline};
 use lanescope_protocol::{Export, Exported, Inside, Look, Product, Share, Shared};
 use serde_json::{Map, Value};
 
 use crate::session::Session;
 use crate::tables::Fetched;
 use crate::{Answer, fetch, string_of, tables};
+
+/// Most dumps of a long log repeat the one before, and a link keeps only their titles.
+const MOST_UNPACKED_LOG_BYTES: usize = 1 << 20;
 
 pub fn share(session: &mut Session, share: &Share) -> Answer<Shared> {
     let link = link(session, share);
@@ -58,7 +62,9 @@ fn link(session: &Session, share: &Share) -> Link {
         input: String::new(),
     };
     if !(share.only_function && link.hold_only(&session.text, &session.input, session.function, &Fetched)) {
-        link.input = String::clone(&session.text);
+        let is_log = session.timelines.first().is_some_and(Timeline::is_from_log);
+        let packs = is_log && session.text.len() > MOST_UNPACKED_LOG_BYTES;
+        link.input = if packs { paste::pack_log(&session.text) } else { String::clone(&session.text) };
     }
     link
 }

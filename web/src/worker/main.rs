@@ -8,6 +8,7 @@ mod jobs;
 mod opening;
 mod outline;
 mod reading;
+mod report;
 mod session;
 mod steps;
 mod tables;
@@ -73,6 +74,12 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
         }
         Request::ListChanges(asked) => reply(asked, |asked| sessions.changes(&asked)),
         Request::ListProgram(asked) => reply(asked, |asked| compile::program(sessions, &asked)),
+        Request::ListReport(asked) => {
+            reply(asked, |asked| Ok(report::tables(sessions.of(asked.run)?.first()?)))
+        }
+        Request::TraceInst(asked) => {
+            reply(asked, |asked| Ok(report::life(sessions.of(asked.run)?.first()?, asked.inst)))
+        }
         Request::Share(share) => reply(share, |share| export::share(sessions.of(share.frame.run)?, &share)),
         Request::Export(asked) => {
             reply(asked, |asked| export::export(sessions.of(asked.share.frame.run)?, &asked))

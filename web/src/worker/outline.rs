@@ -12,11 +12,19 @@ pub fn track(timeline: &Timeline) -> Track {
         stages: Vec::new(),
         outcomes: Vec::new(),
         has_locations: crate::compile::has_locations(timeline),
+        allocates: timeline.stages().iter().any(|stage| stage.start().pass().allocation().is_some()),
     };
     for (index, stage) in timeline.stages().iter().enumerate() {
         let totals = timeline.totals(index);
         track.stages.push(Stage {
             title: stage.title().to_owned(),
+            pass: stage.pass_name().to_owned(),
+            is_dump: stage.kind.is_none(),
+            changes_code: stage
+                .steps
+                .clone()
+                .filter_map(|step| timeline.summary_of(step))
+                .any(|it| it.outcome.changes_code),
             verdict: timeline.verdict_on(index),
             first_step: stage.steps.start,
             steps: stage.steps.len(),

@@ -18,6 +18,7 @@ pub fn describe(timeline: &Timeline, pictures: Vec<Picture>) -> Step {
         line: summary
             .and_then(|summary| line_of(timeline, summary.inst?))
             .or_else(|| compile::dump_line(timeline)),
+        is_machine_code: timeline.after().machine().is_some(),
         pictures,
         refused_copy: summary.and_then(|summary| refused_copy(timeline, summary)),
         offers: other_orders(timeline).into_iter().chain(undo_splits(timeline)).collect(),

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::report::nearest_location;
 use super::{Location, Locations, file_name};
 use crate::mir::{Function, Inst, print};
 use crate::paste::Source;
 
 /// Shown on each side of a line that has code.
 const CONTEXT_LINES: u32 = 3;
+const SHOWN_INSTS: usize = 5;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
@@ -67,7 +69,10 @@ impl Listing {
         }
         located.sort_unstable();
         located.dedup();
-        let marked = selected.filter(|&inst| function.insts.is_valid(inst)).map_or(Vec::new(), places_of);
+        let valid = selected.filter(|&inst| function.insts.is_valid(inst));
+        let location =
+            valid.and_then(|inst| locations.get(inst).or_else(|| nearest_location(function, inst)));
+        let marked = location.map_or(Vec::new(), |location| places(&location, &mut files));
         let open = preferred.filter(|place| marked.contains(place)).or(marked.last().copied());
         let mut listing = Listing::default();
         for in_file in located.chunk_by(|a, b| a.0.file == b.0.file) {
@@ -96,8 +101,9 @@ impl Listing {
                         first: own.first().map(|&(_, position)| insts[position]),
                         is_selected: marked.contains(&place),
                     }));
-                    if open == Some(place) {
-                        listing.open(function, own.iter().map(|&(_, position)| insts[position]), selected);
+                    if let Some(selected) = selected.filter(|_| open == Some(place)) {
+                        let own: Vec<Inst> = own.iter().map(|&(_, position)| insts[position]).collect();
+                        listing.open(function, &own, selected);
                     }
                 }
             }
@@ -105,15 +111,20 @@ impl Listing {
         listing
     }
 
-    fn open(&mut self, function: &Function, insts: impl Iterator<Item = Inst>, selected: Option<Inst>) {
-        // The step may have erased the selected instruction.
-        self.current = Some(self.rows.len() - 1);
-        for inst in insts {
-            if Some(inst) == selected {
-                self.current = Some(self.rows.len());
-            }
-            self.rows.push(ListingRow::Inst { inst, text: print::inst(function, inst) });
-        }
+    /// Lists those of `insts` that are near `selected`, so that their line stays in view.
+    fn open(&mut self, function: &Function, insts: &[Inst], selected: Inst) {
+        let row = |inst, text| ListingRow::Inst { inst, text };
+        let Some(at) = insts.iter().position(|&inst| inst == selected) else {
+            let why = if function.block_of(selected).is_some() { "Near here" } else { "Removed" };
+            self.current = Some(self.rows.len());
+            return self.rows.push(row(selected, format!("{why}: {}", print::inst(function, selected))));
+        };
+        let start = at.saturating_sub(SHOWN_INSTS / 2).min(insts.len().saturating_sub(SHOWN_INSTS));
+        let end = insts.len().min(start + SHOWN_INSTS);
+        self.rows.extend((start > 0).then(|| row(insts[start - 1], format!("⋯ {start} earlier"))));
+        self.current = Some(self.rows.len() + at - start);
+        self.rows.extend(insts[start..end].iter().map(|&inst| row(inst, print::inst(function, inst))));
+        self.rows.extend(insts.get(end).map(|&next| row(next, format!("⋯ {} later", insts.len() - end))));
     }
 }
 

@@ -68,7 +68,7 @@ impl Heat {
 }
 
 /// The copies of PHIs and of splits have no location. The code that they prepare for stands in.
-fn nearest_location(function: &Function, inst: Inst) -> Option<Location> {
+pub(super) fn nearest_location(function: &Function, inst: Inst) -> Option<Location> {
     const MOST_SEARCHED: usize = 200;
     let along = |next: fn(&Function, Inst) -> Option<Inst>, from| {
         std::iter::successors(from, move |&inst| next(function, inst)).take(MOST_SEARCHED)

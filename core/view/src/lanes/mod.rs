@@ -219,7 +219,9 @@ fn code_width(subject: Subject<'_>, gutter: f64, need: f64) -> f64 {
     let lengths = function.map(|it| it.all_insts().map(|inst| subject.inst_text(input.code(), inst).len()));
     let longest = lengths.map_or(usize::MAX, |lengths| lengths.max().unwrap_or(0)).clamp(16, 64);
     let pane = subject.request.size.width;
-    let usual = (gutter + (longest + 4) as f64 * CHAR).min((pane * 0.48).max(220.0));
+    // Allocated code has no intervals to stand beside it.
+    let share = if input.machine().is_some_and(|function| function.vregs.is_empty()) { 0.85 } else { 0.48 };
+    let usual = (gutter + (longest + 4) as f64 * CHAR).min((pane * share).max(220.0));
     let width = if usual + need <= pane { usual } else { usual.min((pane * 0.32).max(190.0)) };
     width.max(LEAST_CODE).round()
 }

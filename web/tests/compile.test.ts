@@ -1,0 +1,120 @@
+// The panes about a whole compile: Report, Trace, Program and Passes.
+
+import assert from "node:assert/strict";
+import { type Bench, pageTests, run } from "./support.ts";
+
+const test = pageTests({ viewport: { width: 1366, height: 650 } });
+
+const GCD = `static unsigned rest(unsigned a, unsigned b) {
+  return a % b;
+}
+unsigned gcd(unsigned a, unsigned b) {
+  while (b) {
+    unsigned t = rest(a, b);
+    a = b;
+    b = t;
+  }
+  return a;
+}
+int secret(int x) { return x * 424242; }
+`;
+
+const SUM = `kernel void sum(global float4 *p) {
+  int t = __builtin_amdgcn_workitem_id_x();
+  float4 a = p[t], b = p[t + 64];
+  p[t] = a * b + a.x;
+}
+`;
+
+function log(name: string, source: string, flags: string[]): string {
+  const ir = run("clang-22", [...flags, "-O2", "-g", "-S", "-emit-llvm", "-o", "-", "-"], `#line 1 "src/${name}"\n${source}`);
+  return run("sh", ["-c", "llc-22 -print-after-all -filetype=null 2>&1"], ir);
+}
+
+const gcdLog = () => log("gcd.c", GCD, ["-xc", "--target=x86_64-linux-gnu"]);
+
+async function choose(bench: Bench, selector: string, hasText: string | RegExp = ""): Promise<void> {
+  await bench.page.locator(selector, { hasText }).first().click();
+  await bench.settled();
+}
+
+const selected = (bench: Bench) => bench.page.locator(".selection").innerText();
+
+test("a log opens on its report, and a move leads to its trace", async ({ bench }) => {
+  await bench.open(gcdLog(), { name: "gcd.log" });
+  assert.match(await bench.page.locator(".report tbody").first().innerText(), /move.*COPY.*depth 1.*gcd\.c:\d.*Made by/s);
+  await choose(bench, ".report tbody", "phi-node-elimination");
+  assert.match(await selected(bench), /\$e.. = COPY/);
+  assert.match(await bench.text("trace"), /a move in the end.*Made.*phi-node-elimination.*Kept.*register-coalescer/s);
+  await choose(bench, ".events button", /^Kept\s*register-coalescer/);
+  assert.match(await bench.text("step"), /Refused/);
+  assert.match(await selected(bench), /%\d+:gr32 = COPY/);
+  await bench.press("End");
+  assert.match(await selected(bench), /MOV32rr/);
+  await bench.click("Report");
+  await choose(bench, ".report tbody");
+  assert.equal(await bench.page.locator(".report").count(), 0);
+}, "llc-22");
+
+test("the program shows lines, and their text once the file is given", async ({ bench, fresh }) => {
+  await bench.open(gcdLog(), { name: "gcd.log" });
+  assert.match(await bench.text("program"), /Drop gcd\.c here.*gcd\.c:2.*gcd\.c:6/s);
+  await bench.open(GCD, { name: "gcd.c" });
+  await choose(bench, "button.listed", "a % b");
+  await choose(bench, ".listed-inst", "DIV32r");
+  assert.match(await selected(bench), /DIV32r.*gcd\.c:2:12, inlined at src\/gcd\.c:6:18/s);
+  const marked = await bench.page.locator(".listed.chosen").allInnerTexts();
+  assert.match(marked.join(), /a % b.*rest\(a, b\)/s);
+
+  await bench.click("Share");
+  assert.doesNotMatch(await bench.page.locator("[data-part=Input]").innerText(), /secret|424242|src\//);
+  await bench.page.getByLabel("The whole input").check();
+  await bench.settled();
+  const file = await bench.download(bench.page.getByRole("button", { name: "Download link file" }));
+  await bench.press("Escape");
+  const other = await fresh(await bench.link());
+  assert.match(await selected(other), /DIV32r/);
+  assert.match(await other.text("program"), /a % b/);
+  await other.open(file.content, { name: file.name });
+  await other.page.getByRole("combobox", { name: "Function" }).selectOption("secret");
+  await other.settled();
+  assert.match(await other.text("program"), /x \* 424242/);
+}, "llc-22");
+
+test("a pass is found by name, and unchanged ones are skipped", async ({ bench }) => {
+  await bench.open(gcdLog(), { name: "gcd.log" });
+  const rows = bench.page.locator(".pass-row");
+  const changed = await rows.locator(".changed").count();
+  assert.ok((await rows.count()) > 2 * changed);
+  await bench.press("c");
+  assert.equal(await rows.count(), changed);
+  await bench.press("}", "}", "{");
+  assert.equal(await rows.first().getAttribute("aria-current"), "step");
+  await bench.page.getByLabel("Find a pass").fill("coalescer");
+  await choose(bench, ".pass-row .outcome", "register-coalescer");
+  assert.equal(await rows.count(), 1);
+  assert.match(await bench.text("step"), /Equal to your compile/);
+  assert.match(await bench.text("changes"), /lines removed/);
+  const dump = await bench.number("step");
+  await choose(bench, ".pass-row .link");
+  assert.ok((await bench.number("step")) < dump - 1);
+}, "llc-22");
+
+test("the report leads to a kernel's peak", async ({ bench }) => {
+  await bench.open(log("sum.cl", SUM, ["-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"]));
+  await bench.click(/^VGPR peak \d+ of/);
+  assert.match(await bench.text("report"), /Occupancy 10 of 10.*vreg_128\s*4\s*sum\.cl:3/s);
+  await bench.click(/^Go to the peak/);
+  assert.match(await selected(bench), /sum\.cl:[34]/);
+  await bench.press("Home");
+  await bench.click("Peaks by pass");
+  await choose(bench, ".report tbody", "register-coalescer");
+  assert.match(await bench.text("step"), /After Register Coalescer/);
+}, "llc-22");
+
+test("a C file gets the command that compiles it, and what was open stays", async ({ bench }) => {
+  const steps = await bench.number("steps");
+  await bench.open(GCD, { name: "gcd.c", state: "error" });
+  assert.match(await bench.page.getByRole("alert").innerText(), /lanescope open gcd\.c -- -O2/);
+  assert.equal(await bench.number("steps"), steps);
+});

@@ -7,7 +7,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use lanescope_core::timeline::FlagError;
 use lanescope_core::{pass, target};
 
-use crate::{diff, link, open, reduce, run};
+use crate::{diff, link, open, reduce, report, run};
 
 #[derive(Parser)]
 #[command(name = "lanescope", version, about = "LLVM back-end passes, one decision at a time")]
@@ -20,6 +20,8 @@ pub enum Command {
     Link(link::Args),
     /// Find the pass where two compiles part
     Diff(diff::Args),
+    /// List a compile's moves, spills and reloads with their reasons, and its register pressure
+    Report(report::Args),
     /// Shrink an input while a failure stays
     Reduce(reduce::Args),
 }

@@ -70,7 +70,7 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     source.report(&input, flags)?;
     let mut link = Link { note: args.note.clone(), ..args.position.link(&source, &input)? };
     if args.only_function || only.is_some() {
-        link.keep_only(&input, source.choose(&input, function)?, &Embedded);
+        link.keep_only(&input, source.choose(&input, link.function.as_deref())?, &Embedded);
     }
     match &args.output {
         Some(path) if is_html(path) => output::write(path, &html(&link, args)?),
@@ -106,10 +106,11 @@ impl Position {
     pub fn link(&self, source: &Source, input: &Input) -> Result<Link> {
         let mut link =
             Link { input: source.text.to_string(), flags: input.flags.to_string(), ..Link::default() };
-        if self.function.is_none() && self.step == 0 {
+        let failed = input.failed_function().filter(|_| self.function.is_none());
+        if self.function.is_none() && self.step == 0 && failed.is_none() {
             return Ok(link);
         }
-        let index = source.choose(input, self.function.as_deref())?;
+        let index = failed.map_or_else(|| source.choose(input, self.function.as_deref()), Ok)?;
         link.function = Some(input.labels().swap_remove(index));
         if self.step > 0 {
             link.step = steps::timeline_with(self.step, input, index)?.name_step(self.step);

@@ -4,10 +4,12 @@ mod args;
 mod compile;
 mod diff;
 mod dump;
+mod guilty;
 mod link;
 mod open;
 mod output;
 mod reduce;
+mod report;
 mod results;
 mod run;
 mod site;
@@ -70,6 +72,7 @@ fn dispatch() -> Result {
         Command::Open(args) => open::main(&args, &flags),
         Command::Reduce(args) => reduce::main(&args, &flags),
         Command::Diff(args) => diff::main(&args, &flags),
+        Command::Report(args) => report::main(&args, &flags),
         Command::Link(args) => link::main(&args, &flags),
     }
 }

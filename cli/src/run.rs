@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lanescope_core::bug::Bug;
+use lanescope_core::compile::Guilty;
 use lanescope_core::mir::Reading;
 use lanescope_core::target::{Embedded, Target, TargetError};
 use lanescope_core::timeline::{self, Against, BugTrial, Checking, Flags, Input, Task, Timeline, Verdict};
@@ -10,7 +11,7 @@ use lanescope_core::timeline::{self, Against, BugTrial, Checking, Flags, Input, 
 use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::results::{CodeOutput, Results};
 use crate::source::Source;
-use crate::{Error, Result, dump, output, steps};
+use crate::{Error, Result, dump, guilty, output, steps};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -96,15 +97,44 @@ impl Args {
 }
 
 pub fn main(args: &Args, given: &Flags) -> Result {
-    let (source, mut input) = read(args, given)?;
-    let first = source.choose(&input, args.function.as_deref())?;
+    let loaded = read(args, given)?;
     if let Some(step) = args.export_step {
-        let mut timeline = steps::timeline_with(step, &input, first)?;
-        timeline.seek(step);
-        let test = timeline.export_test(&input, &Embedded);
-        test.warning.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
-        return output::write(&args.output, &test.text);
+        return export(args, &loaded, step);
     }
+    // A pasted log is only read, unless it is to be checked.
+    let is_judged = loaded.is_compiled || args.check || args.json;
+    let guilty = is_judged.then(|| loaded.input.guilty()).flatten().map(|(guilty, _)| guilty);
+    let fails = guilty.is_some() && (loaded.is_compiled || args.check);
+    let outcome = run(args, given, loaded, guilty.as_ref());
+    guilty.iter().filter(|_| fails).for_each(guilty::tell);
+    if fails { outcome.and(Err(Error::Reported)) } else { outcome }
+}
+
+fn export(args: &Args, loaded: &Loaded, step: usize) -> Result {
+    let (source, input, function) = (&loaded.source, &loaded.input, args.function.as_deref());
+    let (chosen, names) = (source.choose(input, function)?, input.names());
+    let is_meant =
+        |&failed: &usize| function.is_none() || (step == 0 && names[failed].strip_suffix(".log") == function);
+    let mut timeline =
+        steps::timeline_with(step, input, input.failed_function().filter(is_meant).unwrap_or(chosen))?;
+    timeline.seek(step);
+    if let Some(guilty) = timeline.guilty().filter(|_| step == 0) {
+        let lacking =
+            || Error::Failed(format!("{guilty} The log does not have the machine code before that pass"));
+        let before = guilty::before(loaded, &timeline).ok_or_else(lacking)?;
+        output::tell(&format!("note: {}", guilty::describe(guilty)));
+        if before.is_from_compiler {
+            return output::write(&args.output, &before.test());
+        }
+    }
+    let test = timeline.export_test(input, &Embedded);
+    test.warning.iter().for_each(|warning| output::tell(&format!("warning: {warning}")));
+    output::write(&args.output, &test.text)
+}
+
+fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> Result {
+    let Loaded { source, mut input, .. } = loaded;
+    let first = source.choose(&input, args.function.as_deref())?;
     if args.shows_dump(&input, given) {
         return output::report(&args.output, &dump::report(&input.document));
     }
@@ -142,6 +172,7 @@ pub fn main(args: &Args, given: &Flags) -> Result {
             "flags": input.flags.to_string(),
             "reading": if input.flags.reading() == Reading::Compile { "compile" } else { "run-pass" },
             "verdict": steps::verdict_json(verdict),
+            "guilty": guilty,
             "functions": results.json,
         });
         results.report = format!("{all}\n");
@@ -169,15 +200,15 @@ fn explain_idleness(input: &Input, given: &Flags) -> Result {
     Ok(())
 }
 
-fn read(args: &Args, given: &Flags) -> Result<(Source, Input)> {
+fn read(args: &Args, given: &Flags) -> Result<Loaded> {
     let is_about_steps = args.explain || args.json || args.check || args.export_step.is_some();
     let whole_ir = if is_about_steps { WholeIr::IfLlcIsNeeded } else { WholeIr::OnlyIfAsked };
     let request = Request { args: &args.compile, given, function: args.function.as_deref(), whole_ir };
-    let Loaded { source, input, is_compiled } = request.load(&args.file)?;
-    args.guard_inputs(&source, &input, given, is_compiled)?;
-    source.report(&input, given)?;
-    source.require_runnable(&input)?;
-    Ok((source, input))
+    let loaded = request.load(&args.file)?;
+    args.guard_inputs(&loaded.source, &loaded.input, given, loaded.is_compiled)?;
+    loaded.source.report(&loaded.input, given)?;
+    loaded.source.require_runnable(&loaded.input)?;
+    Ok(loaded)
 }
 
 /// Keeps no log and copies no function. One that fails is run again, to say where.
@@ -233,7 +264,7 @@ fn inspect(
         }
         results.report += &printed;
     }
-    if args.check && !results.failed {
+    if args.check && !results.failed && input.document.crash.is_none() {
         output::tell(&format!(
             "note: no check failed in {count} function{}",
             if count == 1 { "" } else { "s" }

@@ -10,7 +10,6 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use lanescope_core::mir::Severity;
 use lanescope_core::paste;
-use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Flags, Input};
 
 use crate::{Error, Result, output};
@@ -46,14 +45,7 @@ impl Source {
         Source { name, text: Arc::new(text), page_starts: OnceCell::new() }
     }
 
-    /// Reads the text and shows what the reader had to say. Fails if any of it is an error.
-    pub fn read(&self, flags: &Flags) -> Result<Input> {
-        let input = Input::read_shared(&self.text, flags, &Embedded)?;
-        self.report(&input, flags)?;
-        Ok(input)
-    }
-
-    /// The second half of `read`.
+    /// Shows what the reader had to say about `input`. Fails if any of it is an error.
     pub fn report(&self, input: &Input, flags: &Flags) -> Result {
         let document = &input.document;
         if let (Some(at), None, count @ 2..) = (input.run_line, flags.run_line, document.run_lines.len()) {

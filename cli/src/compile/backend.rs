@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::call::{Call, Ended};
+use super::call::{Call, Ended, quoted};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -29,21 +29,29 @@ impl Backend {
         }
     }
 
-    /// The words that LLVM's back end gets as `llc` would.
-    pub fn options(&self) -> Vec<&str> {
+    /// The words that LLVM's back end gets as `llc` would, quoted for a shell, but for the target, which the
+    /// module names too.
+    pub fn options_beyond_target(&self) -> Vec<String> {
         let words = self.call().words.iter().map(String::as_str);
-        match self {
+        let options: Vec<&str> = match self {
             Backend::Llc(_) => words.collect(),
             Backend::Clang { .. } => {
                 let level = words.clone().rfind(|word| word.starts_with("-O"));
+                let level = level.filter(|level| ["-O0", "-O1", "-O3"].contains(level));
                 let pairs = words.clone().zip(words.skip(1));
                 pairs.filter_map(|(flag, value)| (flag == "-mllvm").then_some(value)).chain(level).collect()
             }
-        }
+        };
+        let is_left_out = |word: &str| {
+            let name = word.trim_start_matches('-').split('=').next().unwrap_or("");
+            !word.starts_with('-')
+                || ["mtriple", "march", "mcpu", "mattr", "verify-machineinstrs"].contains(&name)
+        };
+        options.into_iter().filter(|word| !is_left_out(word)).map(quoted).collect()
     }
 
-    /// The option that dumps the code after every machine pass.
-    pub fn printing(&self) -> Result<String> {
+    /// The option that dumps the code `before` or `after` every pass of the back end.
+    pub fn printing(&self, moment: &str) -> Result<String> {
         let mut passes = Vec::new();
         // In `clang`, `-print-after-all` would also print the optimiser's work, which is many times as much.
         if let Backend::Clang { language, .. } = self {
@@ -51,15 +59,15 @@ impl Backend {
             let listing = Call { file: "-".to_owned(), stdin: Arc::default(), ..asking }.run()?.messages();
             let lines = listing.lines().filter_map(|line| line.strip_prefix("Pass Arguments:"));
             let names = lines.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('-'));
-            for name in names.skip_while(|name| !name.ends_with("-isel") && *name != "irtranslator") {
+            for name in names {
                 if !passes.iter().any(|known| known == name) {
                     passes.push(name.to_owned());
                 }
             }
         }
         Ok(match passes.is_empty() {
-            true => "-print-after-all".to_owned(),
-            false => format!("-print-after={}", passes.join(",")),
+            true => format!("-print-{moment}-all"),
+            false => format!("-print-{moment}={}", passes.join(",")),
         })
     }
 

@@ -73,8 +73,7 @@ impl fmt::Display for Call {
         let show = |word: &str| match word.get(..LONGEST_SHOWN_LIST).and_then(|start| start.rsplit_once(','))
         {
             Some((start, _)) if word.starts_with("-print-after=") => format!("{start},..."),
-            _ if word.chars().all(|c| c.is_alphanumeric() || "+,-./:=@_".contains(c)) => word.to_owned(),
-            _ => shlex::try_quote(word).unwrap_or_default().replace(char::is_control, "?"),
+            _ => quoted(word),
         };
         let program = self.program.to_string_lossy();
         let words = self.words.iter().map(String::as_str);
@@ -89,6 +88,16 @@ impl Ended {
         let (mut file, mut bytes) = (&self.errors, Vec::new());
         let _ = file.rewind().and_then(|()| file.read_to_end(&mut bytes));
         String::from_utf8_lossy(&bytes).trim_end().to_owned()
+    }
+}
+
+/// For a shell, and on one line.
+pub fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "+,-./:=@_".contains(c));
+    if is_plain {
+        word.to_owned()
+    } else {
+        shlex::try_quote(word).unwrap_or_default().replace(char::is_control, "?")
     }
 }
 

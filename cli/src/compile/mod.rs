@@ -12,7 +12,7 @@ mod sources;
 
 use std::path::{Path, PathBuf};
 
-use backend::Backend;
+pub use backend::Backend;
 use lanescope_core::paste::Form;
 use lanescope_core::target::{Embedded, TargetSpec};
 use lanescope_core::timeline::{FlagError, Flags, Input};
@@ -68,6 +68,8 @@ pub struct Loaded {
     pub input: Input,
     /// Whether a compiler made the text.
     pub is_compiled: bool,
+    /// The one that printed it, if it is a log.
+    pub backend: Option<Backend>,
 }
 
 pub enum File {
@@ -124,7 +126,7 @@ impl Request<'_> {
                     source.name
                 )));
             }
-            return Ok(Loaded { source, input, is_compiled: false });
+            return Ok(Loaded { source, input, is_compiled: false, backend: None });
         }
         // The user's text may be a whole letter. What was read of it keeps the line numbers.
         let ir = || input.document.text.as_bytes().to_vec();
@@ -139,7 +141,7 @@ impl Request<'_> {
             return self.whole(self.module(path, source.name, &flags, ir())?);
         }
         let Some((pass, rest)) = late_start(&input) else {
-            return Ok(Loaded { source, input, is_compiled: false });
+            return Ok(Loaded { source, input, is_compiled: false, backend: None });
         };
         let words = llc::words_for_ir(self.args, &flags.for_compiling());
         let (_, call, mir) = llc::first_to_reach(self.args, &words, ir(), pass)?;
@@ -158,7 +160,7 @@ impl Request<'_> {
             return self.whole(module);
         }
         let Some((pass, rest)) = late_start(&input) else {
-            return Ok(Loaded { source: module.ir, input, is_compiled: true });
+            return Ok(Loaded { source: module.ir, input, is_compiled: true, backend: None });
         };
         let (call, mir) = module.backend.stop_before(pass)?;
         stopped(&module.name, &call, mir, &rest)
@@ -174,7 +176,7 @@ impl Request<'_> {
         let mut input = Input::read_shared(&source.text, &self.beyond_target(), &Embedded)?;
         // They are about a text that the user did not write.
         input.document.repairs.clear();
-        Ok(Loaded { source, input, is_compiled: true })
+        Ok(Loaded { source, input, is_compiled: true, backend: Some(module.backend) })
     }
 
     /// The flags for what a compiler has made, which names its own target and has none of the file's `RUN:` lines.
@@ -225,5 +227,5 @@ fn stopped(name: &str, call: &call::Call, mir: Vec<u8>, flags: &Flags) -> Result
     output::tell(&format!("note: reading the output of `{call}`"));
     let source = Source::of_bytes(format!("the MIR of {name}"), mir);
     let input = Input::read_shared(&source.text, flags, &Embedded)?;
-    Ok(Loaded { source, input, is_compiled: true })
+    Ok(Loaded { source, input, is_compiled: true, backend: None })
 }

@@ -12,15 +12,16 @@ use lanescope_core::link::Link;
 use lanescope_core::mir::Function;
 use lanescope_core::reduce::{Goal, Reducer};
 use lanescope_core::target::Embedded;
-use lanescope_core::timeline::{Checking, FlagError, Flags, Input};
+use lanescope_core::timeline::{Checking, FlagError, Flags, Input, Verdict};
 
+use crate::compile::{self, Loaded, Request, WholeIr};
+use crate::guilty::{self, Before};
 use crate::link::Base;
-use crate::source::Source;
 use crate::{Error, Result, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR or IR; `-` for standard input
+    /// MIR or IR, or the log or source of a compile that fails; `-` for standard input
     file: PathBuf,
     /// Where the reduced test goes
     #[arg(short, value_name = "FILE", default_value = "-")]
@@ -50,18 +51,27 @@ pub struct Args {
     timeout: u32,
     #[command(flatten)]
     base: Base,
+    #[command(flatten)]
+    compile: compile::Args,
 }
 
 pub fn main(args: &Args, flags: &Flags) -> Result {
     output::check(&args.output)?;
     args.overwrite.guard(&args.file, &args.output, || Some("all that is reduced away"))?;
-    let source = Source::load(&args.file)?;
-    let input = source.read(flags)?;
-    source.require_runnable(&input)?;
-    let first = source.choose(&input, args.function.as_deref())?;
-    let positions = if args.function.is_some() { first..first + 1 } else { 0..input.names().len() };
+    let function = args.function.as_deref();
+    let whole_ir = if args.command().is_some() { WholeIr::ByDefault } else { WholeIr::IfLlcIsNeeded };
+    let loaded = Request { args: &args.compile, given: flags, function, whole_ir }.load(&args.file)?;
+    let (source, input) = (&loaded.source, &loaded.input);
+    source.report(input, flags)?;
+    source.require_runnable(input)?;
+    let (first, before) = (source.choose(input, function)?, before_guilty(&loaded)?);
+    let positions = if function.is_some() { first..first + 1 } else { 0..input.names().len() };
     interrupt::catch();
-    let (best, flags) = run(args.reducer(&input, positions).map_err(interrupt::or_interrupted)?);
+    let reducer = args.reducer(input, positions, before.as_ref()).map_err(interrupt::or_interrupted);
+    let (mut best, flags) = run(reducer.map_err(|error| advised(error, before.as_ref(), input))?);
+    if let Some((before, (_, code))) = args.command().and(before.as_ref()).zip(best.split_once("\n\n")) {
+        best = format!("{}\n{code}", before.run_line());
+    }
     output::write(&args.output, &best)?;
     let url = args.base.url(&link_to_fault(best, &flags)?)?;
     if output::is_standard_stream(&args.output) {
@@ -71,12 +81,48 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     output::print(&format!("{url}\n"))
 }
 
+/// `None` unless the text is the log of a compile that failed.
+fn before_guilty(loaded: &Loaded) -> Result<Option<Before>> {
+    let is_log = loaded.input.verdict() == Verdict::FromLog;
+    let Some((guilty, timeline)) = loaded.input.guilty().filter(|_| is_log) else {
+        let nothing = "the compile does not fail; to reduce the code before a pass, name that with -run-pass";
+        return if loaded.backend.is_some() { Err(Error::Failed(nothing.to_owned())) } else { Ok(None) };
+    };
+    output::tell(&format!("note: {}", guilty::describe(&guilty)));
+    let before = timeline.and_then(|timeline| guilty::before(loaded, &timeline));
+    let lacking = "the log does not have the machine code before that pass; llvm-reduce can shrink the IR";
+    before.map(Some).ok_or_else(|| Error::Failed(lacking.to_owned()))
+}
+
+/// Says how the failure of a compile might be shown, if the reducer has not seen it.
+fn advised(error: Error, before: Option<&Before>, input: &Input) -> Error {
+    let (Error::Failed(message), Some(before)) = (&error, before) else { return error };
+    let mut message = format!("{message}\nnote: the guilty pass runs with --test 'llc {}'", before.llc_flags);
+    if !before.is_from_compiler {
+        let lacking = input.export_warning(&before.function);
+        message += "\nnote: a dump lacks some of what MIR has; the IR or the source gives all of it";
+        message.extend(lacking.map(|warning| format!("\nnote: {warning}")));
+    }
+    Error::Failed(message)
+}
+
 impl Args {
-    fn reducer(&self, input: &Input, mut positions: Range<usize>) -> Result<Reducer<'static>> {
-        let (functions, flags) =
-            (input.document.module.functions.get(positions.clone()).unwrap_or(&[]), &input.flags);
+    fn command(&self) -> Option<&String> {
+        self.test.as_ref().or(self.interesting.as_ref())
+    }
+
+    fn reducer(
+        &self,
+        input: &Input,
+        mut positions: Range<usize>,
+        before: Option<&Before>,
+    ) -> Result<Reducer<'static>> {
+        let (functions, flags) = match before {
+            Some(before) => (std::slice::from_ref(&before.function), &before.flags),
+            None => (input.document.module.functions.get(positions.clone()).unwrap_or(&[]), &input.flags),
+        };
         let nothing = |why: lanescope_core::reduce::NothingToKeep| Error::Failed(why.to_string());
-        if let Some(line) = self.test.as_ref().or(self.interesting.as_ref()) {
+        if let Some(line) = self.command() {
             if functions.is_empty() {
                 return Err(Error::Usage(
                     "an outside command is for MIR; for IR, use llvm-reduce".to_owned(),
@@ -102,7 +148,11 @@ impl Args {
         } else {
             Goal::Fault
         };
-        Reducer::of_input(input, positions, &goal).map_err(nothing)
+        match before {
+            Some(_) => Reducer::new(functions, flags, &goal),
+            None => Reducer::of_input(input, positions, &goal),
+        }
+        .map_err(nothing)
     }
 }
 

@@ -33,10 +33,11 @@ case "$*" in
   *-debug-pass*) echo 'Pass Arguments:  -loops -codegenprepare -x86-isel -machine-cse -machine-cse' >&2 ;;
   *-stop-before=pre-isel*) echo '--- |'; module | sed 's/^/  /'; echo ... ;;
   *-stop-before*) printf -- '---\nname: f\nbody: |\n  bb.0:\n    RET 0\n...\n' ;;
+  *-print-before*) echo '# *** IR Dump Before Our new pass (new-pass) ***:' >&2 ;;
   *-print-after*)
-    { echo '*** IR Dump After CodeGen Prepare (codegenprepare) ***'; echo '; dropped'
+    { echo '; *** IR Dump After LoopSimplifyPass on f ***'; echo '; dropped'
       dump f 'X86 DAG->DAG Instruction Selection (x86-isel)' 0; dump f 'Machine CSE (machine-cse)' 8; } >&2
-    case "$*" in *-crash*) echo "2.	Running pass 'Machine code sinking' on function '@f'" >&2; kill -SEGV $$ ;; esac ;;
+    case "$*" in -crash*) echo "2.	Running pass 'Our new pass' on function '@f'" >&2; kill -SEGV $$ ;; esac ;;
 esac
 "##;
 
@@ -109,7 +110,8 @@ pub fn has_llvm() -> bool {
 #[test]
 fn clang_compiles_source_with_the_users_words() {
     let folder = Folder::with_stand_ins(&["clang-15", "clang-17"]);
-    let rest = "-mllvm -print-after=x86-isel,machine-cse -fno-crash-diagnostics -w -o - gcd.c";
+    let rest =
+        "-mllvm -print-after=loops,codegenprepare,x86-isel,machine-cse -fno-crash-diagnostics -w -o - gcd.c";
     for (flags, words) in [
         ("", "-O2 -gline-tables-only -S"),
         (
@@ -183,7 +185,10 @@ fn no_name_and_no_line_of_a_file_becomes_a_flag() {
 fn a_crash_still_gives_its_log() {
     let folder = Folder::with_stand_ins(&["llc"]);
     let done = folder.run("run two.ll --save crash.log -- -crash");
-    assert!(done.err.contains("SIGSEGV"), "{}", done.err);
+    assert!(done.status == 1 && done.err.contains("SIGSEGV"), "{}", done.err);
+    for done in [done, folder.run("run crash.log --check")] {
+        assert!(done.status == 1 && done.err.contains("crashed in `new-pass` on `f`"), "{}", done.err);
+    }
     let log = folder.read("crash.log");
     assert!(log.contains("target triple") && log.contains("RET 8") && log.contains("Running pass"));
     assert!(!log.contains("; dropped"));

@@ -6,10 +6,14 @@
 mod compile;
 mod diff;
 mod flags;
+#[cfg(unix)]
+mod guilty;
 mod link;
 mod open;
 mod output;
 mod reduce;
+#[cfg(unix)]
+mod report;
 mod run;
 
 use std::io::Write;

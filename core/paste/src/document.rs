@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sheet::Moves;
 use super::snapshot::is_titled;
-use super::{Complaint, Form, GivenIntervals, Offer, RunLine, Snapshot};
+use super::{Complaint, Crash, Form, GivenIntervals, Offer, RunLine, Snapshot};
 use crate::bug::Bugs;
 use crate::mir::{Diagnostic, EmbeddedIr, Module, Notes, Repair, Severity, Unlisted};
 use crate::target::TargetSpec;
@@ -37,6 +37,8 @@ pub struct Document {
     pub(super) titles: Vec<String>,
     pub given: Vec<GivenIntervals>,
     pub complaints: Vec<Complaint>,
+    /// Of a log whose compile failed.
+    pub crash: Option<Crash>,
     pub(super) offer: Option<Offer>,
     pub(super) moves: Moves,
 }
@@ -86,7 +88,9 @@ impl Document {
             .map(|note| self.moves.locate(Diagnostic { line: note.line.min(*lines), ..note }))
             .collect();
         self.diagnostics.sort_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
-        self.is_other_version = notes.has_ported || super::version::is_other(&self.module);
+        self.is_other_version = notes.has_ported
+            || super::version::is_other(&self.module)
+            || super::version::has_old_pass(&self.snapshots);
         self.repairs = notes.repairs;
         self.repairs.sort_by_key(|repair| repair.line);
     }

@@ -5,6 +5,7 @@ use super::{
     Document, Form, Log, Unwrapped, around_mir, characters, dump, prose, shapes, states, unwrap_unless_log,
     without_sources,
 };
+use crate::Crash;
 use crate::mir::parse::Outline;
 use crate::mir::{Function, Notes, print};
 
@@ -19,9 +20,13 @@ impl Document {
             return Some(print::standalone(function));
         }
         let (text, mut notes) = (characters::with_line_feeds(text), Notes::default());
+        let name = function.header.name.strip_suffix(".log").unwrap_or(&function.header.name);
+        let crash = self.crash.as_ref().filter(|crash| crash.function.as_deref() == Some(name));
+        let ended =
+            |log: &Log<'_>| Some(log.excerpt(function)? + &crash.map(Crash::excerpt).unwrap_or_default());
         let mut rows = match unwrap_unless_log(without_sources(&text), &mut Document::default(), &mut notes) {
-            Unwrapped::Log(log) => return log.excerpt(function),
-            Unwrapped::Cleaned(text) => return Log::find(&text)?.excerpt(function),
+            Unwrapped::Log(log) => return ended(&log),
+            Unwrapped::Cleaned(text) => return ended(&Log::find(&text)?),
             Unwrapped::Sheet(sheet) => sheet.rows,
         };
         let lines = Transcript { lines: rows.iter().map(|row| without_folders(row.text())).collect(), notes };

@@ -6,6 +6,7 @@
 mod around_mir;
 mod characters;
 mod check_lines;
+mod crash;
 mod differences;
 mod document;
 mod dump;
@@ -38,6 +39,7 @@ use std::sync::Arc;
 
 pub use characters::decode;
 pub use check_lines::is_test_directive;
+pub use crash::{Crash, FAILED, FAILED_IN};
 pub use differences::{Difference, GivenIntervals, Mismatch};
 pub use document::Document;
 pub use dump::Complaint;
@@ -108,6 +110,7 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
                 },
             }
             note_unread_reports(text, document, notes);
+            document.crash = Crash::of(text, document);
             (document.target, document.tables_needed) = (targets.spec, targets.needed);
         }
     }

@@ -13,6 +13,7 @@ mod flags;
 mod front;
 mod generated;
 mod greedy;
+mod guilty;
 mod intervals;
 mod ir;
 mod ir_pointers;

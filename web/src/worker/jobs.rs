@@ -1,8 +1,9 @@
 //! One slice of each background job: the checks, a bug trial, the reducer.
 
 use lanescope_core::bug::Bug;
+use lanescope_core::compile::Guilty;
 use lanescope_core::reduce::{self, Reducer};
-use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding};
+use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding, Timeline};
 use lanescope_protocol::{Keep, Reduce, Reduced};
 
 use crate::session::{SLICE_MS, Session, no_function};
@@ -50,10 +51,27 @@ impl Session {
             Keep::Refusal(copy) => reduce::Goal::Refusal(copy),
         };
         let timeline = self.timelines.first().ok_or_else(no_function)?;
+        if let Some(guilty) = timeline.guilty() {
+            return reducer_for_guilty(timeline, guilty);
+        }
         match timeline.input().machine() {
             Some(function) => Reducer::new(std::slice::from_ref(function), timeline.flags(), &goal),
             None => Reducer::of_input(&self.input, self.function..self.function + 1, &goal),
         }
         .map_err(|error| format!("Sorry, {error}."))
     }
+}
+
+/// Our own version of the pass has LLVM 22's faults, and may show the failure.
+fn reducer_for_guilty(timeline: &Timeline, guilty: &Guilty) -> Answer<Reducer<'static>> {
+    let before = guilty.start.as_ref().zip(timeline.before_guilty());
+    let (start, (function, flags)) =
+        before.ok_or("The log lacks the machine code before the guilty pass.")?;
+    Reducer::new(&[function], &flags, &reduce::Goal::Fault).map_err(|_| {
+        let command = format!("lanescope reduce LOG --test 'llc {}'", start.flags());
+        format!(
+            "Only your own llc shows this failure. To shrink the code before {}, run: {command}",
+            start.pass
+        )
+    })
 }

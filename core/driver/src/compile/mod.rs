@@ -1,6 +1,7 @@
 //! What a whole compile shows: where each instruction comes from, its source line, and the register pressure.
 
 mod diff;
+mod guilty;
 mod listing;
 mod location;
 mod moves;
@@ -11,6 +12,7 @@ mod states;
 mod trace;
 
 pub use diff::{Comparison, Compile, FunctionPair, PassPair, Total, pair_functions};
+pub use guilty::{Evidence, Guilty, Start};
 pub(crate) use listing::named_lines;
 pub use listing::{ListedLine, Listing, ListingRow, Place};
 pub use location::{Location, Locations, file_name};

@@ -124,11 +124,13 @@ impl Timeline {
         if let Some(Stage { kind: Some(kind), failure: Some(failure), .. }) = self.stages.last() {
             let finding = Finding::error(kind.name, failure.message.clone()).at(failure.inst);
             self.report(self.last_step(), vec![finding]);
+        } else if let Some((step, finding)) = self.ending_as_finding() {
+            self.report(step, vec![finding]);
         }
         Next::Done
     }
 
-    fn check_input(&self, checking: Checking) -> Vec<Finding> {
+    pub(crate) fn check_input(&self, checking: Checking) -> Vec<Finding> {
         if self.input.printed().is_some() {
             return Vec::new();
         }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ending::Ending;
 use super::plan::{HUGE_SIZE, plan};
 use super::{FlagError, Flags, Refusal, Timeline, Verdict};
 use crate::ir;
@@ -162,6 +163,8 @@ impl Input {
         let mut timeline = log.flatten().or_else(|| {
             Some(Timeline::new(self.code(index)?, &self.flags).with_evidence(&self.document, index))
         })?;
+        let crash = self.document.crash.as_ref().filter(|_| self.verdict() == Verdict::FromLog);
+        timeline.ending = crash.map(|crash| Ending::new(crash, self.failed_function() == Some(index)));
         timeline.is_other_version = self.document.is_other_version;
         Some(timeline)
     }

@@ -74,7 +74,7 @@ impl Timeline {
     }
 
     /// Checks the dump that ends the stage at `index`.
-    pub(super) fn check_dump(&self, index: usize, checking: Checking) -> Vec<Finding> {
+    pub(crate) fn check_dump(&self, index: usize, checking: Checking) -> Vec<Finding> {
         let stage = &self.stages[index];
         let Some(after) = stage.output().and_then(State::machine) else { return Vec::new() };
         if let Some((_, error)) = self.checks.evidence.errors.iter().find(|&&(stage, _)| stage == index) {

@@ -11,6 +11,7 @@ mod checks;
 mod compare;
 mod diff;
 mod dumps;
+mod ending;
 mod export;
 mod flags;
 mod hand_splits;
@@ -81,6 +82,8 @@ pub struct Timeline {
     logged: Option<dumps::Logged>,
     /// The latest first.
     trails: RefCell<Vec<trail::Trail>>,
+    /// `None` unless the log is of a compile that failed.
+    ending: Option<Box<ending::Ending>>,
 }
 
 /// One pass of the pipeline that has begun.
@@ -133,6 +136,7 @@ impl Timeline {
     fn of_state(input: Rc<State>, flags: Flags) -> Timeline {
         Timeline {
             logged: None,
+            ending: None,
             flags,
             is_other_version: false,
             stages: Vec::new(),

@@ -46,6 +46,9 @@ impl Timeline {
                 break;
             }
         }
+        if self.ending.is_some() {
+            self.forget_explanation();
+        }
         self.is_finished()
     }
 

@@ -77,6 +77,7 @@ impl Timeline {
             {
                 self.explain_dump(stage)
             }
+            None if let Some(explanation) = self.explain_ending() => explanation,
             None => Explanation {
                 headline: self.headline_without_decision(),
                 parts: self.shortage_parts().unwrap_or_else(|| Vec::from_iter(self.failure_part())),
@@ -87,6 +88,11 @@ impl Timeline {
     fn failure_part(&self) -> Option<Part> {
         let failure = self.stage()?.failure.as_ref().filter(|_| self.step() == self.last_step())?;
         explain_failure(failure, self.after().pass())
+    }
+
+    /// For when more is known about the step.
+    pub(super) fn forget_explanation(&mut self) {
+        self.cursor.explanation.take();
     }
 
     fn headline_without_decision(&self) -> String {

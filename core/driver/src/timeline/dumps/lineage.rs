@@ -239,7 +239,9 @@ impl Matcher<'_> {
         let numbered = function.all_insts().filter(|&inst| !function.insts[inst].inside_bundle);
         let numbered =
             numbered.filter(|&inst| !function.insts[inst].is_debug() && new.of(inst) != Slot::INVALID);
-        let pairs: Option<Vec<_>> = numbered.map(|inst| Some((old.inst_at(new.of(inst))?, inst))).collect();
+        // A slot between two old ones is of an instruction that has moved.
+        let at = |slot| old.inst_at(slot).filter(|&inst| old.of(inst) == slot);
+        let pairs: Option<Vec<_>> = numbered.map(|inst| Some((at(new.of(inst))?, inst))).collect();
         let Some(pairs) = pairs else { return };
         let others = pairs.iter().filter(|&&(old, new)| self.old.opcode(old) != self.new.opcode(new));
         // The coalescer rematerialises a copy in its slot, and the rewriter makes a `KILL` of one.

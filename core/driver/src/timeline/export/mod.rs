@@ -106,8 +106,12 @@ impl Flags {
 }
 
 impl Timeline {
-    /// The code before the current step, with its pass to run on it. On step 0, the whole run.
+    /// The code before the current step, with its pass to run on it. On step 0, the whole run; or of a compile
+    /// that failed, the code before the guilty pass.
     pub fn export_test(&self, input: &Input, tables: &dyn TableSource) -> Test {
+        if let Some(test) = self.export_guilty(input).filter(|_| self.step() == 0) {
+            return test;
+        }
         let tasks = self.stage().map(|stage| stage.kind.map_or(Vec::new(), |kind| self.flags.alone(kind)));
         let flags = self.flags.with_tasks(tasks.unwrap_or_else(|| self.flags.tasks().to_vec()));
         let (mut test, comment) = match self.before().code() {
@@ -121,6 +125,22 @@ impl Timeline {
             &remarks.map(|remark| format!("\n{comment} {remark}")).collect::<String>(),
         );
         test
+    }
+
+    fn export_guilty(&self, input: &Input) -> Option<Test> {
+        let (guilty, (function, flags)) = (self.guilty()?, self.before_guilty()?);
+        let (target, pass) = (one_line(&flags.for_compiling()), guilty.start.as_ref()?.flags());
+        let warning = input.export_warning(&function);
+        let lines = [format!("RUN: llc {target} {pass} -o - %s"), guilty.to_string()]
+            .into_iter()
+            .chain(warning.clone());
+        let comments: String =
+            lines.map(|line| format!("# {}\n", line.replace(char::is_control, " "))).collect();
+        Some(Test {
+            extension: "mir".to_owned(),
+            text: comments + "\n" + &print::standalone(&function),
+            warning,
+        })
     }
 
     /// The function after the current step, and nothing else of its module but what it refers to. After

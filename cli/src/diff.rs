@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use annotate_snippets::Level;
 use lanescope_core::compile::{Comparison, Compile, FunctionPair, Total, pair_functions};
 use lanescope_core::timeline::{Diff, Flags, Input, Timeline};
 use serde_json::{Value, json};
@@ -63,7 +64,7 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     match compare(args, flags) {
         Ok(true) => Ok(()),
         Ok(false) => Err(Error::Reported),
-        Err(Error::Reported) => Err(Error::Usage("nothing was compared".to_owned())),
+        Err(Error::Reported) => Err(Error::Usage("the two cannot be compared".to_owned())),
         Err(Error::Failed(message) | Error::Usage(message)) => Err(Error::Usage(message)),
     }
 }
@@ -82,8 +83,8 @@ fn compare(args: &Args, flags: &Flags) -> Result<bool> {
         }
     }
     let limit = if args.function.is_some() || args.json { usize::MAX } else { MOST_LINES };
-    let functions: Vec<_> =
-        pairs.into_iter().map(|pair| Compared::new(inputs, &labels, pair, limit)).collect();
+    let compared = pairs.into_iter().map(|pair| Compared::new([&a, &b], &labels, pair, limit));
+    let functions = compared.collect::<Result<Vec<_>>>()?;
     let totals: Vec<_> = functions.iter().filter_map(|it| Some(&it.both.as_ref()?.0.totals[..])).collect();
     let (totals, is_same) = (Total::sum(&totals), functions.iter().all(Compared::is_same));
     if args.json {
@@ -173,26 +174,31 @@ impl Args {
 }
 
 impl Compared {
-    fn new(inputs: [&Input; 2], labels: &[Vec<String>; 2], pair: FunctionPair, limit: usize) -> Compared {
+    fn new(
+        sides: [&Loaded; 2],
+        labels: &[Vec<String>; 2],
+        pair: FunctionPair,
+        limit: usize,
+    ) -> Result<Compared> {
         let names = [0, 1].map(|side| pair[side].map(|at| labels[side][at].clone()));
-        let run = |side: usize| {
-            let mut timeline = inputs[side].timeline(pair[side]?)?;
+        let timeline = |side: usize| sides[side].input.timeline(pair[side]?);
+        let Some(mut timelines) = timeline(0).zip(timeline(1)).map(<[Timeline; 2]>::from) else {
+            return Ok(Compared { names, both: None, failures: [None, None] });
+        };
+        for (timeline, side) in timelines.iter_mut().zip(sides) {
             timeline.finish();
-            Some(timeline)
-        };
-        let both = (!pair.contains(&None)).then(|| run(0).zip(run(1))).flatten();
-        let Some((mut a, mut b)) = both else {
-            return Compared { names, both: None, failures: [None, None] };
-        };
-        let side = |side: usize, timeline| Compile {
-            input: inputs[side],
-            function: pair[side].unwrap_or(0),
-            timeline,
-        };
-        let comparison = Comparison::of([side(0, &a), side(1, &b)]);
-        let failures = [&a, &b].map(|it: &Timeline| it.failure().map(|failure| failure.message.clone()));
-        let diff = comparison.first.map(|first| comparison.diff(first, [&mut a, &mut b], limit));
-        Compared { names, both: Some((comparison, diff)), failures }
+            // The line would be missing from one side, and pass for a difference.
+            if let Some(error) = timeline.unreadable_line() {
+                side.source.show(Level::ERROR, &error.cause, Some((error.line, Some(error.column))), None);
+                return Err(Error::Reported);
+            }
+        }
+        let comparison = Comparison::of(
+            [0, 1].map(|side| Compile { input: &sides[side].input, timeline: &timelines[side] }),
+        );
+        let failures = timelines.each_ref().map(|it| it.failure().map(|failure| failure.message.clone()));
+        let diff = comparison.first.map(|first| comparison.diff(first, timelines.each_mut(), limit));
+        Ok(Compared { names, both: Some((comparison, diff)), failures })
     }
 
     fn is_same(&self) -> bool {

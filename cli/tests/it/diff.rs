@@ -117,6 +117,9 @@ fn status_1_means_a_difference_and_2_any_trouble() {
     );
     assert_eq!(diff("--function third", COPIES, COPIES).status, 2);
     assert_eq!(diff("", COPIES, &COPIES.replace("= COPY %1", "= = %1")).status, 2);
+    let [whole, damaged] =
+        [PLAIN, "%0:gr32 = = 1"].map(|code| log("f", &[("A (a)", PLAIN), ("Z (z)", code)]));
+    assert_eq!(diff("-mtriple=x86_64", &whole, &damaged).status, 2);
     assert_eq!(diff("", COPIES, "").status, 2);
     assert_eq!(diff("--only-b=-O1", COPIES, COPIES).status, 2);
     assert_eq!(lanescope("diff no-such-file -", COPIES).status, 2);

@@ -36,7 +36,8 @@ fn names(dump: &str) -> Option<(&str, &str)> {
 
 /// Where each operand ends that is a positive number, in an instruction that writes a register.
 fn immediates(dump: &str) -> Vec<usize> {
-    let lines = dump.lines().filter(|line| line.contains(" = ") && !line.contains("SUBREG"));
+    let lines = dump.lines().take_while(|line| !line.starts_with("# End machine code"));
+    let lines = lines.filter(|line| line.contains(" = ") && !line.contains("SUBREG"));
     let code = lines.filter_map(|line| line.split(" :: ").next()?.split(';').next());
     let operands = code.flat_map(|line| line.split(", ").skip(1));
     let numbers = operands.filter(|operand| operand.parse::<u16>().is_ok_and(|number| number > 0));

@@ -73,6 +73,11 @@ impl Timeline {
         self
     }
 
+    /// The first line of a log's dumps that could not be read. Only a run reads them.
+    pub fn unreadable_line(&self) -> Option<&Diagnostic> {
+        self.checks.evidence.errors.first().map(|(_, error)| error)
+    }
+
     /// Checks the dump that ends the stage at `index`.
     pub(crate) fn check_dump(&self, index: usize, checking: Checking) -> Vec<Finding> {
         let stage = &self.stages[index];

@@ -12,14 +12,12 @@ use serde::{Deserialize, Serialize};
 pub use totals::Total;
 
 use super::states::{PassState, pass_states};
-use crate::timeline::{Diff, Input, Leniency, Timeline};
+use crate::timeline::{Diff, Input, Leniency, REPORT_DIFF_LINES, Timeline, fenced};
 
 /// One side: a function of an input, run to its end.
 #[derive(Clone, Copy)]
 pub struct Compile<'a> {
     pub input: &'a Input,
-    /// A position in `Input::names`.
-    pub function: usize,
     pub timeline: &'a Timeline,
 }
 
@@ -52,21 +50,9 @@ pub struct PassPair {
     pub differs: bool,
 }
 
-impl Compile<'_> {
-    fn states(&self) -> Vec<PassState<'_>> {
-        let mut states = pass_states(self.timeline);
-        // A log's input is its first dump.
-        let first = self.input.document.snapshots.iter().find(|dump| dump.function == self.function);
-        if let Some(dump) = first.filter(|_| self.input.flags.tasks.is_none()) {
-            states[0].title = &dump.title;
-        }
-        states
-    }
-}
-
 impl Comparison {
     pub fn of(sides: [Compile<'_>; 2]) -> Comparison {
-        let states = [sides[0].states(), sides[1].states()];
+        let states = sides.map(|side| pass_states(side.timeline));
         let pairs = line_up::passes(&states);
         // Each side's latest state, after each pair.
         let (mut reached, mut latest) = (Vec::new(), [None; 2]);
@@ -84,7 +70,7 @@ impl Comparison {
         }
         let is_other = sides.map(|side| side.input.document.is_other_version);
         let is_renamed = |pass: &PassPair| matches!(&pass.names, [Some(a), Some(b)] if a != b);
-        let are_logs = sides.iter().all(|side| !side.input.document.snapshots.is_empty());
+        let are_logs = sides.iter().all(|side| side.timeline.is_from_log());
         let mut comparison = Comparison {
             crosses_versions: is_other[0] != is_other[1] || (are_logs && passes.iter().any(is_renamed)),
             totals: totals::of(sides.map(|side| side.timeline)),
@@ -125,13 +111,26 @@ impl Comparison {
     /// The step of the other side that goes with `step` of `side`: as far into the same pass, or else
     /// where the other side waits.
     pub fn step_beside(&self, side: usize, step: usize) -> usize {
-        let at = self.passes.iter().position(|pass| pass.steps[side] >= step);
+        // One side's end goes with the other's.
+        let has_ended = self.passes.last().is_none_or(|last| step >= last.steps[side]);
+        let at = self.passes.iter().position(|pass| pass.steps[side] >= step).filter(|_| !has_ended);
         let Some(at) = at.or(self.passes.len().checked_sub(1)) else { return step };
         let (end, start) = (self.passes[at].steps, self.passes[at.saturating_sub(1)].steps);
         match step < end[side] && start[1 - side] < end[1 - side] {
             true => (start[1 - side] + (step - start[side])).min(end[1 - side]),
             false => end[1 - side],
         }
+    }
+
+    /// A bug report on both timelines, each at its step.
+    pub fn export_markdown(&self, [a, b]: [&Timeline; 2], url: &str) -> String {
+        let totals: String = self.totals.iter().map(|total| format!("{total}\n")).collect();
+        let mut report = fenced("text", &format!("{}\n{totals}", self.headline()));
+        let diff = Diff::of_runs(a.after(), b.after(), self.leniency(), REPORT_DIFF_LINES);
+        if !diff.is_empty() {
+            report += &format!("\nFrom A to B, at these steps:\n\n{}", fenced("diff", &diff.to_string()));
+        }
+        format!("{report}\nRun A:\n\n{}\nRun B:\n\n{}", a.export_markdown(""), b.export_markdown(url))
     }
 
     /// Such as ``They part at `machine-cse`, which only A runs.``

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::compile::Pressure;
 use crate::compile::pressure::has_vregs;
+use crate::compile::{Pressure, count_moves};
 use crate::mir::Function;
 use crate::tables::{Opcode, OpcodeFlags};
 use crate::target::inst_size;
@@ -41,6 +41,10 @@ pub fn of(timelines: [&Timeline; 2]) -> Vec<Total> {
     let mut add = |name: &str, [a, b]: [Option<u64>; 2], adds_up| {
         totals.extend(a.zip(b).map(|values| Total { name: name.to_owned(), values: values.into(), adds_up }));
     };
+    let moves = timelines.map(count_moves);
+    add("moves", moves.map(|it| Some(it.moves as u64)), true);
+    add("spills", moves.map(|it| Some(it.spills as u64)), true);
+    add("reloads", moves.map(|it| Some(it.reloads as u64)), true);
     add("instructions", [a, b].map(|code| Some(instructions(code))), true);
     add("bytes", [a, b].map(bytes), true);
     let [(a, a_occupancy), (b, b_occupancy)] = timelines.map(Pressure::summary);

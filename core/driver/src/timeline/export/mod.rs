@@ -15,7 +15,7 @@ use crate::tables::plain;
 use crate::target::{TableSource, UNKNOWN_PROCESSOR};
 
 /// Enough for any one step, and short enough for a comment.
-const REPORT_DIFF_LINES: usize = 200;
+pub(crate) const REPORT_DIFF_LINES: usize = 200;
 
 /// Also what a pasted report is known by.
 pub(crate) const REPORT_LINK_LABEL: &str = "Open this step in lanescope";
@@ -182,7 +182,7 @@ impl Timeline {
 }
 
 /// The fence is longer than any run of backticks inside, so the user's names stay text.
-fn fenced(language: &str, text: &str) -> String {
+pub(crate) fn fenced(language: &str, text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{text}{fence}\n")

@@ -1,7 +1,7 @@
 // What each entry of this tab's history showed, in sessionStorage: it belongs to one tab, and unlike
 // IndexedDB it can still be written while the page unloads.
 
-import { MOST_TAB_CHARS, type Saved, findWork, isStored, loadWork } from "./work.ts";
+import { MOST_TAB_CHARS, type Saved, findWork, hasSameTexts, isStored, loadWork } from "./work.ts";
 
 /** Without `text` or `session`, the saved work has them. */
 type Visit = Partial<Saved> & Pick<Saved, "label">;
@@ -28,12 +28,12 @@ export function writeVisit(): boolean {
   const { key, saved } = latest;
   if (!latest.isWritten) {
     const { label, session } = saved;
-    const isShort = saved.text.length <= MOST_TAB_CHARS;
+    const isShort = saved.text.length + (saved.second?.length ?? 0) <= MOST_TAB_CHARS;
     latest.isWhole = isShort && (put(key, saved) || (dropTexts() && put(key, saved)));
     if (!latest.isWhole && !put(key, { label, session })) put(key, { label });
     latest.isWritten = true;
   }
-  return latest.isWhole || saved.label.origin !== "Own" || isStored(saved.label.text);
+  return latest.isWhole || saved.label.origin !== "Own" || isStored(saved.label);
 }
 
 /** Without `visit`, what the tab showed last. A lesson of the first release comes as its page and file. */
@@ -45,9 +45,9 @@ export async function recallVisit(visit: string | undefined): Promise<Saved | [n
   if (file !== undefined) return [Number(page), file];
   const found = get(visit === undefined ? place : PREFIX + visit);
   if (found === undefined) return undefined;
-  const { label, text, session } = found;
-  if (text !== undefined && session !== undefined) return { label, text, session };
-  const same = await findWork((work) => (session ? work.text === label.text : work.id === label.id));
+  const { label, text, second, session } = found;
+  if (text !== undefined && session !== undefined) return { label, text, second: second ?? "", session };
+  const same = await findWork((work) => (session ? hasSameTexts(work, label) : work.id === label.id));
   // Another tab may have edited a text that was too long for this one to keep.
   return same ? { ...same, ...found } : findWork((work) => work.document === label.document);
 }
@@ -65,7 +65,7 @@ function earlierVisits(): string[] {
 function dropTexts(): true {
   for (const key of earlierVisits()) {
     const visit = get(key);
-    if (visit?.text !== undefined) put(key, { ...visit, text: undefined });
+    if (visit?.text !== undefined) put(key, { ...visit, text: undefined, second: undefined });
   }
   return true;
 }

@@ -8,6 +8,8 @@ export interface Label {
   id: string;
   document: string;
   text: string;
+  /** Empty or missing if run B has no input of its own. */
+  second_text?: string;
   replaces: string[];
   title: string;
   origin: "Unsaved" | "Link" | "Own";
@@ -16,6 +18,7 @@ export interface Label {
 export interface Saved {
   label: Label;
   text: InputText;
+  second?: InputText;
   session: Session;
 }
 
@@ -41,22 +44,24 @@ const textKey = (id: string): string => `text ${id}`;
 const workKey = (id: string): string => `work ${id}`;
 const TEXTS = IDBKeyRange.bound(textKey(""), textKey("\uffff"));
 const WORKS = IDBKeyRange.bound(workKey(""), workKey("\uffff"));
-/** The latest text that is known to be on the disk. */
-let storedText: string | undefined;
+/** The latest texts that are known to be on the disk. */
+let stored: Label | undefined;
 
-export const isStored = (text: string): boolean => text === storedText;
+export const hasSameTexts = (a: Label, b: Label): boolean => a.text === b.text && (a.second_text ?? "") === (b.second_text ?? "");
+export const isStored = (label: Label): boolean => stored !== undefined && hasSameTexts(label, stored);
 
-export async function saveWork({ label, text, session }: Saved): Promise<void> {
+export async function saveWork({ label, text, second, session }: Saved): Promise<void> {
   await change(async (records) => {
-    const counts = [workKey(label.id), textKey(label.text)].map((key) => promisifyRequest(records.count(key)));
-    const [hasWork, hasText] = await Promise.all(counts);
-    if (!hasWork && label.id === label.document) await dropCopies(records, text, session);
+    const counts = [workKey(label.id), textKey(label.text), textKey(label.second_text ?? "")].map((key) => promisifyRequest(records.count(key)));
+    const [hasWork, hasText, hasSecond] = await Promise.all(counts);
+    if (!hasWork && label.id === label.document) await dropCopies(records, text, second || undefined, session);
     if (!hasText) records.put(text, textKey(label.text));
+    if (!hasSecond && label.second_text) records.put(second, textKey(label.second_text));
     records.put({ ...label, replaces: [], time: Date.now(), length: text.length, session } satisfies Work, workKey(label.id));
     for (const id of label.replaces) records.delete(workKey(id));
     if (!hasWork) await prune(records);
   });
-  storedText = label.text;
+  stored = label;
 }
 
 /** One entry, or all. */
@@ -79,11 +84,16 @@ export function loadWork(id: string): Promise<Saved | undefined> {
 export function findWork(fits: (label: Label) => boolean): Promise<Saved | undefined> {
   return store("readonly", async (records) => {
     const work = (await newestFirst(records)).find(fits);
-    const text = work && (await promisifyRequest(records.get(textKey(work.text)) as IDBRequest<InputText | undefined>));
+    const [text, second] = work ? await textsOf(records, work) : [];
     if (work === undefined || text === undefined) return undefined;
-    storedText = work.text;
-    return { label: work, text, session: work.session };
+    stored = work;
+    return { label: work, text, second: second ?? "", session: work.session };
   });
+}
+
+function textsOf(records: IDBObjectStore, work: Label): Promise<(InputText | undefined)[]> {
+  const get = (id: string) => promisifyRequest(records.get(textKey(id)) as IDBRequest<InputText | undefined>);
+  return Promise.all([get(work.text), get(work.second_text ?? "")]);
 }
 
 /** All of `write` is stored, or none. */
@@ -99,12 +109,13 @@ async function newestFirst(records: IDBObjectStore): Promise<Work[]> {
 }
 
 /** Opening one file or link again adds no entry. A long text stays, since a tab's history may rely on it. */
-async function dropCopies(records: IDBObjectStore, text: InputText, session: Session): Promise<void> {
+async function dropCopies(records: IDBObjectStore, text: InputText, second: InputText | undefined, session: Session): Promise<void> {
   const written = ({ opening: { setup, note, llc_output } }: Session): string =>
     JSON.stringify([setup.flags, setup.compare, note, llc_output]);
   for (const work of text.length <= MOST_TAB_CHARS ? await newestFirst(records) : []) {
     const isAlike = work.length === text.length && written(work.session) === written(session);
-    if (isAlike && (await promisifyRequest(records.get(textKey(work.text)))) === text) records.delete(workKey(work.id));
+    const texts = isAlike ? await textsOf(records, work) : [];
+    if (texts[0] === text && texts[1] === second) records.delete(workKey(work.id));
   }
 }
 
@@ -112,6 +123,6 @@ async function dropCopies(records: IDBObjectStore, text: InputText, session: Ses
 async function prune(records: IDBObjectStore): Promise<void> {
   const all = await newestFirst(records);
   for (const { id } of all.splice(KEPT)) records.delete(workKey(id));
-  const used = new Set<IDBValidKey>(all.map((work) => textKey(work.text)));
+  const used = new Set<IDBValidKey>(all.flatMap((work) => [work.text, work.second_text ?? ""].map(textKey)));
   for (const key of await promisifyRequest(records.getAllKeys(TEXTS))) if (!used.has(key)) records.delete(key);
 }

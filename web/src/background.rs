@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::Rc;
 
-use lanescope_protocol::{Advance, Goal, Open, Progress, Setup};
+use lanescope_protocol::{Advance, Goal, Open, Progress};
 use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
@@ -36,16 +36,17 @@ fn start_boxed(screen: &Screen, work: Box<dyn FnOnce(Engine) -> Work>) -> Option
     let (run, screen, job) = (screen.model.run.clone()?, screen.clone(), Rc::<Shared>::default());
     let handle = Job(job.clone());
     spawn_local(async move {
-        let is_small = run.reading.items <= MOST_ITEMS_TO_SHARE;
+        let setup = screen.model.document.setup.clone();
+        let is_small =
+            run.reading.items <= MOST_ITEMS_TO_SHARE && setup.compare_text.len() <= setup.text.len() * 2;
         activity::pause(if is_small { 30 } else { PAUSE_MS }).await;
         if job.is_dropped.get() {
             return;
         }
         // A worker of its own would hold a second copy of a large log.
-        if is_small || screen.model.document.setup.text.large_log().is_some() {
+        if is_small || setup.text.large_log().or(setup.compare_text.large_log()).is_some() {
             return work(screen.engine.clone()).await;
         }
-        let setup = Setup { compare: None, ..screen.model.document.setup.clone() };
         let engine = Engine::start(Callback::from(move |cause| {
             screen.tell(Notice::Warning(format!("The result of a background job is missing. {cause}")));
         }));

@@ -47,12 +47,14 @@ commands! {
     BACK_OUT "Escape" "Leave the part, the selection, or a maximised pane" => back_out;
     NEXT_PICTURE "v" "Put the keyboard in a picture, then in the next" => |_| browser::focus_next(".picture-scroller");
     REPAIRS "" "Show what was repaired in the input" => show_repairs;
-    OPEN "o" "Open a file" => |_| pick_file();
+    OPEN "o" "Open a file" => |_| pick_file("input[type=file]");
     PASTE "" "Paste your own input" => |screen| screen.act(Action::InEditor(InEditor::SelectAll));
     SEARCH "/" "Search the source" => |screen| screen.act(Action::InEditor(InEditor::Find));
     SHARE "s" "Share a link" => |screen| screen.act(Action::SetDialog(Some(Dialog::Share)));
     EXPORT "e" "Export a test, the code or a bug report" => |screen| screen.act(Action::SetDialog(Some(Dialog::Export)));
     COMPARE "" "Compare with a second run, or stop comparing" => |screen| screen.act(screen.model.comparison());
+    COMPARE_FILE "" "Compare with another log or file" => |_| pick_file(".second-input[type=file]");
+    SWAP "" "Swap runs A and B" => |screen| screen.act(Action::SwapSides);
     COMPARE_LLC "" "Compare with the output of llc" => compare_with_llc;
     LEARN "" "Lessons, historic bugs and recent work" => |screen| screen.act(Action::ShowPane(Pane::Guide));
     EXAMPLE "" "Open the example" => |screen| screen.act(Action::OpenExample);
@@ -171,14 +173,14 @@ pub fn why(screen: &Screen, selection: Selection) {
 
 fn first_bad(screen: &Screen) {
     match screen.model.first_bad() {
-        Some(found) => screen.act(Action::ShowFinding(found.clone())),
+        Some((side, found)) => screen.act(Action::ShowFinding(side, found.clone())),
         None => say(screen, "No check has failed."),
     }
 }
 
 fn first_difference(screen: &Screen) {
     match screen.model.run.as_ref().and_then(|run| run.first_difference) {
-        Some(step) => screen.act(Action::GoTo(step)),
+        Some(step) => screen.act(screen.model.parting_steps().map_or(Action::GoTo(step), Action::GoToBoth)),
         None if screen.model.document.setup.compare.is_some() => say(screen, "The two runs do not differ."),
         None => say(screen, "Start a comparison first."),
     }
@@ -196,8 +198,8 @@ fn back_out(screen: &Screen) {
     });
 }
 
-fn pick_file() {
-    if let Ok(Some(input)) = browser::root().query_selector("input[type=file]") {
+fn pick_file(selector: &str) {
+    if let Ok(Some(input)) = browser::root().query_selector(selector) {
         input.unchecked_into::<web_sys::HtmlElement>().click();
     }
 }

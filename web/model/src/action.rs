@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use lanescope_core::check::Finding;
 use lanescope_core::timeline::{Direction, Filter, StepFinding};
 use lanescope_core::view::{Selection, ViewState};
-use lanescope_protocol::{Among, Find, Goal, Keep, Layout, Look, Opening, Pane, Reduced, Run, Scope, Text};
+use lanescope_protocol::{
+    Among, Find, Goal, Keep, Layout, Look, Opening, Pane, Reduced, Run, Scope, Side, Text,
+};
 
 use crate::{
     Course, Dialog, Effect, Focus, Found, Id, InEditor, Model, Notice, Origin, Recent, Source, Status,
@@ -40,11 +41,16 @@ pub enum Action {
     SetCompare(Option<String>),
     /// Compares two sets of flags, and goes to where they part.
     Contrast(String, String),
+    /// With its title.
+    SetSecondInput(String, Text),
+    SwapSides,
     SetFunction(String),
     SetLlcOutput(Text),
     SetNote(String),
 
     GoTo(usize),
+    /// A step for each side.
+    GoToBoth([usize; 2]),
     Move(isize),
     /// Goes to the nearest such step.
     Find(Direction, Among),
@@ -54,7 +60,8 @@ pub enum Action {
     Select(Selection),
     /// Goes to a step, and selects something there.
     Show(usize, Selection),
-    ShowFinding(StepFinding),
+    SelectInSecond(Selection),
+    ShowFinding(Side, StepFinding),
     SetReport(usize),
     SetFilter(Filter),
     SetScope(Scope),
@@ -71,7 +78,7 @@ pub enum Action {
     Cancel,
     Report(Status),
     Ended(Rc<Run>),
-    Checked(u32, Rc<[StepFinding]>),
+    Checked(u32, Rc<[Vec<StepFinding>; 2]>),
     Reduced(u32, Keep, Rc<Reduced>),
 
     Stored(Id),
@@ -85,7 +92,10 @@ impl Action {
     /// Whether the document may be left, so that the model must first hear of what was typed.
     pub fn may_open(&self) -> bool {
         use Action::*;
-        matches!(self, Arrive { .. } | Fetch(_) | Fetched(..) | Open(..) | OpenExample | TurnPage(_))
+        matches!(
+            self,
+            Arrive { .. } | Fetch(_) | Fetched(..) | Open(..) | OpenExample | TurnPage(_) | SwapSides
+        )
     }
 
     /// Whether a change that it makes to the document is the user's doing.
@@ -157,12 +167,16 @@ impl Model {
                 (self.document.setup.flags, look.part) = (flags, None);
                 self.run_to(Goal::Step(step));
             }
+            Action::SetCompare(None) => self.stop_comparing(),
+            Action::SetSecondInput(title, text) => self.set_second_input(title, text),
+            Action::SwapSides => self.swap_sides(),
             Action::SetCompare(flags) => {
                 self.document.setup.compare = flags;
                 self.run_again();
             }
             Action::Contrast(first, second) => {
                 (self.document.setup.flags, self.document.setup.compare) = (first, Some(second));
+                self.document.setup.compare_text = Text::default();
                 self.run_to(Goal::FirstDifference);
             }
             Action::SetFunction(name) => {
@@ -174,12 +188,14 @@ impl Model {
                 };
                 (self.document.setup.function, self.run) = (Some(name), None);
                 self.counts.pictures += 1;
-                self.run_to(Goal::START);
+                let has_two_inputs = !self.document.setup.compare_text.is_empty();
+                self.run_to(if has_two_inputs { Goal::FirstDifference } else { Goal::START });
             }
             Action::SetLlcOutput(text) => self.document.llc_output = text,
             Action::SetNote(note) => self.document.note = note,
 
             Action::GoTo(step) => self.go_to(step),
+            Action::GoToBoth(steps) => self.go_to_both(steps),
             Action::Move(by) => self.move_by(by),
             Action::Find(direction, among) => self.find(direction, among),
             Action::Found(asked, step) => self.found(&asked, step),
@@ -193,12 +209,8 @@ impl Model {
                 self.go_to(step);
             }
             Action::SetReport(part) => look.report = part,
-            Action::ShowFinding(found) => {
-                let Finding { inst, block, reg, lanes, slot, .. } = found.finding;
-                self.go_to(found.step);
-                self.document.look.selection =
-                    Selection { inst, block, reg, lanes, slot, ..Selection::default() };
-            }
+            Action::SelectInSecond(selection) => self.second_selection = selection,
+            Action::ShowFinding(side, found) => self.show_finding(side, &found),
             Action::SetFilter(filter) => look.filter = filter,
             Action::SetScope(scope) => look.changes = scope,
             Action::ShowDebug(shows) => look.shows_debug = shows,

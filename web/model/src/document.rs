@@ -30,6 +30,9 @@ pub struct Label {
     pub document: Id,
     /// The same for revisions with the same text, which is then stored once.
     pub text: Id,
+    /// Likewise for the input of run B; empty if it has none of its own.
+    pub second_text: Id,
+    pub second_title: String,
     /// Earlier revisions that may still be among the saved work.
     pub replaces: Vec<Id>,
     /// The file's name, or how else the text arrived.
@@ -79,7 +82,11 @@ impl Document {
     /// Brings the label up to date after the user has changed something in `before`.
     pub(crate) fn revise(&mut self, before: &Document, ids: &mut Ids) {
         let has_new_text = self.setup.text != before.setup.text;
-        let has_written = has_new_text || self.note != before.note || self.llc_output != before.llc_output;
+        let has_new_second = self.setup.compare_text != before.setup.compare_text;
+        let has_written = has_new_text
+            || has_new_second
+            || self.note != before.note
+            || self.llc_output != before.llc_output;
         let has_new_flags =
             self.setup.flags != before.setup.flags || self.setup.compare != before.setup.compare;
         if has_written || self.label.origin == Origin::Link {
@@ -92,5 +99,13 @@ impl Document {
         if has_new_text {
             self.label.text = self.label.id.clone();
         }
+        if has_new_second {
+            self.name_second_text();
+        }
+    }
+
+    pub(crate) fn name_second_text(&mut self) {
+        let has_one = !self.setup.compare_text.is_empty();
+        self.label.second_text = if has_one { format!("{} B", self.label.id) } else { Id::new() };
     }
 }

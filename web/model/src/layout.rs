@@ -4,7 +4,7 @@
 //! has the stage. Whatever the user opened, folded or resized is in `Layout`, and overrules the rest.
 
 use lanescope_core::view::Picture;
-use lanescope_protocol::{Layout, Pane, Scope, Side, Track};
+use lanescope_protocol::{Layout, Pane, Side, Track};
 
 use crate::Model;
 
@@ -41,6 +41,7 @@ pub static PANES: &[PaneKind] = &[
     kind(Pane::Source, "source", "Source", Group::Input, 1100),
     kind(Pane::Program, "program", "Program", Group::Input, 1300),
     kind(Pane::Passes, "passes", "Passes", Group::Graph, 1300),
+    kind(Pane::Compare, "compare", "Comparison", Group::Graph, 1300),
     kind(Pane::Blocks, "blocks", "Blocks", Group::Graph, 1300),
     kind(Pane::Report, "report", "Report", Group::Stage, 1900),
     kind(Pane::Registers, "registers", "Register file", Group::Stage, 1900),
@@ -113,7 +114,9 @@ impl<'a> Arrangement<'a> {
 
     fn best(&self) -> Pane {
         match self.pictures.first() {
-            _ if self.is_compile() && self.model.document.step == 0 => Pane::Report,
+            _ if self.is_compile() && self.model.document.step == 0 && !self.model.has_two_inputs() => {
+                Pane::Report
+            }
             picture => picture.copied().unwrap_or(Pane::Lanes),
         }
     }
@@ -160,6 +163,7 @@ impl<'a> Arrangement<'a> {
             Pane::Report | Pane::Trace => {
                 self.is_asked(pane) || self.has(|track| track.is_log() || track.allocates)
             }
+            Pane::Compare => self.model.document.setup.compare.is_some(),
             Pane::Guide => self.is_asked(pane) || self.model.course.is_some(),
             _ => true,
         }
@@ -213,7 +217,8 @@ impl<'a> Arrangement<'a> {
             Pane::Changes if self.is_at_dump() && !is_traced => true,
             Pane::Source => is_alone && (!self.is_crowded() || is_sized || model.document.step == 0),
             Pane::Blocks => is_alone,
-            Pane::Changes => is_tall && !self.is_large() || model.document.look.changes == Scope::Llc,
+            Pane::Changes => is_tall && !self.is_large() || model.document.look.changes.is_between_runs(),
+            Pane::Compare => !model.document.setup.compare_text.is_empty(),
             Pane::Step => true,
             Pane::Checks => model.first_bad().is_some() && model.course.is_none(),
             Pane::Log => is_tall && !self.is_asked(Pane::Guide) && model.first_bad().is_none(),
@@ -226,8 +231,9 @@ impl<'a> Arrangement<'a> {
         let usual = match kind.pane {
             // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
             Pane::Guide if self.model.course.is_none() => 2 * kind.height,
-            Pane::Changes if self.model.document.look.changes == Scope::Llc => 3 * kind.height,
-            Pane::Changes if self.is_at_dump() => 3 * kind.height,
+            Pane::Changes if self.model.document.look.changes.is_between_runs() || self.is_at_dump() => {
+                3 * kind.height
+            }
             // It takes the place of another picture, and so the height that the user gave that.
             pane if pane == self.lead => {
                 let usual = PANES[Pane::Lanes as usize].height;

@@ -15,10 +15,12 @@ mod opening;
 mod paste;
 mod running;
 mod saving;
+mod sides;
 
 use std::rc::Rc;
 
 use lanescope_core::timeline::StepFinding;
+use lanescope_core::view::Selection;
 use lanescope_protocol::{Find, Frame, Goal, Keep, Reduced, Refusal, Remedy, Run, Side, Track};
 
 pub use action::Action;
@@ -36,8 +38,10 @@ pub struct Model {
     pub status: Status,
     /// While a new run of the same document is under way, the old one stays on screen.
     pub run: Option<Rc<Run>>,
-    /// `None` until the checks are done.
-    pub findings: Option<Rc<[StepFinding]>>,
+    /// For each side. `None` until the checks are done.
+    pub findings: Option<Rc<[Vec<StepFinding>; 2]>>,
+    /// In B's pictures, if B has its own input.
+    pub second_selection: Selection,
     pub is_playing: bool,
     pub room: layout::Room,
     pub course: Option<Course>,
@@ -122,7 +126,7 @@ impl Model {
         Some(Frame {
             run: self.run.as_ref()?.id,
             side,
-            step: self.document.step.min(self.track(side)?.last_step),
+            step: self.step_of(side).min(self.track(side)?.last_step),
         })
     }
 
@@ -157,9 +161,5 @@ impl Model {
         let is_sound =
             |run: &Rc<Run>| run.is_complete && !run.tracks.is_empty() && run.first_error().is_none();
         self.status == Status::Ended && self.run.as_ref().is_some_and(is_sound)
-    }
-
-    pub fn first_bad(&self) -> Option<&StepFinding> {
-        self.findings.as_ref()?.iter().find(|found| found.finding.is_error())
     }
 }

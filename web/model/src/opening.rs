@@ -150,7 +150,10 @@ impl Model {
         self.effects.push(Effect::Edit(setup.text.clone()));
         let Model { counts, room, recent, tab, ids, effects, .. } = std::mem::take(self);
         let counts = Counts { documents: counts.documents + 1, pictures: counts.pictures + 1, ..counts };
-        let document = Document { label, setup, step: 0, look, note, llc_output };
+        let mut document = Document { label, setup, step: 0, look, note, llc_output };
+        if document.label.second_text.is_empty() {
+            document.name_second_text();
+        }
         *self = Model { document, counts, room, recent, tab, ids, effects, ..Model::default() };
     }
 }

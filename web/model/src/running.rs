@@ -15,7 +15,7 @@ impl Model {
 
     /// Whoever was looking at the result sees the new result.
     pub(crate) fn run_again(&mut self) {
-        self.document.look.part = None;
+        (self.document.look.part, self.document.look.beside) = (None, None);
         let is_at_end =
             self.goal.is_none() && self.document.step > 0 && self.document.step == self.last_step();
         self.run_to(if is_at_end { Goal::END } else { self.place() });
@@ -78,7 +78,12 @@ impl Model {
         look.filter.outcomes.retain(|name| outcomes.clone().any(|(known, _)| known == name));
         let architecture = run.choices.triple.chosen.split('-').next().unwrap_or_default();
         self.document.label.target = format!("{architecture} {}", run.choices.cpu.chosen).trim().to_owned();
+        let seeks_parting = self.goal == Some(Goal::FirstDifference);
         (self.status, self.run, self.goal, self.has_moved) = (Status::Ended, Some(run), None, false);
+        if seeks_parting {
+            self.document.look.beside = None;
+            self.parting_steps().into_iter().for_each(|steps| self.go_to_both(steps));
+        }
         if let Some(name) = self.function_name() {
             self.document.label.function = name.to_owned();
         }
@@ -108,6 +113,7 @@ impl Model {
 
     pub(crate) fn go_to(&mut self, step: usize) {
         self.finds.clear();
+        (self.document.look.beside, self.second_selection) = (None, Selection::default());
         if self.is_running() {
             (self.goal, self.has_moved) = (Some(Goal::Step(step)), true);
             return;

@@ -16,13 +16,16 @@ use crate::{Document, Effect, Id, Label, Model, Origin};
 pub struct Saved {
     pub label: Label,
     pub text: Text,
+    /// The input of run B.
+    #[serde(default)]
+    pub second: Text,
     pub session: Session,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub version: u32,
-    /// Without its text.
+    /// Without its texts.
     pub opening: Opening,
     /// The lesson's file, and the page in it.
     #[serde(default)]
@@ -48,8 +51,8 @@ impl Session {
 
 impl Saved {
     pub(crate) fn into_parts(self) -> (Label, Opening) {
-        let Saved { label, text, session: Session { mut opening, .. } } = self;
-        opening.setup.text = text;
+        let Saved { label, text, second, session: Session { mut opening, .. } } = self;
+        (opening.setup.text, opening.setup.compare_text) = (text, second);
         (label, opening)
     }
 }
@@ -57,11 +60,11 @@ impl Saved {
 impl Model {
     pub(crate) fn saved(&self) -> Saved {
         let Document { label, setup, look, note, llc_output, .. } = self.document.clone();
-        let text = setup.text.clone();
-        let setup = Setup { text: Text::default(), ..setup };
+        let (text, second) = (setup.text.clone(), setup.compare_text.clone());
+        let setup = Setup { text: Text::default(), compare_text: Text::default(), ..setup };
         let opening = Opening { setup, goal: self.place(), look, note, llc_output };
         let lesson = self.course.as_ref().map(|course| (course.file.clone(), course.page));
-        Saved { label, text, session: Session { version: Session::VERSION, opening, lesson } }
+        Saved { label, text, second, session: Session { version: Session::VERSION, opening, lesson } }
     }
 
     pub(crate) fn keep(&mut self, among_saved_work: bool) {

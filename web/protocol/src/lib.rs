@@ -4,6 +4,7 @@
 //! the engine stays out of the page's own download.
 
 mod choices;
+mod comparing;
 mod compile;
 mod look;
 mod run;
@@ -19,6 +20,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use choices::*;
+pub use comparing::*;
 pub use compile::*;
 pub use look::*;
 pub use run::*;
@@ -56,6 +58,7 @@ questions! {
     Open -> Progress,
     Advance -> Progress,
     Check -> Option<Vec<StepFinding>>,
+    CompareFunction -> Option<Parting>,
     TryBug -> BugEffect,
     Reduce -> Reduced,
     Draw -> view::Scene,

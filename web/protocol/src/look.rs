@@ -16,6 +16,8 @@ pub struct Look {
     pub shows_debug: bool,
     /// Which part of the report is shown.
     pub report: usize,
+    /// The step of run B, if it is not the one that goes with A's.
+    pub beside: Option<usize>,
     pub layout: Layout,
     pub pictures: ViewState,
 }
@@ -35,6 +37,14 @@ pub enum Scope {
     Step,
     Pass,
     Llc,
+    /// Run A against run B.
+    Sides,
+}
+
+impl Scope {
+    pub fn is_between_runs(self) -> bool {
+        matches!(self, Scope::Llc | Scope::Sides)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +53,7 @@ pub enum Pane {
     Source,
     Program,
     Passes,
+    Compare,
     Blocks,
     Report,
     Registers,

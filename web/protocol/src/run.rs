@@ -7,7 +7,7 @@ use lanescope_core::timeline::{StepName, Verdict};
 use lanescope_core::view::{Picture, Selection};
 use serde::{Deserialize, Serialize};
 
-use crate::{Choices, Text};
+use crate::{Choices, Side, Sides, Text};
 
 /// Everything that decides what a run does.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,9 @@ pub struct Setup {
     pub flags: String,
     /// The flags of a second run.
     pub compare: Option<String>,
+    /// Its input; empty if that is `text`.
+    #[serde(default)]
+    pub compare_text: Text,
     /// `None` for the first.
     pub function: Option<String>,
 }
@@ -61,6 +64,7 @@ pub enum Progress {
 #[derive(Serialize, Deserialize)]
 pub struct Check {
     pub run: u32,
+    pub side: Side,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +110,7 @@ pub struct Run {
     /// On the first side.
     pub verdict: Option<Verdict>,
     pub first_difference: Option<usize>,
+    pub sides: Option<Sides>,
     pub is_complete: bool,
     /// Where the goal led.
     pub step: usize,
@@ -189,7 +194,8 @@ pub struct Stage {
 
 impl Run {
     pub fn last_step(&self) -> usize {
-        self.tracks.iter().map(|track| track.last_step).max().unwrap_or(0)
+        let counted = if self.sides.as_ref().is_some_and(|sides| sides.have_own_inputs) { 1 } else { 2 };
+        self.tracks.iter().take(counted).map(|track| track.last_step).max().unwrap_or(0)
     }
 
     pub fn first_error(&self) -> Option<&Problem> {

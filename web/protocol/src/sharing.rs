@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, Goal, Look, Setup, Text};
+use crate::{Frame, Goal, Look, Setup, Side, Text};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Share {
     pub frame: Frame,
+    /// The step of run B, and the side whose code is exported.
+    pub beside: usize,
+    pub side: Side,
     pub look: Look,
     pub note: String,
     pub llc_output: Text,
@@ -29,6 +32,8 @@ pub struct Shared {
 pub struct Inside {
     pub flags: String,
     pub input: Text,
+    pub second_flags: String,
+    pub second_input: Text,
     pub llc_output: Text,
 }
 

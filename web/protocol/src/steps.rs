@@ -128,6 +128,8 @@ pub struct StepRows {
 pub struct ListChanges {
     pub frame: Frame,
     pub scope: Scope,
+    /// For `Scope::Sides`, the step of run B.
+    pub beside: usize,
     pub llc_output: Text,
     pub limit: usize,
 }

@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlInputElement, KeyboardEvent};
 
 use super::store::Store;
-use super::{opening, source_files};
+use super::{opening, second_input, source_files};
 use crate::screen::Screen;
 use crate::{activity, commands, glue};
 
@@ -104,13 +104,19 @@ fn paste(store: &Rc<Store>, event: &ClipboardEvent) {
         fn get_data(this: &Clipboard, format: &str) -> JsString;
     }
     let focus = focus(store);
-    let Some(clipboard) = event.clipboard_data().filter(|_| store.model().takes_paste(focus)) else { return };
+    let is_second = is_within(document().active_element().as_ref(), second_input::PLACE);
+    let Some(clipboard) = event.clipboard_data().filter(|_| is_second || store.model().takes_paste(focus))
+    else {
+        return;
+    };
     event.prevent_default();
     event.stop_propagation();
+    let text = || clipboard.unchecked_ref::<Clipboard>().get_data("text/plain").into();
     match first_file(&clipboard) {
+        Some(file) if is_second => second_input::open_file(store, file),
         Some(file) => opening::open_file(store, file),
-        None => store
-            .act(Action::Paste(clipboard.unchecked_ref::<Clipboard>().get_data("text/plain").into(), focus)),
+        None if is_second => second_input::paste(store, text()),
+        None => store.act(Action::Paste(text(), focus)),
     }
 }
 
@@ -131,7 +137,12 @@ fn pick_file(store: &Rc<Store>, event: &Event) {
         return;
     };
     if let Some(file) = input.files().and_then(|files| files.get(0)) {
-        opening::open_file(store, file);
+        let is_second = is_within(Some(&input), second_input::PLACE);
+        if is_second {
+            second_input::open_file(store, file)
+        } else {
+            opening::open_file(store, file)
+        }
         // So that picking the same file again, after it has changed on disk, opens it again.
         input.set_value("");
     }
@@ -154,6 +165,8 @@ fn drop_file(store: &Rc<Store>, event: &DragEvent) {
         let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
         if is_within(target.as_ref(), "[data-view=program]") {
             source_files::add(store, file, opening::open_input);
+        } else if is_within(target.as_ref(), ".comparison") {
+            second_input::open_file(store, file);
         } else {
             opening::open_file(store, file);
         }

@@ -5,6 +5,7 @@ mod events;
 mod opening;
 mod runner;
 mod saving;
+mod second_input;
 mod source_files;
 mod store;
 
@@ -76,12 +77,18 @@ fn use_screen(store: &Rc<Store>) -> Screen {
 fn use_checks(store: &Rc<Store>, screen: &Screen) {
     let (store, screen) = (store.clone(), screen.clone());
     use_effect_with((screen.model.counts.runs, screen.model.can_check()), move |&(run, can_check)| {
+        let sides = screen.model.sides();
         let check = async move |engine: Engine| {
-            while let Ok(progress) = engine.ask(Check { run }).await {
-                if let Some(findings) = progress {
-                    return store.dispatch(Action::Checked(run, findings.into()));
-                }
+            let mut findings = [Vec::new(), Vec::new()];
+            for &side in sides {
+                findings[side as usize] = loop {
+                    let Ok(progress) = engine.ask(Check { run, side }).await else { return };
+                    if let Some(found) = progress {
+                        break found;
+                    }
+                };
             }
+            store.dispatch(Action::Checked(run, findings.into()));
         };
         let job = can_check.then(|| background::start(&screen, check));
         move || drop(job)

@@ -67,6 +67,10 @@ async fn address(store: &Store, fragment: &str) -> Result<Found, String> {
 
 async fn file(store: &Store, file: Option<web_sys::File>) -> Result<Found, String> {
     let file = file.ok_or("No file was chosen.")?;
+    any_text(store, text_of(&file).await?, &file.name()).await
+}
+
+pub async fn text_of(file: &web_sys::File) -> Result<Text, String> {
     let name = file.name();
     let too_large =
         |most: usize| format!("{name} is larger than {} MiB, the most that the page can read.", most >> 20);
@@ -74,12 +78,11 @@ async fn file(store: &Store, file: Option<web_sys::File>) -> Result<Found, Strin
         return Err(too_large(MAX_LOG_BYTES) + " For a smaller log, give `llc` `-filter-print-funcs=NAME`.");
     }
     let unreadable = |error| format!("{name} could not be read: {}", glue::cause(error));
-    let text = match glue::read_large_log(&file).await.map_err(unreadable)? {
+    Ok(match glue::read_large_log(file).await.map_err(unreadable)? {
         log if !log.is_undefined() => Text::of_value(log),
         _ if file.size() > MAX_INPUT_BYTES as f64 => return Err(too_large(MAX_INPUT_BYTES)),
-        _ => glue::read_file(&file).await.map_err(unreadable)?.into(),
-    };
-    any_text(store, text, &name).await
+        _ => glue::read_file(file).await.map_err(unreadable)?.into(),
+    })
 }
 
 async fn any_text(store: &Store, text: Text, title: &str) -> Result<Found, String> {
@@ -88,8 +91,9 @@ async fn any_text(store: &Store, text: Text, title: &str) -> Result<Found, Strin
 }
 
 async fn new_document(title: &str, origin: Origin, mut opening: Opening) -> Result<Found, String> {
-    let text = glue::hold_if_large(opening.setup.text.to_value()).await.map_err(glue::cause)?;
-    opening.setup.text = Text::of_value(text);
+    for text in [&mut opening.setup.text, &mut opening.setup.compare_text] {
+        *text = Text::of_value(glue::hold_if_large(text.to_value()).await.map_err(glue::cause)?);
+    }
     Ok(Found::New(title.to_owned(), origin, Rc::new(opening)))
 }
 

@@ -31,6 +31,7 @@ pub fn draw(screen: &Screen) -> Html {
     html! {
         <>
             { model.document.setup.compare.as_ref().map(|flags| comparison(screen, flags)) }
+            <input type="file" class="unseen second-input" tabindex="-1" aria-label="Input of run B" />
             { note }
             <div role="alert">{ for alerts }</div>
         </>
@@ -97,6 +98,22 @@ fn unused_cpu(screen: &Screen) -> Option<Html> {
     Some(banner("banner warn", &choices.cpu_reason, [button("", format!("Drop -mcpu={cpu}").into(), drop)]))
 }
 
+/// The name of B's own input, or the ways to give it one.
+fn second_input(screen: &Screen) -> Html {
+    let document = &screen.model.document;
+    let open = commands::COMPARE_FILE.button(screen, "", "Open B");
+    let paste = html! {
+        <input type="text" class="second-input" aria-label="Paste the input of run B" placeholder="Paste B" />
+    };
+    let own = (!document.setup.compare_text.is_empty()).then(|| {
+        let title = Some(&*document.label.second_title).filter(|title| !title.is_empty());
+        let drop = screen.on(Action::SetSecondInput(String::new(), Text::default()));
+        let drop = icon_button(Icon::CLOSE, "Give B the input of A again".to_owned(), true, drop);
+        element("span", "tag", [text("span", "", title.unwrap_or("Its own input")), drop])
+    });
+    [own.unwrap_or_default(), open, paste].into_iter().collect()
+}
+
 fn comparison(screen: &Screen, second: &str) -> Html {
     let model = &screen.model;
     let field = |label: &'static str, side, value: &str, on_change: Callback<String>| {
@@ -105,6 +122,10 @@ fn comparison(screen: &Screen, second: &str) -> Html {
     };
     let verdict = match model.run.as_ref().filter(|run| run.is_complete && run.tracks.len() == 2) {
         Some(run) => match run.first_difference {
+            Some(_) if model.has_two_inputs() => {
+                commands::FIRST_DIFFERENCE.button(screen, "", "Where they part")
+            }
+            None if model.has_two_inputs() => text("span", "muted", "No pass differs"),
             Some(step) => commands::FIRST_DIFFERENCE.button(
                 screen,
                 "",
@@ -112,9 +133,13 @@ fn comparison(screen: &Screen, second: &str) -> Html {
             ),
             None => text("span", "muted", "No step differs"),
         },
+        None if model.both_sides().is_some() && model.sides().len() < 2 => {
+            text("span", "warn", "B lacks this function")
+        }
         None => Html::default(),
     };
-    let differs = model.run.as_ref().is_some_and(|run| run.first_difference.is_some());
+    let differs =
+        !model.has_two_inputs() && model.run.as_ref().is_some_and(|run| run.first_difference.is_some());
     let bugs = |side| model.track(side).map(|track| &track.bugs);
     let reduce = (differs && bugs(Side::First) != bugs(Side::Second)).then(|| {
         button("", "Reduce".into(), screen.on(Action::SetDialog(Some(Dialog::Reduce(Keep::Difference)))))
@@ -132,6 +157,8 @@ fn comparison(screen: &Screen, second: &str) -> Html {
                 second,
                 screen.with(|flags| Action::SetCompare(Some(flags))),
             ),
+            second_input(screen),
+            commands::SWAP.button(screen, "quiet", "Swap"),
             verdict,
             reduce.unwrap_or_default(),
             icon_button(Icon::CLOSE, "Stop comparing".to_owned(), true, screen.on(Action::SetCompare(None))),

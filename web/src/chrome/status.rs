@@ -59,25 +59,47 @@ fn facts(screen: &Screen, run: &Run) -> [Option<Html>; 5] {
         .then(|| commands::REPAIRS.button(screen, "link warn", &count(reading.repairs.len(), "repair")));
     let size =
         format!("{} in {}", count(reading.items, &reading.item), count(reading.functions.len(), "function"));
-    [Some(text("span", "muted", size)), run.verdict.map(verdict), error, repairs, checks(screen)]
+    [Some(text("span", "muted", size)), verdicts(run), error, repairs, checks(screen)]
+}
+
+/// B's too, if it is another.
+fn verdicts(run: &Run) -> Option<Html> {
+    let second = run.tracks.get(1).and_then(|track| track.stages.last()).map(|stage| stage.verdict);
+    let Some(second) = second.filter(|&second| Some(second) != run.verdict) else {
+        return run.verdict.map(verdict);
+    };
+    Some(
+        [text("span", "side", "A"), verdict(run.verdict?), text("span", "side", "B"), verdict(second)]
+            .into_iter()
+            .collect(),
+    )
 }
 
 fn checks(screen: &Screen) -> Option<Html> {
     let model = &screen.model;
+    let fails = |&side: &Side| {
+        model.track(side).is_some_and(|it| it.stages.iter().any(|stage| stage.failure.is_some()))
+    };
+    let failing = model.sides().iter().copied().find(fails);
+    model.track(Side::First)?;
     Some(match (model.first_bad(), &model.findings) {
-        (Some(found), _) => commands::FIRST_BAD.button(
-            screen,
-            "link bad",
-            &format!("✕ A check fails at step {}", number(found.step)),
-        ),
-        (None, _) if model.track(Side::First)?.stages.iter().any(|stage| stage.failure.is_some()) => {
-            commands::LAST.button(screen, "link bad", "✕ The pass fails")
+        (Some((side, found)), _) => {
+            let also = model.first_bad_of(Side::Second).filter(|_| side == Side::First);
+            let also =
+                also.map(|found| format!(", and at step {} in B", number(found.step))).unwrap_or_default();
+            let words =
+                format!("✕ A check fails at step {}{}{also}", number(found.step), model.in_side(side));
+            commands::FIRST_BAD.button(screen, "link bad", &words)
+        }
+        (None, _) if failing.is_some() => {
+            commands::LAST.button(screen, "link bad", &format!("✕ The pass fails{}", model.in_side(failing?)))
         }
         (None, _) if model.run.as_ref()?.choices.refusal.is_some() => return None,
         (None, Some(findings)) => {
-            let words = match findings.len() {
-                0 => "✓ Checks pass".to_owned(),
-                notes => format!("✓ Checks pass, with {}", count(notes, "note")),
+            let both = if model.sides().len() > 1 { " in A and B" } else { "" };
+            let words = match findings[0].len() + findings[1].len() {
+                0 => format!("✓ Checks pass{both}"),
+                notes => format!("✓ Checks pass{both}, with {}", count(notes, "note")),
             };
             button("link good", words.into(), screen.on(Action::ShowPane(Pane::Checks)))
         }

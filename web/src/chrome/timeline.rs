@@ -101,13 +101,17 @@ fn strip(model: &Model, buckets: &[Bucket]) -> Html {
     let stages =
         track.iter().flat_map(|track| &track.stages).filter(|stage| stage.first_step > 1 && !stage.is_dump);
     let difference = model.run.as_ref().and_then(|run| run.first_difference);
+    let bad = model.first_bad().map(|(side, found)| match side {
+        Side::First => found.step,
+        Side::Second => model.step_beside(side, found.step),
+    });
     let paths = [
         ("past", format!("M0 0H{}v{HEIGHT}H0z", x(model.document.step))),
         ("changed", changed),
         ("unchanged", unchanged),
         ("stage", stages.map(|stage| line(stage.first_step - 1)).collect()),
         ("difference", difference.map(line).unwrap_or_default()),
-        ("bad", model.first_bad().map(|found| line(found.step)).unwrap_or_default()),
+        ("bad", bad.map(line).unwrap_or_default()),
     ];
     html! {
         <svg class="strip" viewBox={format!("0 0 {WIDTH} {HEIGHT}")} preserveAspectRatio="none" aria-hidden="true">

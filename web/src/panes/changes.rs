@@ -1,4 +1,4 @@
-//! A diff of the step, of its pass, or of our result against what `llc` printed.
+//! A diff of the step, of its pass, of run A against run B, or of our result against what `llc` printed.
 
 use lanescope_core::timeline::{Diff, DiffLine, LineKind};
 use lanescope_core::view::{is_debug_line, without_annotations};
@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::llc_output::LlcOutput;
 use crate::engine::use_answer;
-use crate::screen::{Screen, ScreenProps};
+use crate::screen::Screen;
 use crate::widgets::{FIRST_ROWS, Rows, button, count, element, prose, text, toggle};
 use lanescope_model::{Action, Model};
 
@@ -26,50 +26,77 @@ pub fn scopes(screen: &Screen) -> Html {
             screen.on(Action::SetScope(scope)),
         )
     };
-    element("div", "segments", scopes.map(choice))
+    let sides = screen.model.document.setup.compare.as_ref().map(|_| (Scope::Sides, "A against B"));
+    element("div", "segments", scopes.into_iter().chain(sides).map(choice))
 }
 
 pub fn draw(screen: &Screen) -> Html {
     let is_against_llc = screen.model.document.look.changes == Scope::Llc;
     let llc_output = is_against_llc.then(|| html! { <LlcOutput screen={screen.clone()} /> });
-    let diff = html! { <Changes screen={screen.clone()} /> };
-    element("div", "changes", [llc_output.unwrap_or_default(), diff])
+    let diff = |&side: &Side| html! { <Changes key={side as usize} screen={screen.clone()} {side} /> };
+    element(
+        "div",
+        "changes",
+        [llc_output.unwrap_or_default(), sides(&screen.model).iter().map(diff).collect()],
+    )
+}
+
+/// Those that have a diff of their own.
+fn sides(model: &Model) -> &'static [Side] {
+    if model.document.look.changes.is_between_runs() { &[Side::First] } else { model.sides() }
 }
 
 /// `None` while there is no run, or no output of `llc` to compare it with.
-fn question(model: &Model, limit: usize) -> Option<ListChanges> {
+fn question(model: &Model, side: Side, limit: usize) -> Option<ListChanges> {
     let (scope, llc_output) = (model.document.look.changes, model.document.llc_output.clone());
-    let mut frame = model.frame(Side::First).filter(|_| scope != Scope::Llc || !llc_output.is_empty())?;
+    let mut frame = model.frame(side).filter(|_| scope != Scope::Llc || !llc_output.is_empty())?;
     // Only a step's own diff is made anew for each step.
     frame.step = match scope {
-        Scope::Step => frame.step,
-        Scope::Pass => model.track(Side::First)?.stage_at(frame.step).map_or(0, |stage| stage.first_step),
+        Scope::Step | Scope::Sides => frame.step,
+        Scope::Pass => model.track(side)?.stage_at(frame.step).map_or(0, |stage| stage.first_step),
         Scope::Llc => 0,
     };
-    Some(ListChanges { frame, scope, llc_output, limit })
+    let beside = if scope == Scope::Sides { model.step_of(Side::Second) } else { 0 };
+    Some(ListChanges { frame, scope, beside, llc_output, limit })
 }
 
 /// The summary and the diff, for `drawing::of_lines`.
 pub async fn lines(screen: &Screen) -> Option<Vec<(&'static str, String)>> {
-    let asked = question(&screen.model, MOST_LINES_DRAWN)?;
-    let diff = screen.engine.ask(asked.clone()).await.ok()?.ok()?;
-    let lines = diff.lines.iter().map(|line| {
-        let band = match line.kind {
-            LineKind::Removed => "line-removed",
-            LineKind::Added => "line-added",
-            LineKind::Same | LineKind::Gap => "",
-        };
-        (band, signed(line))
-    });
-    Some([("", summary(&asked, &diff).replace('`', ""))].into_iter().chain(lines).collect())
+    let mut all = Vec::new();
+    for &side in sides(&screen.model) {
+        let asked = question(&screen.model, side, MOST_LINES_DRAWN)?;
+        let diff = screen.engine.ask(asked.clone()).await.ok()?.ok()?;
+        all.push(("", summary(&screen.model, &asked, &diff).replace('`', "")));
+        all.extend(diff.lines.iter().map(|line| {
+            let band = match line.kind {
+                LineKind::Removed => "line-removed",
+                LineKind::Added => "line-added",
+                LineKind::Same | LineKind::Gap => "",
+            };
+            (band, signed(line))
+        }));
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+#[derive(Properties)]
+struct ChangesProps {
+    screen: Screen,
+    side: Side,
+}
+
+impl PartialEq for ChangesProps {
+    fn eq(&self, _: &ChangesProps) -> bool {
+        false
+    }
 }
 
 #[component]
-fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
+fn Changes(ChangesProps { screen, side }: &ChangesProps) -> Html {
     let model = &screen.model;
     let held = use_state_eq(|| FIRST_ROWS);
     let on_miss = use_callback(held.setter(), |rows, held| held.set(rows));
-    let (scope, question) = (model.document.look.changes, question(model, MOST_LINES));
+    let (scope, question) = (model.document.look.changes, question(model, *side, MOST_LINES));
     let answer = use_answer(&screen.engine, question.clone());
     let shows_debug = model.document.look.shows_debug;
     let lines = use_memo((answer.as_ref().map(|answer| answer.0.clone()), shows_debug), |_| {
@@ -85,8 +112,10 @@ fn Changes(ScreenProps { screen }: &ScreenProps) -> Html {
     let words = diff.as_ref().map_or_else(String::clone, |diff| {
         let changed = |lines: &[DiffLine]| lines.iter().filter(|line| is_change(line)).count();
         match changed(&diff.lines) - changed(&lines) {
-            0 => summary(asked, diff),
-            hidden => format!("{} Folded away: {}.", summary(asked, diff), count(hidden, "debug line")),
+            0 => summary(model, asked, diff),
+            hidden => {
+                format!("{} Folded away: {}.", summary(model, asked, diff), count(hidden, "debug line"))
+            }
         }
     });
     let clear = (scope == Scope::Llc)
@@ -121,14 +150,22 @@ fn folded(lines: &[DiffLine]) -> Vec<DiffLine> {
     kept
 }
 
-fn summary(asked: &ListChanges, diff: &Diff) -> String {
+fn summary(model: &Model, asked: &ListChanges, diff: &Diff) -> String {
     let (removed, added) = (count(diff.removed, "line"), count(diff.added, "line"));
     let cut = if diff.is_cut {
         format!(" Only the first {} are shown.", count(asked.limit, "line"))
     } else {
         String::new()
     };
-    match (asked.scope, diff.is_empty()) {
+    let side = if sides(model).len() > 1 { ["A: ", "B: "][asked.frame.side as usize] } else { "" };
+    let words = match (asked.scope, diff.is_empty()) {
+        (Scope::Sides, true) => {
+            "Here A and B have the same code, apart from names and annotations.".to_owned()
+        }
+        (Scope::Sides, false) => {
+            let numbers = if diff.is_renumbered { ", shown with A's numbers" } else { "" };
+            format!("{removed} only in A (−), {added} only in B (+){numbers}.{cut}")
+        }
         (Scope::Step, true) if asked.frame.step == 0 => {
             "This is the input, so nothing has changed yet.".to_owned()
         }
@@ -143,7 +180,8 @@ fn summary(asked: &ListChanges, diff: &Diff) -> String {
             format!("{removed} only in ours (−), {added} only in llc's (+){numbers}.{cut}{remark}")
         }
         (_, false) => format!("{removed} removed, {added} added.{cut}"),
-    }
+    };
+    format!("{side}{words}")
 }
 
 fn signed(line: &DiffLine) -> String {

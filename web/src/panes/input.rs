@@ -45,7 +45,7 @@ pub fn draw(screen: &Screen, run: &Run) -> Html {
         [
             element("p", "headline", [headline]),
             offered_bugs(screen, &reading.offered_bugs),
-            super::checks::on_step(screen),
+            super::checks::on_step(screen, Side::First),
             screen.step(Side::First).map(|step| super::step::actions(screen, step)).unwrap_or_default(),
             section("Problems", errors),
             section(

@@ -3,6 +3,7 @@
 mod bar;
 mod changes;
 mod checks;
+mod compare;
 mod export;
 mod guide;
 mod input;
@@ -120,6 +121,7 @@ fn body(screen: &Screen, pane: Pane) -> Html {
             None => html! { <guide::Guide {screen} /> },
         },
         Pane::Step => step::draw(&screen),
+        Pane::Compare => compare::draw(&screen),
         Pane::Checks => checks::draw(&screen),
         Pane::Blocks | Pane::Registers | Pane::Lanes | Pane::Offsets | Pane::Dag | Pane::Wavefront => {
             pictures::draw(&screen, pane)

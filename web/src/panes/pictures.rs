@@ -21,14 +21,15 @@ fn one_side(screen: &Screen, pane: Pane, side: Side) -> Option<Html> {
     let model = &screen.model;
     // A pasted DAG has a picture, but no steps.
     let without_steps = Frame { run: model.run.as_ref()?.id, ..Frame::default() };
+    let is_apart = side == Side::Second && model.has_two_inputs();
     let props = PaneProps {
         engine: screen.engine.clone(),
         frame: model.frame(side).or((side == Side::First).then_some(without_steps))?,
         part: model.document.look.part,
         shows_debug: model.document.look.shows_debug,
-        selection: model.document.look.selection,
-        on_select: screen.with(Action::Select),
-        on_why: screen.call(commands::why),
+        selection: if is_apart { model.second_selection } else { model.document.look.selection },
+        on_select: screen.with(if is_apart { Action::SelectInSecond } else { Action::Select }),
+        on_why: if is_apart { Callback::noop() } else { screen.call(commands::why) },
         saved: screen.saved.clone(),
     };
     let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));

@@ -19,7 +19,9 @@ const LINES_WHEN_OPEN: usize = 400;
 
 pub fn draw(screen: &Screen) -> Html {
     let content = match &screen.model.run {
-        Some(run) if screen.model.document.step == 0 => input::draw(screen, run),
+        Some(run) if screen.model.document.step + screen.model.step_of(Side::Second) == 0 => {
+            input::draw(screen, run)
+        }
         _ => screen.model.sides().iter().filter_map(|&side| decision(screen, side)).collect(),
     };
     let spoken = screen.step(Side::First).map(|step| {
@@ -38,8 +40,12 @@ fn decision(screen: &Screen, side: Side) -> Option<Html> {
     let model = &screen.model;
     let (track, step) = (model.track(side)?, screen.step(side)?);
     let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));
-    let Some(stage) = track.stage_at(model.document.step) else {
-        let ended = text("span", "muted", format!("This run ended at step {}.", number(track.last_step)));
+    let Some(stage) = track.stage_at(model.step_of(side)) else {
+        let words = match model.step_of(side) {
+            0 => "This run is at its input.".to_owned(),
+            _ => format!("This run ended at step {}.", number(track.last_step)),
+        };
+        let ended = text("span", "muted", words);
         return Some(element("div", "decision", [element("p", "facts", letter.into_iter().chain([ended]))]));
     };
     let facts = [
@@ -64,7 +70,7 @@ fn decision(screen: &Screen, side: Side) -> Option<Html> {
         [
             element("p", "facts", facts.into_iter().flatten()),
             element("p", "headline", [prose(&screen.sentence(&step.explanation.headline))]),
-            if side == Side::First { super::checks::on_step(screen) } else { Html::default() },
+            super::checks::on_step(screen, side),
             body.into_iter().collect(),
             element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
         ],

@@ -3,10 +3,10 @@
 use lanescope_core::link::{Address, FILE_EXTENSION, LLC_OUTPUT, Link, MAX_COMMENT_LINK_CHARS};
 use lanescope_core::paste;
 use lanescope_core::timeline::{Test, Timeline};
-use lanescope_protocol::{Export, Exported, Inside, Look, Product, Share, Shared};
+use lanescope_protocol::{Export, Exported, Frame, Inside, Look, Product, Share, Shared};
 use serde_json::{Map, Value};
 
-use crate::session::Session;
+use crate::session::{Session, no_function};
 use crate::tables::Fetched;
 use crate::{Answer, fetch, string_of, tables};
 
@@ -22,6 +22,8 @@ pub fn share(session: &mut Session, share: &Share) -> Answer<Shared> {
         inside: Inside {
             flags: link.flags.clone(),
             input: link.input.as_str().into(),
+            second_flags: link.compare.clone().unwrap_or_default(),
+            second_input: link.compare_input.as_deref().unwrap_or_default().into(),
             llc_output: llc_output.into(),
         },
     })
@@ -53,7 +55,8 @@ fn link(session: &Session, share: &Share) -> Link {
     }
     let mut link = Link {
         flags: session.input.flags.to_string(),
-        compare: session.timelines.get(1).map(|second| second.flags().to_string()),
+        compare: session.second.as_ref().map(|second| second.input.flags.to_string()),
+        compare_input: None,
         function: name.filter(|_| session.function > 0),
         // Past the end of the first run, only the second has the step.
         step: session.timelines.iter().find_map(|timeline| timeline.name_step(share.frame.step)),
@@ -62,11 +65,22 @@ fn link(session: &Session, share: &Share) -> Link {
         input: String::new(),
     };
     if !(share.only_function && link.hold_only(&session.text, &session.input, session.function, &Fetched)) {
-        let is_log = session.timelines.first().is_some_and(Timeline::is_from_log);
-        let packs = is_log && session.text.len() > MOST_UNPACKED_LOG_BYTES;
-        link.input = if packs { paste::pack_log(&session.text) } else { String::clone(&session.text) };
+        link.input = whole(&session.text, session.timelines.first());
+    }
+    if let Some(second) = session.second.as_ref().filter(|second| second.has_own_text) {
+        match (share.only_function, second.partner(session.function)) {
+            // Without the function, B has nothing to show, and its others are not asked for.
+            (true, None) => link.compare = None,
+            (true, Some(partner)) if link.compare_with_only(&second.text, &second.input, partner) => {}
+            _ => link.compare_input = Some(whole(&second.text, session.timelines.get(1))),
+        }
     }
     link
+}
+
+fn whole(text: &str, timeline: Option<&Timeline>) -> String {
+    let packs = timeline.is_some_and(Timeline::is_from_log) && text.len() > MOST_UNPACKED_LOG_BYTES;
+    if packs { paste::pack_log(text) } else { text.to_owned() }
 }
 
 fn json(look: &Look) -> Value {
@@ -95,17 +109,23 @@ pub fn export(session: &mut Session, Export { share, product }: &Export) -> Answ
         Product::Html => return Ok(exported("html", &html(&link(session, share), share)?)),
         _ => {}
     }
-    if let Some(refusal) = session.input.export_refusal() {
+    let (input, _) = session.source(share.side);
+    if let Some(refusal) = input.export_refusal() {
         return Err(refusal);
     }
     let url = (*product == Product::Report).then(|| url(&link(session, share), share).ok()).flatten();
-    let input = session.input.clone();
-    let timeline = session.first()?;
-    timeline.seek(share.frame.step);
+    for (timeline, step) in session.timelines.iter_mut().zip([share.frame.step, share.beside]) {
+        timeline.seek(step);
+    }
+    let timeline = session.timelines.get(share.side as usize).ok_or_else(no_function)?;
     let Test { extension, text, .. } = match product {
         Product::Report => {
             let url = url.filter(|url| url.len() <= MAX_COMMENT_LINK_CHARS).unwrap_or_default();
-            return Ok(exported("md", &timeline.export_markdown(&url)));
+            let report = match (&session.comparison, &session.timelines[..]) {
+                (Some(comparison), [a, b]) => comparison.export_markdown([a, b], &url),
+                _ => timeline.export_markdown(&url),
+            };
+            return Ok(exported("md", &report));
         }
         Product::Output => timeline.export_code(),
         _ => timeline.export_test(&input, &Fetched),
@@ -113,9 +133,9 @@ pub fn export(session: &mut Session, Export { share, product }: &Export) -> Answ
     Ok(exported(&extension, &text))
 }
 
-pub fn obstacle(session: &mut Session, step: usize) -> Answer<Option<String>> {
-    let input = session.input.clone();
-    let timeline = session.first()?;
-    timeline.seek(step);
+pub fn obstacle(session: &mut Session, frame: Frame) -> Answer<Option<String>> {
+    let (input, _) = session.source(frame.side);
+    let timeline = session.timelines.get_mut(frame.side as usize).ok_or_else(no_function)?;
+    timeline.seek(frame.step);
     Ok(input.export_refusal().or_else(|| timeline.export_test(&input, &Fetched).warning))
 }

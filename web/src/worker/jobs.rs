@@ -4,7 +4,7 @@ use lanescope_core::bug::Bug;
 use lanescope_core::compile::Guilty;
 use lanescope_core::reduce::{self, Reducer};
 use lanescope_core::timeline::{BugEffect, BugTrial, Checking, StepFinding, Timeline};
-use lanescope_protocol::{Keep, Reduce, Reduced};
+use lanescope_protocol::{Keep, Reduce, Reduced, Side};
 
 use crate::session::{SLICE_MS, Session, no_function};
 use crate::{Answer, now};
@@ -17,8 +17,8 @@ pub struct Jobs {
 }
 
 impl Session {
-    pub fn check(&mut self) -> Answer<Option<Vec<StepFinding>>> {
-        let timeline = self.first()?;
+    pub fn check(&mut self, side: Side) -> Answer<Option<Vec<StepFinding>>> {
+        let timeline = self.timelines.get_mut(side as usize).ok_or_else(no_function)?;
         Ok(timeline.check_next(Checking::All).then(|| timeline.findings().to_vec()))
     }
 

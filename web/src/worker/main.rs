@@ -1,6 +1,7 @@
 //! The worker that owns the engine. It answers the page's questions one at a time, in order.
 
 mod choices;
+mod comparing;
 mod compile;
 mod export;
 mod fetch;
@@ -46,7 +47,10 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
     match request {
         Request::Open(open) => reply(open, |open| sessions.open(&open)?.advance(false)),
         Request::Advance(advance) => reply(advance, |advance| sessions.latest()?.advance(advance.stop)),
-        Request::Check(check) => reply(check, |Check { run }| sessions.of(run)?.check()),
+        Request::Check(check) => reply(check, |Check { run, side }| sessions.of(run)?.check(side)),
+        Request::CompareFunction(asked) => {
+            reply(asked, |asked| sessions.of(asked.run)?.compare_function(asked.position))
+        }
         Request::TryBug(trial) => reply(trial, |TryBug { run, bug }| sessions.of(run)?.try_bug(bug)),
         Request::Reduce(asked) => reply(asked, |asked| sessions.of(asked.run)?.reduce(asked)),
         Request::Draw(draw) => reply(draw, |Draw { frame, request }| sessions.draw(frame, &request)),
@@ -86,7 +90,7 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
         }
         Request::FindLink(text) => reply(text, |text| opening::find(&input_of(&text.0)?)),
         Request::VetExport(asked) => {
-            reply(asked, |asked| export::obstacle(sessions.of(asked.0.run)?, asked.0.step))
+            reply(asked, |asked| export::obstacle(sessions.of(asked.0.run)?, asked.0))
         }
         Request::ReadLink(link) => reply(link, |link| opening::read(&string_of(&link.0))),
     }

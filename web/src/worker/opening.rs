@@ -16,10 +16,16 @@ pub fn find(text: &str) -> Answer<Option<Opening>> {
 }
 
 fn opening(link: Result<Link, LinkError>) -> Answer<Opening> {
-    let Link { flags, compare, function, step, note, view, input } =
+    let Link { flags, compare, compare_input, function, step, note, view, input } =
         link.map_err(|error| error.to_string())?;
     Ok(Opening {
-        setup: Setup { text: input.as_str().into(), flags, compare, function },
+        setup: Setup {
+            text: input.as_str().into(),
+            flags,
+            compare,
+            compare_text: compare_input.unwrap_or_default().as_str().into(),
+            function,
+        },
         goal: step.map_or(Goal::START, Goal::Named),
         llc_output: view.get(LLC_OUTPUT).and_then(Value::as_str).unwrap_or_default().into(),
         // A view that this release cannot read costs the selection, not the link.

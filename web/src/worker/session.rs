@@ -3,11 +3,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use lanescope_core::compile::Comparison;
 use lanescope_core::mir::Severity;
 use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline, names};
 use lanescope_core::view;
 use lanescope_protocol::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
 
+use crate::comparing::Second;
 use crate::jobs::Jobs;
 use crate::tables::Fetched;
 use crate::{Answer, choices, input_of, now, outline, reading, steps, string_of, tables};
@@ -29,6 +31,8 @@ pub struct Session {
     select: Option<String>,
     pub input: Rc<Input>,
     pub function: usize,
+    pub second: Option<Second>,
+    pub comparison: Option<Comparison>,
     /// One for each side; none if the text holds no function.
     pub timelines: Vec<Timeline>,
     viewers: [view::Viewer; 2],
@@ -40,25 +44,21 @@ impl Sessions {
         let setup = open.setup.clone();
         // The old run goes first, so that its memory serves the new one. Another function of the
         // same text needs no second reading.
-        let (text, input) = match self.latest.take().filter(|old| old.setup.text == setup.text) {
+        let mut old = self.latest.take();
+        let has_same_second = |old: &&mut Session| {
+            (&old.setup.compare, &old.setup.compare_text) == (&setup.compare, &setup.compare_text)
+                && !setup.compare_text.is_empty()
+        };
+        let kept = old.as_mut().filter(has_same_second).and_then(|old| old.second.take());
+        let (text, input) = match old.filter(|old| old.setup.text == setup.text) {
             Some(old) => (old.text.clone(), (old.setup.flags == setup.flags).then(|| old.input.clone())),
             None => (Arc::new(input_of(&setup.text)?), None),
         };
         let input = input.map_or_else(|| read(&text, &setup.flags).map(Rc::new), Ok)?;
         let function = setup.function.as_ref().and_then(|name| input.position(name)).unwrap_or(0);
         let mut timelines = Vec::from_iter(input.timeline(function));
-        if let Some(flags) = setup.compare.as_ref().filter(|_| !timelines.is_empty()) {
-            let second = read(&text, flags).map_err(|error| format!("In run B: {error}"))?;
-            if let Some(error) = reading::problems(&second).into_iter().find(|problem| problem.is_error)
-                && !input.document.has_errors()
-            {
-                return Err(format!("In run B, line {}: {}", error.line, error.cause));
-            }
-            if let Some(refusal) = second.flags.refused.first().filter(|_| input.flags.refused.is_empty()) {
-                return Err(format!("In run B: {refusal}"));
-            }
-            timelines.extend(second.timeline(function));
-        }
+        let second = Second::open(&setup, &text, &input, kept)?;
+        timelines.extend(second.as_ref().and_then(|second| second.input.timeline(second.partner(function)?)));
         Ok(self.latest.insert(Session {
             id: open.run,
             setup,
@@ -67,6 +67,8 @@ impl Sessions {
             select: open.select.clone(),
             input,
             function,
+            second,
+            comparison: None,
             timelines,
             viewers: Default::default(),
             jobs: Jobs::default(),
@@ -96,23 +98,26 @@ impl Sessions {
     }
 
     pub fn draw(&mut self, frame: Frame, request: &view::Request) -> Answer<view::Scene> {
-        let Session { input, function, timelines, viewers, .. } = self.of(frame.run)?;
+        let (input, function) = self.of(frame.run)?.source(frame.side);
+        let Session { setup, timelines, viewers, .. } = self.of(frame.run)?;
         let (own, other) = match &mut timelines[..] {
             [first, second] if frame.side as usize == 0 => (Some(first), Some(second)),
             [first, second] => (Some(second), Some(first)),
             all => (all.get_mut(frame.side as usize), None),
         };
-        let other = source(input, *function, other, frame.step).timeline;
+        // Only runs of one text name things alike.
+        let other =
+            source(&input, function, other.filter(|_| setup.compare_text.is_empty()), frame.step).timeline;
         Ok(viewers[frame.side as usize].answer_beside(
-            source(input, *function, own, frame.step),
+            source(&input, function, own, frame.step),
             other,
             request,
         ))
     }
 
     pub fn describe(&mut self, frame: Frame) -> Answer<Step> {
-        let Session { input, function, timelines, .. } = self.of(frame.run)?;
-        let source = source(input, *function, timelines.get_mut(frame.side as usize), frame.step);
+        let (input, function) = self.of(frame.run)?.source(frame.side);
+        let source = source(&input, function, self.timeline(frame).ok(), frame.step);
         Ok(steps::describe(source.timeline.ok_or_else(no_function)?, view::pictures(source)))
     }
 
@@ -124,12 +129,13 @@ impl Sessions {
                 let timeline = self.timeline(frame)?;
                 Ok(timeline.diff_stage(timeline.stage_of(frame.step).unwrap_or(0), limit))
             }
+            Scope::Sides => self.of(frame.run)?.between_sides([frame.step, asked.beside], limit),
             Scope::Llc => self.of(frame.run)?.against_llc(string_of(&asked.llc_output), limit),
         })
     }
 }
 
-fn read(text: &Arc<String>, flags: &str) -> Answer<Input> {
+pub fn read(text: &Arc<String>, flags: &str) -> Answer<Input> {
     let mut flags = Flags::parse(flags).map_err(|error| error.to_string())?;
     loop {
         let input = match Input::read_shared(text, &flags, &Fetched) {
@@ -196,7 +202,10 @@ impl Session {
 
     fn outline(&mut self) -> Run {
         let is_complete = self.timelines.iter().all(Timeline::is_finished);
+        let sides = self.sides();
+        let by_pass = self.comparison.as_ref().filter(|_| !self.setup.compare_text.is_empty());
         let first_difference = match &mut self.timelines[..] {
+            _ if by_pass.is_some() => by_pass.and_then(|it| Some(it.passes[it.first?].steps[0])),
             [first, second] if is_complete => first.first_difference(second),
             _ => None,
         };
@@ -216,6 +225,7 @@ impl Session {
             tracks: self.timelines.iter().map(outline::track).collect(),
             verdict: first.map(Timeline::verdict),
             first_difference,
+            sides,
             is_complete,
             step: found.step,
             is_exact: found.exact,

@@ -45,6 +45,9 @@ pub struct Link {
     /// The flags of a second run, shown beside the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compare: Option<String>,
+    /// Its input, if that is not `input`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compare_input: Option<String>,
     /// `None` for the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub function: Option<String>,

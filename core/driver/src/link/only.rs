@@ -35,6 +35,13 @@ impl Link {
         }
         true
     }
+
+    /// Gives the second run the function at `index` of `input`, which was read from `whole`.
+    pub fn compare_with_only(&mut self, whole: &str, input: &Input, index: usize) -> bool {
+        self.compare_input =
+            only(input, whole, index).map(|text| with_source_lines(text, whole, input, index));
+        self.compare_input.is_some()
+    }
 }
 
 fn only(input: &Input, text: &str, index: usize) -> Option<String> {

@@ -30,6 +30,8 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
     let document = &screen.model.document;
     let share = screen.model.run.as_ref().map(|run| Share {
         frame: Frame { run: run.id, side: Side::First, step: document.step },
+        beside: screen.model.step_of(Side::Second),
+        side: Side::First,
         look: screen.look(),
         note: document.note.clone(),
         llc_output: document.llc_output.clone(),
@@ -59,9 +61,15 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
 }
 
 fn texts(Shared { inside, .. }: &Shared, note: &str) -> Html {
-    let (flags, note) = (inside.flags.as_str().into(), note.into());
-    let parts =
-        [("Flags", &flags), ("Input", &inside.input), ("Output of llc", &inside.llc_output), ("Note", &note)];
+    let [flags, second_flags, note] = [&inside.flags, &inside.second_flags, note].map(Text::from);
+    let parts = [
+        ("Flags", &flags),
+        ("Input", &inside.input),
+        ("Flags of B", &second_flags),
+        ("Input of B", &inside.second_input),
+        ("Output of llc", &inside.llc_output),
+        ("Note", &note),
+    ];
     let parts = parts.into_iter().filter(|(_, content)| !content.is_empty());
     parts
         .map(|(title, content)| {

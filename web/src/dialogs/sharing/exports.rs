@@ -9,7 +9,7 @@ use super::{copy, download};
 use crate::dialogs::said;
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
-use crate::widgets::{element, prose, text};
+use crate::widgets::{element, prose, text, toggle};
 
 const PRODUCTS: [(Product, &str, &str); 3] = [
     (Product::Test, "Test", "The function before this step, with a RUN line for its pass."),
@@ -22,7 +22,28 @@ pub fn Exports(ScreenProps { screen }: &ScreenProps) -> Html {
     let (address, _) = use_address();
     let Contents { share, obstacle, view, .. } =
         use_contents(screen, &address, "Inside the bug report's link");
-    let shown = use_state(|| Product::Report);
+    let (shown, side) = (use_state(|| Product::Report), use_state(Side::default));
+    let share = share.map(|share| Share { side: *side, ..share });
+    let choice = |&own: &Side| {
+        let choose = side.setter();
+        toggle(
+            "chip",
+            ["Run A", "Run B"][own as usize].into(),
+            *side == own,
+            Callback::from(move |_| choose.set(own)),
+        )
+    };
+    let sides = (screen.model.sides().len() > 1).then(|| {
+        let chips = element("div", "segments", screen.model.sides().iter().map(choice));
+        element(
+            "div",
+            "actions",
+            [
+                text("span", "muted spring", "The bug report has both runs. The test and the code are of"),
+                chips,
+            ],
+        )
+    });
     let asked =
         share.clone().filter(|_| *shown != Product::Report).map(|share| Export { share, product: *shown });
     let exported =
@@ -36,7 +57,7 @@ pub fn Exports(ScreenProps { screen }: &ScreenProps) -> Html {
         Product::Output => exactly("Inside the code"),
         _ => view,
     };
-    let vetted = use_answer(&screen.engine, screen.model.frame(Side::First).map(VetExport));
+    let vetted = use_answer(&screen.engine, screen.model.frame(*side).map(VetExport));
     let warning = vetted.and_then(|answer| Some(element("p", "warn", [prose(answer.1.as_ref()?)])));
     let rows = PRODUCTS.map(|(product, title, words)| {
         let show = shown.setter();
@@ -56,7 +77,7 @@ pub fn Exports(ScreenProps { screen }: &ScreenProps) -> Html {
     let advice =
         obstacle.map(|obstacle| text("p", "warn", format!("{obstacle} Attach the HTML file from Share.")));
     let hint = text("p", "muted", "For a picture, use SVG or PNG in the title bar of its pane.");
-    [warning.unwrap_or_default()]
+    [sides.unwrap_or_default(), warning.unwrap_or_default()]
         .into_iter()
         .chain(rows)
         .chain([view])

@@ -6,7 +6,7 @@ mod exports;
 mod link;
 
 use lanescope_model::Notice;
-use lanescope_protocol::{Export, Exported, Product, Share};
+use lanescope_protocol::{Export, Exported, Product, Share, Side};
 
 pub use exports::Exports;
 pub use link::ShareLink;
@@ -31,11 +31,14 @@ fn export(
 }
 
 fn download(screen: &Screen, share: Option<Share>, product: Product) {
+    let is_second =
+        product != Product::Report && share.as_ref().is_some_and(|share| share.side == Side::Second);
     let exported = export(screen, share, product);
     screen.spawn(async move |screen| match exported.await {
         Ok(Exported { extension, text }) => {
             let kind = if product == Product::Test { "-test" } else { "" };
-            browser::download_text(&format!("{}{kind}.{extension}", screen.model.file_stem()), &text)
+            let side = if is_second { "-b" } else { "" };
+            browser::download_text(&format!("{}{side}{kind}.{extension}", screen.model.file_stem()), &text)
         }
         Err(reason) => screen.tell(Notice::Passing(reason)),
     });

@@ -37,11 +37,9 @@ pub fn excerpt(rows: &mut [Row<'_>], mut lines: Transcript, function: &Function)
 /// The lines of the log's IR that give the function `name` its processor and features.
 pub fn module_text(module: &EmbeddedIr, name: &str, function: &Function) -> String {
     let Some(signature) = module.signature(name) else { return String::new() };
-    let is_own = |line: &&str| {
-        let group = line.strip_prefix("attributes ").and_then(|rest| rest.split(' ').next());
-        signature.split(' ').any(|word| Some(word) == group)
-    };
-    let groups: String = module.text().lines().filter(is_own).flat_map(|line| [line, "\n"]).collect();
+    let groups =
+        signature.split(' ').filter(|word| word.starts_with('#')).filter_map(|id| module.attribute_group(id));
+    let groups: String = groups.flat_map(|line| [line, "\n"]).collect();
     format!("target triple = \"{}\"\n{signature}\n  unreachable\n}}\n{groups}\n", function.target.spec.triple)
 }
 

@@ -11,5 +11,5 @@ pub fn outline<'a>(lines: impl Iterator<Item = &'a str>) -> EmbeddedIr {
     let wanted = lines.filter(|code| {
         shapes::is_definition(code) || code.starts_with("attributes #") || code.starts_with("target triple")
     });
-    EmbeddedIr::new(wanted.flat_map(|code| [code, "\n"]).collect())
+    EmbeddedIr::outline(wanted.flat_map(|code| [code, "\n"]).collect())
 }

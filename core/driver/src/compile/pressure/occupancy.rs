@@ -218,7 +218,10 @@ impl Occupancy {
             NextOccupancy { waves: waves_with(left), fewer_sgprs, fewer_vgprs }
         });
         let unknown = [
-            (!header.ir.defines(&header.name), "the function's attributes (work group, LDS, waves per EU)"),
+            (
+                header.ir.signature(&header.name).is_none(),
+                "the function's attributes (work group, LDS, waves per EU)",
+            ),
             (has_call(function), "the registers of the functions that it calls"),
             (
                 range(function, "amdgpu-lds-size")[1].is_some_and(|most| most > lds),

@@ -227,6 +227,10 @@ fn paired_blocks(old: &Side<'_>, new: &Side<'_>) -> Vec<(Block, Block)> {
 impl Matcher<'_> {
     fn join(&mut self, pairs: Vec<(Inst, Inst)>) {
         for (old, new) in pairs {
+            // Text that someone has edited may give two instructions one slot.
+            if !self.old.is_open(old) || !self.new.is_open(new) {
+                continue;
+            }
             (self.old.partners[old.index()], self.new.partners[new.index()]) = (Some(new), Some(old));
         }
         let has_open = |side: &Side<'_>, insts: &[Inst]| insts.iter().any(|&inst| side.is_open(inst));

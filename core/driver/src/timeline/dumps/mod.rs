@@ -59,7 +59,9 @@ impl Timeline {
         let (first, rest) = document.snapshots_of(function).split_first()?;
         let header = &document.module.functions.get(function)?.header;
         let (input, slots) = match first.read("") {
-            Shown::Machine(dumped) => (machine_state(dumped.code, &header.name, flags), dumped.slots),
+            Shown::Machine(dumped) => {
+                (machine_state(dumped.code, &header.name, &document.logged_ir, flags), dumped.slots)
+            }
             Shown::Ir(text) => (ir_state(text, first.line, &header.name, flags), None),
             Shown::Unchanged => return None,
         };
@@ -135,7 +137,7 @@ impl Timeline {
                 let Dumped { code, slots, errors } = *dumped;
                 self.checks.evidence.add_errors(self.stages.len(), errors);
                 unread.slots = slots;
-                (machine_state(code, &name, &self.flags), agreement)
+                (machine_state(code, &name, &unread.module, &self.flags), agreement)
             }
         };
         // The rewriter is the first to show which registers the allocator chose.
@@ -220,10 +222,9 @@ impl Timeline {
     }
 }
 
-fn machine_state(mut function: Function, name: &str, flags: &Flags) -> Rc<State> {
-    if function.header.name != name {
-        function.header_mut().name = name.to_owned();
-    }
+fn machine_state(mut function: Function, name: &str, module: &Arc<EmbeddedIr>, flags: &Flags) -> Rc<State> {
+    let header = function.header_mut();
+    (header.name, header.ir) = (name.to_owned(), module.clone());
     Rc::new(State::still(Code::Machine(Box::new(function)), flags.settings.bugs))
 }
 

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::Unread;
 use crate::explain::{Explanation, Line, Part, Tone};
 use crate::mir::{Function, Reading};
-use crate::pass::{Code, Needs, Pass, PassKind};
+use crate::pass::{Code, Pass, PassKind};
 use crate::paste::Snapshot;
-use crate::target::{Family, allocation};
+use crate::target::{Family, allocation, assume_function_info};
 use crate::timeline::flags::{COALESCER, GREEDY, LIVE_VARIABLES, PROPAGATION, REWRITER};
 use crate::timeline::{Diff, LineKind, State, Task, Timeline, Verdict};
 
@@ -139,15 +139,15 @@ impl Timeline {
             let name = round(function, unread.dumps.iter().skip(1));
             kind = named(name.filter(|_| unread.plan.is_whole || !is_one_round)?)?;
         }
-        let input = if kind.needs == Needs::Intervals && kind.name == REWRITER {
+        let input = if kind.name == REWRITER {
             self.allocation_for_rewriter()?
         } else {
             let mut function = function.clone();
-            let header = function.header_mut();
-            if !unread.module.defines(&header.name) {
-                header.name.truncate(header.name.strip_suffix(".log").map_or(header.name.len(), str::len));
+            if function.target.family == Family::Amdgcn
+                && function.header.ir.signature(&function.header.name).is_some()
+            {
+                assume_function_info(&mut function);
             }
-            header.ir = unread.module.clone();
             function.reading = Reading::Compile;
             Rc::new(State::still(Code::Machine(Box::new(function)), self.flags.settings.bugs))
         };

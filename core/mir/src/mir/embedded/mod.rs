@@ -20,6 +20,8 @@ const ABI_FLAG: &str = "!\"target-abi\", !";
 #[derive(Debug, Default)]
 pub struct EmbeddedIr {
     text: String,
+    /// It has only signatures and attributes, and so is never printed.
+    is_outline: bool,
     triple: Range<usize>,
     abi: Range<usize>,
     /// The first line of each `define`, by the function's name.
@@ -60,12 +62,25 @@ impl EmbeddedIr {
         EmbeddedIr { text, ..ir }
     }
 
+    /// `text` has no more than the triple, the first line of each definition, and attributes.
+    pub fn outline(text: String) -> EmbeddedIr {
+        EmbeddedIr { is_outline: true, ..EmbeddedIr::new(text) }
+    }
+
+    /// Empty for an outline.
     pub fn text(&self) -> &str {
-        &self.text
+        if self.is_outline { "" } else { &self.text }
+    }
+
+    /// The line that defines a group such as `#0`.
+    pub fn attribute_group(&self, id: &str) -> Option<&str> {
+        self.text
+            .lines()
+            .find(|line| line.strip_prefix("attributes ").and_then(|rest| words(rest).next()) == Some(id))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
+        self.text().is_empty()
     }
 
     /// Empty if the module has none.
@@ -79,7 +94,7 @@ impl EmbeddedIr {
     }
 
     pub fn defines(&self, function: &str) -> bool {
-        self.definitions.contains_key(function)
+        !self.is_outline && self.definitions.contains_key(function)
     }
 
     /// In the order of the text.
@@ -92,7 +107,9 @@ impl EmbeddedIr {
 
     /// The text from `define` to the opening brace.
     pub fn signature(&self, function: &str) -> Option<&str> {
-        Some(&self.text[self.definitions.get(function)?.clone()])
+        // The timeline of a function that a verifier's report is also about is called `f.log`.
+        let logged = || self.definitions.get(function.strip_suffix(".log").filter(|_| self.is_outline)?);
+        Some(&self.text[self.definitions.get(function).or_else(logged)?.clone()])
     }
 
     pub(super) fn calling_convention(&self, function: &str) -> &str {

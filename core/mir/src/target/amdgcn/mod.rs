@@ -3,10 +3,12 @@
 mod long_branch;
 mod registers;
 mod scratch;
+mod selected;
 mod spill;
 
 pub(super) use registers::{callee_saved, reserve, starts_the_stack};
 pub use scratch::ScratchAccess;
+pub use selected::assume_function_info;
 
 use super::late::{flagged, opposite};
 use super::{

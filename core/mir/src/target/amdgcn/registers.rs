@@ -83,7 +83,7 @@ fn special_sgprs(target: &Target, flat_scratch: bool) -> usize {
 }
 
 /// How many SGPRs, VGPRs and AGPRs the function may use.
-fn budgets(function: &Function) -> [usize; 3] {
+pub(super) fn budgets(function: &Function) -> [usize; 3] {
     let target = &function.target;
     let (rows, _) = target.numbers(target.profile.budgets).as_chunks::<3>();
     let row = rows.get(fewest_waves(function) - 1).or(rows.first());

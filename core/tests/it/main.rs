@@ -40,3 +40,4 @@ mod textbook;
 mod timeline;
 mod transcript;
 mod verifier;
+mod whole_compile;

@@ -116,6 +116,10 @@ impl Report {
     }
 }
 
+pub(super) fn times(runs: f64) -> String {
+    if runs == 1.0 { "once".to_owned() } else { format!("{runs} times") }
+}
+
 fn notes(history: &History<'_>) -> Vec<String> {
     let last = &history.states[history.last];
     let has_vregs = |inst| last.function.reg_operands(inst).any(|operand| operand.reg.vreg().is_some());
@@ -136,7 +140,7 @@ fn notes(history: &History<'_>) -> Vec<String> {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Move { kind, frequency, loop_depth, block, instruction, created_by, reason, .. } = self;
-        write!(f, "{kind} in {block}, loop depth {loop_depth}, {frequency} times for each call")?;
+        write!(f, "{kind} in {block}, loop depth {loop_depth}, {} for each call", times(*frequency))?;
         if let Some(source) = &self.source {
             write!(f, ", {} {source}", if self.source_is_nearest { "near" } else { "at" })?;
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bare_text;
 use super::moves::{History, MoveKind, has};
 use super::reason::{Reasons, Sentence, render};
-use super::report::Heat;
+use super::report::{Heat, times};
 use crate::mir::{Function, Inst, Operand, print};
 use crate::timeline::Timeline;
 
@@ -70,7 +70,7 @@ fn event(reasons: &Reasons<'_>, state: usize, inst: Inst) -> Option<(Event, Vec<
     let (new, earlier) = (history.function(state), history.earlier(state, inst));
     // Setting a kill flag is no event in an instruction's life.
     let decision = reasons.decision(state, inst).filter(|_| history.states[state].pass != "livevars");
-    let decided = || Vec::from_iter(decision.map(|step| Sentence::Decision("", step)));
+    let decided = || Vec::from_iter(decision.map(Sentence::Decision));
     let kind = history.kind(state, inst);
     let (what, shown, reason) = match earlier
         .map(|(before, was)| (history.function(before), was, history.kind(before, was)))
@@ -88,7 +88,7 @@ fn event(reasons: &Reasons<'_>, state: usize, inst: Inst) -> Option<(Event, Vec<
                 _ if !kept.is_empty() => (What::Kept, new, kept),
                 _ if essence(old, inst) != essence(new, inst) => (What::Changed, new, decided()),
                 _ if has_moved(old, new, inst) => (What::Moved, new, Vec::new()),
-                _ => (What::Kept, new, vec![Sentence::Decision("", decision?)]),
+                _ => (What::Kept, new, vec![Sentence::Decision(decision?)]),
             }
         }
     };
@@ -138,7 +138,8 @@ fn cost(history: &History<'_>, life: &[(usize, Inst)]) -> String {
     if let Some(kind) = history.kind(state, inst).filter(|_| state == history.last) {
         let (depth, runs) = Heat::of(function).at(function, inst);
         return format!(
-            "It is a {kind} in the end, at loop depth {depth}, and runs about {runs} times for each call."
+            "It is a {kind} in the end, at loop depth {depth}, and runs about {} for each call.",
+            times(runs)
         );
     }
     let (next, pass) = (history.function(state + 1), &history.states[state + 1].pass);

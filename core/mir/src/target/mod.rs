@@ -33,7 +33,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use amdgcn::ScratchAccess;
-pub use amdgcn::assume_function_info;
+pub use amdgcn::{assume_function_info, assume_vcc_hints};
 pub use branches::{
     ACROSS_SECTIONS, Branch, BranchBits, BranchCode, Ending, Reach, analyze_branches, falls_through, is_cold,
     section, terminators,

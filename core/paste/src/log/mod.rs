@@ -74,7 +74,7 @@ impl<'a> Log<'a> {
             first.map_or("", |first| &self.text[first.all.start..]).lines(),
             notes,
         );
-        (document.form, document.logged_ir) = (Form::Dump, module.clone());
+        (document.form, document.logged_ir, document.text) = (Form::Dump, module.clone(), log.clone());
         let mut titles: FxHashMap<&str, Arc<str>> = FxHashMap::default();
         for logged in &self.index.functions {
             let target = targets.choose(&Header::new(logged.name, module.clone()), notes);

@@ -3,8 +3,8 @@
 use super::{Reasons, Sentence, describe, is_call, named};
 use crate::analysis::live::{LiveIntervals, Range};
 use crate::compile::moves::has;
-use crate::mir::{Function, Inst, RegOperand, VReg, effects, print};
-use crate::tables::{LaneMask, PhysReg};
+use crate::mir::{Block, Function, Inst, LiveIn, RegOperand, VReg, effects, print};
+use crate::tables::{LaneMask, Opcode, PhysReg};
 use crate::target::reserved_regs;
 
 /// One end of the copy, and the register that would have made the copy needless.
@@ -36,21 +36,22 @@ impl Reasons<'_> {
         }
         let Some(live) = self.intervals(before) else { return Vec::new() };
         let mut sentences = Vec::new();
-        for wish in &wishes {
+        let obstacles: Vec<_> = wishes.iter().map(|wish| obstacle(old, new, live, copy, wish)).collect();
+        for (wish, obstacle) in wishes.iter().zip(&obstacles) {
             let (name, wanted) = (named(old, wish.reg), named(old, wish.wanted));
-            sentences.push(Sentence::Text(match obstacle(old, new, live, copy, wish) {
-                Some(obstacle) => format!("{name} cannot have {wanted}: {obstacle} while {name} is live."),
+            sentences.push(Sentence::Text(match obstacle {
+                Some(obstacle) => format!("{name} cannot have {wanted} while it is live: {obstacle}."),
                 None if wish.operand.sub.is_some() => {
                     format!("{name} is placed as a whole, and not for this part alone.")
                 }
                 None => {
-                    format!("{name} could have {wanted} in the end, but it was placed otherwise in its turn.")
+                    format!("{name} could have {wanted} in the finished code, but was placed otherwise in its turn.")
                 }
             }));
         }
-        if wishes.iter().any(|wish| obstacle(old, new, live, copy, wish).is_none()) {
+        if obstacles.contains(&None) {
             let turns = wishes.iter().filter_map(|wish| self.last_turn(before, copy, wish));
-            sentences.extend(turns.max().map(|step| Sentence::Decision("", step)));
+            sentences.extend(turns.max().map(Sentence::Decision));
         }
         sentences
     }
@@ -118,11 +119,13 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
         |operand: RegOperand| operand.reg.phys().is_some_and(|reg| tables.regs_overlap(reg, wish.wanted));
     // A def at the end of a segment, or a read at its start, shares the instruction and not the time.
     let writes = |inst| new.bundle(inst).any(|part| effects::writes(new, part, wish.wanted));
-    let writer =
-        insts().find(|&(it, (slot, inst))| slot.reg() > it.start && slot.reg() < it.end && writes(inst));
+    let is_real = |inst| new.opcode(inst) != Opcode::KILL;
+    let writer = insts().find(|&(it, (slot, inst))| {
+        slot.reg() > it.start && slot.reg() < it.end && is_real(inst) && writes(inst)
+    });
     if let Some((_, (_, inst))) = writer {
         return Some(format!(
-            "{} {} it",
+            "{} {} that register",
             describe(new, inst),
             if is_call(new, inst) { "clobbers" } else { "writes" }
         ));
@@ -132,19 +135,23 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
             .flat_map(|part| new.reg_operands(part))
             .any(|it| it.is_use() && it.reads() && overlaps(it))
     };
+    let reader = |inst| format!("{} needs what that register holds", describe(new, inst));
     if let Some((_, (_, inst))) = insts().find(|&(it, (slot, inst))| slot.reg() > it.start && reads(inst)) {
-        return Some(format!("{} still reads it", describe(new, inst)));
+        return Some(reader(inst));
     }
-    let is_entered = |&block: &crate::mir::Block| {
-        let has_it = |live_in: &crate::mir::LiveIn| tables.regs_overlap(live_in.reg, wish.wanted);
-        let twin =
-            old.first_inst(block).filter(|&first| has(new, first)).and_then(|first| new.block_of(first));
-        twin.is_some_and(|twin| new.blocks[twin].live_ins.iter().any(has_it))
-            && ranges.iter().any(|range| range.is_live_at(live.slots.block_start(block)))
-    };
-    old.layout
-        .iter()
-        .copied()
-        .find(is_entered)
-        .map(|block| format!("it holds a value on entry to `{}`", print::block(old, block)))
+    // A value that nothing touches during a segment is still live at its end.
+    segments().find_map(|segment| {
+        let block = live.slots.block_at(segment.end.just_before());
+        let rest = live.slots.insts_between(segment.end.base(), live.slots.block_end(block));
+        match rest.map(|(_, inst)| inst).find(|&inst| has(new, inst) && (reads(inst) || writes(inst))) {
+            Some(inst) => (inst != copy && reads(inst)).then(|| reader(inst)),
+            None => {
+                let has_it = |live_in: &LiveIn| tables.regs_overlap(live_in.reg, wish.wanted);
+                let is_entered =
+                    |&next: &Block| new.blocks.get(next).is_some_and(|it| it.live_ins.iter().any(has_it));
+                let next = old.successors(block).find(is_entered)?;
+                Some(format!("`{}` needs what that register holds", print::block(old, next)))
+            }
+        }
+    })
 }

@@ -18,8 +18,8 @@ use crate::timeline::{Stage, Timeline};
 
 pub(super) enum Sentence {
     Text(String),
-    /// The headline of this step, after these words.
-    Decision(&'static str, usize),
+    /// The headline of this step.
+    Decision(usize),
 }
 
 pub(super) struct Reasons<'a> {
@@ -74,10 +74,10 @@ impl<'a> Reasons<'a> {
         match kind {
             Some(kind) if is_allocator(&self.history.states[state].pass) => {
                 let facts = self.why_evicted(state, inst, kind).map(Sentence::Text);
-                facts.into_iter().chain(decision.map(|step| Sentence::Decision("", step))).collect()
+                facts.into_iter().chain(decision.map(Sentence::Decision)).collect()
             }
             _ if let Some(step) = decision.filter(|_| kind != Some(MoveKind::Move)) => {
-                vec![Sentence::Decision("", step)]
+                vec![Sentence::Decision(step)]
             }
             Some(kind) => Vec::from_iter(self.why_made(state, inst, kind, decision)),
             None => Vec::new(),
@@ -107,7 +107,7 @@ impl<'a> Reasons<'a> {
             return Vec::new();
         };
         if self.history.states[state].ours.is_some_and(|stage| stage.name == "register-coalescer") {
-            return Vec::from_iter(self.decision(state, inst).map(|step| Sentence::Decision("", step)));
+            return Vec::from_iter(self.decision(state, inst).map(Sentence::Decision));
         }
         self.why_ends_differ(before, inst)
     }
@@ -117,7 +117,7 @@ impl<'a> Reasons<'a> {
 pub(super) fn render(timeline: &mut Timeline, reasons: &[&[Sentence]]) -> Vec<String> {
     let mut is_needed = vec![false; timeline.last_step() + 1];
     for sentence in reasons.iter().copied().flatten() {
-        if let Sentence::Decision(_, step) = *sentence {
+        if let Sentence::Decision(step) = *sentence {
             is_needed[step] = true;
         }
     }
@@ -132,8 +132,11 @@ pub(super) fn render(timeline: &mut Timeline, reasons: &[&[Sentence]]) -> Vec<St
     timeline.seek(current);
     let text = |sentence: &Sentence| match sentence {
         Sentence::Text(text) => text.clone(),
-        Sentence::Decision(words, step) => {
-            format!("{words}{}", headlines[*step].as_deref().unwrap_or_default())
+        Sentence::Decision(step) => {
+            format!(
+                "{} (step {step}).",
+                headlines[*step].as_deref().unwrap_or_default().trim_end_matches('.')
+            )
         }
     };
     reasons.iter().map(|sentences| sentences.iter().map(text).collect::<Vec<_>>().join(" ")).collect()

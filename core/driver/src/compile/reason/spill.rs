@@ -65,7 +65,7 @@ impl Reasons<'_> {
         };
         let (file, most) = (round.files.names[file], round.allocatable[file]);
         Some(format!(
-            "{what} While it is live, values need up to {peak} {file} registers, of {most}.{crossed}"
+            "{what} While it is live, values need up to {peak} {file} registers, and there are {most}.{crossed}"
         ))
     }
 

@@ -41,7 +41,8 @@ struct Matcher<'a> {
 pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, pass: &str) -> Lineage {
     let [old, new] = [old, new].map(Side::of);
     let insts = |side: &Side<'_>, block| side.function.block_insts(block).collect();
-    let open = paired_blocks(&old, &new).into_iter().map(|(a, b)| [insts(&old, a), insts(&new, b)]).collect();
+    let blocks = paired_blocks(&old, &new);
+    let open = blocks.iter().map(|&(a, b)| [insts(&old, a), insts(&new, b)]).collect();
     let mut matcher = Matcher { old, new, open };
     if let Some((old, new)) = slots {
         matcher.by_slot(old, new);
@@ -61,7 +62,7 @@ pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, 
     [opcode_and_def, physical_def, opcode_and_line, only_line]
         .into_iter()
         .for_each(|round| matcher.align(round));
-    let mut parents = matcher.parts();
+    let mut parents = matcher.parts(&blocks);
     if pass.contains("taildup") || pass.contains("Tail Dup") || pass == "block-placement" {
         parents.extend(matcher.duplicates());
     }
@@ -333,16 +334,15 @@ impl Matcher<'_> {
 
     /// What an instruction on physical registers was expanded into: new ones at its place, with parts of
     /// its first register.
-    fn parts(&self) -> Vec<(Inst, Inst)> {
+    fn parts(&self, blocks: &[(Block, Block)]) -> Vec<(Inst, Inst)> {
         let (old, new) = (self.old.function, self.new.function);
         let is_pseudo = |inst: Inst| {
             self.old.partners[inst.index()].is_none_or(|now| self.new.opcode(now) != self.old.opcode(inst))
         };
         let mut parts = Vec::new();
-        for &block in &new.layout {
+        for &(old_block, block) in blocks {
             // The old instructions from the last match on.
-            let first_match = new.block_insts(block).find_map(|inst| self.new.partners[inst.index()]);
-            let mut from = first_match.and_then(|inst| old.first_inst(old.block_of(inst)?));
+            let mut from = old.first_inst(old_block);
             for inst in new.block_insts(block) {
                 if let Some(partner) = self.new.partners[inst.index()] {
                     from = Some(partner);

@@ -7,7 +7,7 @@ use crate::explain::{Explanation, Line, Part, Tone};
 use crate::mir::{Function, Reading};
 use crate::pass::{Code, Pass, PassKind};
 use crate::paste::Snapshot;
-use crate::target::{Family, allocation, assume_function_info};
+use crate::target::{Family, allocation, assume_function_info, assume_vcc_hints};
 use crate::timeline::flags::{COALESCER, GREEDY, LIVE_VARIABLES, PROPAGATION, REWRITER};
 use crate::timeline::{Diff, LineKind, State, Task, Timeline, Verdict};
 
@@ -147,6 +147,13 @@ impl Timeline {
                 && function.header.ir.signature(&function.header.name).is_some()
             {
                 assume_function_info(&mut function);
+            }
+            if kind.name.starts_with(GREEDY)
+                && let Some((_, dump)) =
+                    self.dumps().find(|(_, dump)| dump.pass_name() == "si-shrink-instructions")
+                && let Some(shrunk) = dump.output().and_then(State::machine)
+            {
+                assume_vcc_hints(&mut function, shrunk);
             }
             function.reading = Reading::Compile;
             Rc::new(State::still(Code::Machine(Box::new(function)), self.flags.settings.bugs))

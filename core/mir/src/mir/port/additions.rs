@@ -51,6 +51,9 @@ pub fn adjusts_stack(function: &mut Function, line: u32, notes: &mut Notes) {
         && !function.has_property(Property::IsSsa)
     {
         function.header_mut().set(FIELD, "true");
-        notes.repair(line, "Set `adjustsStack`, since the function sets up calls");
+        // No dump has the field, so there it is no repair.
+        if function.header.dump.is_none() {
+            notes.repair(line, "Set `adjustsStack`, since the function sets up calls");
+        }
     }
 }

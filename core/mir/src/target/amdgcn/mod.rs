@@ -8,7 +8,7 @@ mod spill;
 
 pub(super) use registers::{callee_saved, reserve, starts_the_stack};
 pub use scratch::ScratchAccess;
-pub use selected::assume_function_info;
+pub use selected::{assume_function_info, assume_vcc_hints};
 
 use super::late::{flagged, opposite};
 use super::{

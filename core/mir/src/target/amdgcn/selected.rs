@@ -1,8 +1,11 @@
-//! The registers that selection sets aside. MIR names them in `machineFunctionInfo`, and a dump does not.
+//! What MIR says of an AMDGPU function and a dump does not: the registers that selection sets aside, and hints.
+//!
+//! These are the usual values. A run that starts from them is compared with the next dump, which shows if they
+//! were not the compile's.
 
 use super::registers::budgets;
 use super::scratch::ScratchAccess;
-use crate::mir::{Function, Yaml, print};
+use crate::mir::{Function, Inst, Operand, Yaml, print};
 
 /// Fills in the header of a dump whose IR gives its calling convention.
 pub fn assume_function_info(function: &mut Function) {
@@ -37,4 +40,43 @@ pub fn assume_function_info(function: &mut Function) {
         header.set(&format!("machineFunctionInfo.{name}"), value);
     }
     header.fields.set("machineFunctionInfo.wwmReservedRegs", Yaml::List(holders));
+}
+
+/// An instruction has a shorter encoding if its mask is in `$vcc`, so `si-shrink-instructions` hints at that.
+/// `shrunk` is the code after that pass, with the ids of `function`.
+pub fn assume_vcc_hints(function: &mut Function, shrunk: &Function) {
+    let vcc = if function.target.has_feature("wavefrontsize64") { "$vcc" } else { "$vcc_lo" };
+    for inst in shrunk.all_insts() {
+        let masks = masks_if_shrinkable(shrunk, inst).iter().filter_map(|&at| shrunk.operands(inst).get(at));
+        for reg in masks.filter_map(|operand| operand.reg()?.reg.vreg()) {
+            if function.vregs.is_valid(reg) {
+                function
+                    .header_mut()
+                    .register_fields
+                    .entry(reg)
+                    .or_default()
+                    .set("preferred-register", vcc.into());
+            }
+        }
+    }
+}
+
+/// The positions of the masks. The short encoding has no modifiers, and its second source is a VGPR.
+fn masks_if_shrinkable(function: &Function, inst: Inst) -> &'static [usize] {
+    let (name, operands) = (print::opcode(function, inst), function.operands(inst));
+    let count = operands.iter().filter(|operand| operand.reg().is_none_or(|reg| !reg.is_implicit())).count();
+    let is = |stems: &[&str]| name.ends_with("_e64") && stems.iter().any(|stem| name.starts_with(stem));
+    let has_short_carry = !function.target.has_feature("gfx10-insts");
+    let (masks, second, modifiers): (&[usize], usize, &[usize]) = match count {
+        3 if is(&["V_CMP_"]) => (&[0], 2, &[]),
+        6 if is(&["V_CMP_"]) => (&[0], 4, &[1, 3, 5]),
+        6 if is(&["V_CNDMASK_B32"]) => (&[5], 4, &[1, 3]),
+        6 if is(&["V_ADDC_U32", "V_SUBB_U32", "V_SUBBREV_U32"]) => (&[1, 4], 3, &[5]),
+        5 if is(&["V_ADD_CO_U32", "V_SUB_CO_U32", "V_SUBREV_CO_U32"]) && has_short_carry => (&[1], 3, &[4]),
+        _ => return &[],
+    };
+    let class =
+        operands[second].reg().and_then(|it| it.reg.vreg()).map_or("", |reg| print::class(function, reg));
+    let is_plain = modifiers.iter().all(|&at| operands[at] == Operand::Imm(0));
+    if is_plain && (class.starts_with("vgpr") || class.starts_with("vreg")) { masks } else { &[] }
 }

@@ -129,9 +129,11 @@ fn a_refused_copy_says_what_it_cost_in_the_end() {
     let traces: Vec<Trace> = copies.into_iter().map(|copy| Trace::of(&mut timeline, copy)).collect();
     let stay = traces.iter().filter(|trace| trace.cost.starts_with("It is a move in the end")).count();
     assert_eq!(stay, Report::of(&mut timeline).counts.moves);
-    let free =
-        traces.iter().find(|trace| trace.cost.contains("nothing in the end: `virtregrewriter`")).unwrap();
-    assert_eq!(free.events.last().map(|it| (it.what, &*it.pass)), Some((What::Removed, "virtregrewriter")));
+    let free = traces
+        .iter()
+        .find(|trace| trace.cost == "It costs nothing in the end: `machine-cp` removed it.")
+        .unwrap();
+    assert_eq!(free.events.last().map(|it| (it.what, &*it.pass)), Some((What::Removed, "machine-cp")));
     assert!(free.events.iter().any(|it| it.what == What::Kept && it.pass == "register-coalescer"));
 }
 

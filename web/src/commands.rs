@@ -2,7 +2,7 @@
 
 use lanescope_core::timeline::{Direction, Filter, Touching};
 use lanescope_core::view::Selection;
-use lanescope_protocol::{Among, Inspect, Layout, Pane, Scope, Side, Why};
+use lanescope_protocol::{Among, Inspect, Layout, Opening, Pane, Scope, Side, Why};
 use wasm_bindgen::JsCast;
 
 use crate::browser;
@@ -55,9 +55,11 @@ commands! {
     COMPARE "" "Compare with a second run, or stop comparing" => |screen| screen.act(screen.model.comparison());
     COMPARE_FILE "" "Compare with another log or file" => |_| pick_file(".second-input[type=file]");
     SWAP "" "Swap runs A and B" => |screen| screen.act(Action::SwapSides);
+    PRACTISE "" "Practice: predict each step, or stop" => |screen| screen.act(Action::Practise(!screen.model.document.look.practises));
     COMPARE_LLC "" "Compare with the output of llc" => compare_with_llc;
     LEARN "" "Lessons, historic bugs and recent work" => |screen| screen.act(Action::ShowPane(Pane::Guide));
     EXAMPLE "" "Open the example" => |screen| screen.act(Action::OpenExample);
+    TEXTBOOK "" "Open a textbook program, to colour its graph" => open_textbook;
     CANCEL "" "Cancel the run" => |screen| screen.act(Action::Cancel);
     RUN_AGAIN "" "Run again" => |screen| screen.act(Action::RunAgain);
     RESET_PANES "" "Reset the panes" => |screen| screen.act(Action::SetLayout(Layout::default()));
@@ -202,6 +204,11 @@ fn pick_file(selector: &str) {
     if let Ok(Some(input)) = browser::root().query_selector(selector) {
         input.unchecked_into::<web_sys::HtmlElement>().click();
     }
+}
+
+fn open_textbook(screen: &Screen) {
+    let opening = Opening::of(include_str!("../../static/textbook.txt").into());
+    screen.act(Action::Open("Textbook", opening.into()));
 }
 
 fn compare_with_llc(screen: &Screen) {

@@ -29,6 +29,10 @@ try {
     await bench.command("switch on undef-lane-chain");
     await bench.click("Compare");
   });
+  await shoot("interference", "light", async (bench) => {
+    await bench.click("Colour a graph");
+    await bench.press("ArrowRight", "ArrowRight");
+  });
 } finally {
   await browser.close();
   site.close();

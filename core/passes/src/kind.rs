@@ -41,6 +41,7 @@ pub enum Needs {
 pub enum Picture {
     Blocks,
     Dag,
+    Interference,
     Lanes,
     Offsets,
     Registers,

@@ -47,6 +47,7 @@ pub use form::Form;
 pub use limits::{MAX_INPUT_BYTES, MAX_INPUT_LINES, MAX_LOG_BYTES, limits};
 use log::Log;
 pub use log::pack_log;
+pub use plain::read as read_plain;
 pub use run_line::{RunLine, pass_name};
 use sheet::{Row, RowStarts, Sheet, line_of};
 pub use snapshot::{Dumped, Shown, Snapshot};
@@ -104,7 +105,7 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
                 Unwrapped::Sheet(sheet) => match document.form {
                     Form::Empty | Form::Ir | Form::Dag => read_text(sheet, &mut targets, document, notes),
                     Form::Mir => read_mir(sheet, verbatim, reading, &mut targets, document, notes),
-                    Form::Plain => read_plain(sheet, &mut targets, document, notes),
+                    Form::Plain => read_program(sheet, &mut targets, document, notes),
                     Form::Body => read_bodies(sheet, &mut targets, document, notes),
                     Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, document, notes),
                 },
@@ -212,7 +213,7 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
         notes.report(Diagnostic::error(
             line_of(first),
             1,
-            "this is not MIR, LLVM IR, or a dump of machine code or intervals",
+            "this is not MIR, LLVM IR, a dump of machine code or intervals, or statements such as `c = b + a`",
         ));
     }
     finish(sheet, document);
@@ -266,11 +267,11 @@ fn read_mir(
 }
 
 /// The notation has its own machine, whatever the flags name.
-fn read_plain(sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
-    let target = Target::plain();
-    targets.spec = target.spec.clone();
+fn read_program(sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Document, notes: &mut Notes) {
     finish(sheet, document);
-    document.module.functions.push(plain::read(&document.text, Arc::new(target), notes));
+    let function = read_plain(&document.text, notes);
+    targets.spec = function.target.spec.clone();
+    document.module.functions.push(function);
 }
 
 /// One target for a text that has no IR to give each function its own.

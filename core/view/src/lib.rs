@@ -11,6 +11,7 @@ mod dag;
 mod edges;
 mod excerpt;
 mod geometry;
+mod interference;
 mod lanes;
 mod layout;
 mod listing;

@@ -21,6 +21,7 @@ pub enum Picture {
     Offsets,
     Dag,
     Wavefront,
+    Interference,
 }
 
 /// The one selection that all panes share. In IR, blocks and instructions go by the same numbers.

@@ -1,6 +1,7 @@
 //! Answers requests for the pictures of one run, and keeps what they share.
 
 use super::blocks::Blocks;
+use super::interference::{self, Interference};
 use super::lanes::{Lanes, Tally};
 use super::listing::Listing;
 use super::offsets::Offsets;
@@ -11,7 +12,7 @@ use super::{Aim, Camera, Framing, Picture, Request, Scene, Size, dag};
 use crate::ir::dag::Dag;
 use crate::pass;
 use crate::paste::Form;
-use crate::timeline::{Input, Timeline};
+use crate::timeline::{Input, Stage, Timeline};
 
 /// The largest picture that is exported whole. Browsers make no much larger PNG at twice this size.
 const MAX_FILE: Size = Size::new(4000.0, 8000.0);
@@ -38,6 +39,7 @@ pub struct Viewer {
     offsets: Option<Offsets>,
     registers: Option<Registers>,
     wavefront: Option<Wavefront>,
+    interference: Option<Interference>,
     pasted_dags: Option<Vec<Dag>>,
 }
 
@@ -58,11 +60,15 @@ pub fn pictures(source: Source<'_>) -> Vec<Picture> {
     let mut all = [main, &[Picture::Blocks]].concat();
     all.extend(began_as_ir.then_some(Picture::Wavefront));
     all.extend(registers::has_allocation(timeline).then_some(Picture::Registers));
-    // A run that begins with allocation opens on its empty register file.
-    let first = timeline.stages().first().filter(|_| all.contains(&Picture::Registers));
+    let has_graph = main.contains(&Picture::Lanes) || timeline.after().pass().colouring().is_some();
+    all.extend(has_graph.then_some(Picture::Interference));
+    // A run that begins with allocation opens on its empty register file, or its graph.
+    let colours = |stage: &&Stage| stage.start().pass().colouring().is_some();
+    let first = timeline.stages().first().filter(|stage| all.contains(&Picture::Registers) || colours(stage));
     let best = timeline.stage().or(first).and_then(|stage| stage.kind).map(|kind| match kind.picture {
         pass::Picture::Blocks => Picture::Blocks,
         pass::Picture::Dag => Picture::Dag,
+        pass::Picture::Interference => Picture::Interference,
         pass::Picture::Lanes => Picture::Lanes,
         pass::Picture::Offsets => Picture::Offsets,
         pass::Picture::Registers => Picture::Registers,
@@ -154,6 +160,7 @@ impl Viewer {
                 Ok(offsets) => self.offsets.insert(offsets).draw(subject),
                 Err(why) => Scene::saying(format!("There are no offsets: {why}.")),
             },
+            Picture::Interference => interference::draw(&mut self.interference, subject),
             Picture::Dag => match dag_of(timeline) {
                 Some(dag) => dag::draw(dag, request),
                 None => Scene::saying("A SelectionDAG is drawn at the steps of instruction selection."),

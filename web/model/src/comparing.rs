@@ -5,8 +5,8 @@ use lanescope_protocol::Side;
 use crate::{Action, Model, flags};
 
 impl Model {
-    /// A bug stands against its fix, whichever of the two is on screen. With no bug in play, the second run
-    /// keeps today's flags while the first's change.
+    /// A bug stands against its fix, whichever of the two is on screen, and a textbook's coalescer against
+    /// LLVM's. Otherwise the second run keeps today's flags while the first's change.
     pub fn comparison(&self) -> Action {
         let given = &self.document.setup.flags;
         let fix = flags::without_bugs(given);
@@ -22,6 +22,12 @@ impl Model {
                 Action::Contrast(given.clone(), fix)
             }
             Some(bugs) => Action::Contrast(flags::with_bugs(&fix, bugs), fix),
+            None if let Some(choices) = self.run.as_ref().map(|run| &run.choices)
+                && let Some([textbook, llvm]) = &choices.rival =>
+            {
+                let with = |passes| flags::choose(given, choices, "run-pass", passes);
+                Action::Contrast(with(textbook), with(llvm))
+            }
             None => Action::SetCompare(Some(given.clone())),
         }
     }

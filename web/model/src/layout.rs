@@ -3,6 +3,7 @@
 //! Panes that take turns in one place are a group, with one bar of tabs. The picture that explains the step
 //! has the stage. Whatever the user opened, folded or resized is in `Layout`, and overrules the rest.
 
+use lanescope_core::timeline::Verdict;
 use lanescope_core::view::Picture;
 use lanescope_protocol::{Layout, Pane, Side, Track};
 
@@ -46,6 +47,8 @@ pub static PANES: &[PaneKind] = &[
     kind(Pane::Report, "report", "Report", Group::Stage, 1900),
     kind(Pane::Registers, "registers", "Register file", Group::Stage, 1900),
     kind(Pane::Lanes, "lanes", "Lanes", Group::Stage, 1900),
+    kind(Pane::Interference, "interference", "Graph", Group::Stage, 1900),
+    kind(Pane::Copies, "copies", "Copies", Group::Stage, 1900),
     kind(Pane::Offsets, "offsets", "Offsets", Group::Stage, 1900),
     kind(Pane::Dag, "dag", "SelectionDAG", Group::Stage, 1900),
     kind(Pane::Wavefront, "wavefront", "Wavefront", Group::Stage, 1900),
@@ -114,6 +117,7 @@ impl<'a> Arrangement<'a> {
 
     fn best(&self) -> Pane {
         match self.pictures.first() {
+            _ if self.is_listed(Pane::Copies) => Pane::Copies,
             _ if self.is_compile() && self.model.document.step == 0 && !self.model.has_two_inputs() => {
                 Pane::Report
             }
@@ -164,6 +168,12 @@ impl<'a> Arrangement<'a> {
                 self.is_asked(pane) || self.has(|track| track.is_log() || track.allocates)
             }
             Pane::Compare => self.model.document.setup.compare.is_some(),
+            Pane::Copies => self.model.run.as_ref().is_some_and(|run| {
+                run.tracks.len() > 1
+                    && run.tracks.iter().flat_map(|it| &it.stages).any(|it| it.verdict == Verdict::Textbook)
+            }),
+            // It would give the answers away.
+            Pane::Log => !self.model.document.look.practises,
             Pane::Guide => self.is_asked(pane) || self.model.course.is_some(),
             _ => true,
         }

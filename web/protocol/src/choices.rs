@@ -15,6 +15,8 @@ pub struct Choices {
     pub answer: Option<Answer>,
     /// `llc` cannot read a dump, so a pass that is chosen for one continues the compile.
     pub is_dump: bool,
+    /// What Compare runs by default: a textbook's coalescer and LLVM's, as lists of passes.
+    pub rival: Option<[String; 2]>,
     pub run_lines: Vec<RunLine>,
     /// A position in `run_lines`.
     pub followed: Option<usize>,

@@ -14,7 +14,8 @@ mod text;
 mod wire;
 
 use js_sys::Array;
-use lanescope_core::timeline::{BugEffect, Diff, Hit, StepFinding};
+use lanescope_core::practice;
+use lanescope_core::timeline::{BugEffect, Copies, Diff, Hit, StepFinding};
 use lanescope_core::view::{self, Selection};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -70,6 +71,8 @@ questions! {
     Why -> Option<usize>,
     StepHistogram -> Vec<Bucket>,
     ListSteps -> StepRows,
+    CompareCopies -> Result<Copies, String>,
+    Predict -> Option<practice::Question>,
     ListChanges -> Result<Diff, String>,
     ListProgram -> Program,
     ListReport -> Vec<Table>,

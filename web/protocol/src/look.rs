@@ -18,6 +18,8 @@ pub struct Look {
     pub report: usize,
     /// The step of run B, if it is not the one that goes with A's.
     pub beside: Option<usize>,
+    /// Whether the page asks about each step before it is taken.
+    pub practises: bool,
     pub layout: Layout,
     pub pictures: ViewState,
 }
@@ -58,6 +60,8 @@ pub enum Pane {
     Report,
     Registers,
     Lanes,
+    Interference,
+    Copies,
     Offsets,
     Dag,
     Wavefront,
@@ -76,6 +80,7 @@ impl Pane {
             Pane::Blocks => Some(Picture::Blocks),
             Pane::Registers => Some(Picture::Registers),
             Pane::Lanes => Some(Picture::Lanes),
+            Pane::Interference => Some(Picture::Interference),
             Pane::Offsets => Some(Picture::Offsets),
             Pane::Dag => Some(Picture::Dag),
             Pane::Wavefront => Some(Picture::Wavefront),

@@ -133,3 +133,13 @@ pub struct ListChanges {
     pub llc_output: Text,
     pub limit: usize,
 }
+
+/// What the two sides' coalescers made of each copy.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct CompareCopies {
+    pub run: u32,
+}
+
+/// Asks for a question on the step after this one.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Predict(pub Frame);

@@ -95,6 +95,8 @@ fn scrubber(screen: &Screen) -> Html {
 fn strip(model: &Model, buckets: &[Bucket]) -> Html {
     let x = |step: usize| (step as u64 * WIDTH as u64 / model.last_step().max(1) as u64) as usize;
     let track = model.track(Side::First);
+    // The bars would give the answers away.
+    let buckets = if model.document.look.practises { &[] } else { buckets };
     let [changed, unchanged] = bars(buckets, x(track.map_or(0, |track| track.last_step)));
     let line = |step: usize| format!("M{} 0v{HEIGHT}", x(step));
     // A line for each dump of a log would hide the bars.

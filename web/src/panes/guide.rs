@@ -28,6 +28,7 @@ pub fn Guide(ScreenProps { screen }: &ScreenProps) -> Html {
     let start = [
         commands::PASTE.button(screen, "primary", "Paste your own"),
         commands::OPEN.button(screen, "", "Open a file"),
+        commands::TEXTBOOK.button(screen, "", "Colour a graph"),
     ];
     let last = screen.model.recent.first();
     let resume = last.map(|work| button("link", "Continue your last".into(), screen.on(recent::open(work))));

@@ -4,6 +4,7 @@ mod bar;
 mod changes;
 mod checks;
 mod compare;
+mod copies;
 mod export;
 mod guide;
 mod input;
@@ -13,6 +14,7 @@ mod log;
 mod options;
 mod passes;
 mod pictures;
+mod practice;
 mod program;
 mod recent;
 mod report;
@@ -100,6 +102,8 @@ fn tools(screen: &Screen, pane: Pane) -> Html {
     match pane {
         Pane::Source => commands::SEARCH.icon(screen, Icon::SEARCH, true),
         Pane::Offsets => options::branch_bits(screen),
+        Pane::Interference | Pane::Copies => options::colours(screen),
+        Pane::Step => practice::switch(screen),
         Pane::Changes => changes::scopes(screen),
         _ => Html::default(),
     }
@@ -122,9 +126,14 @@ fn body(screen: &Screen, pane: Pane) -> Html {
         },
         Pane::Step => step::draw(&screen),
         Pane::Compare => compare::draw(&screen),
+        Pane::Copies => html! { <copies::CopyTable {screen} /> },
         Pane::Checks => checks::draw(&screen),
-        Pane::Blocks | Pane::Registers | Pane::Lanes | Pane::Offsets | Pane::Dag | Pane::Wavefront => {
-            pictures::draw(&screen, pane)
-        }
+        Pane::Blocks
+        | Pane::Registers
+        | Pane::Lanes
+        | Pane::Interference
+        | Pane::Offsets
+        | Pane::Dag
+        | Pane::Wavefront => pictures::draw(&screen, pane),
     }
 }

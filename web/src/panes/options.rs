@@ -99,18 +99,40 @@ pub fn branch_bits(screen: &Screen) -> Html {
     };
     let Some(max) = widest(&|range| range.default.clone()) else { return Html::default() };
     let value = widest(&|range| value(screen, range)).unwrap_or_else(|| max.clone());
-    let oninput = screen.call(|screen, event: InputEvent| {
-        let bits = event.target_unchecked_into::<HtmlInputElement>().value_as_number() as u32;
+    let on_slide = screen.call(|screen, bits| {
         let given = &screen.model.document.setup.flags;
         screen.act(Action::SetFlags(flags::with_branch_bits(given, ranges(screen), bits)));
     });
+    let names: Vec<String> = ranges(screen).map(|range| format!("-{}", range.name)).collect();
+    slider("Branch bits", format!("Sets {}", names.join(", ")), ["3".into(), value, max], on_slide)
+}
+
+/// K, for a pass that colours a graph.
+pub fn colours(screen: &Screen) -> Html {
+    let Some(choices) = screen.model.run.as_ref().map(|run| &run.choices) else { return Html::default() };
+    let Some(option) = choices.options.iter().find(|option| option.name == "k") else {
+        return Html::default();
+    };
+    let max = if choices.triple.chosen == "plain" { "16" } else { "64" };
+    let on_slide = setter(screen, option).reform(|k: u32| k.to_string());
+    slider("K", option.help.clone(), ["1".into(), value(screen, option), max.into()], on_slide)
+}
+
+fn slider(
+    label: &'static str,
+    title: String,
+    [min, value, max]: [String; 3],
+    on_slide: Callback<u32>,
+) -> Html {
+    let oninput = on_slide.reform(|event: InputEvent| {
+        event.target_unchecked_into::<HtmlInputElement>().value_as_number() as u32
+    });
     // Whoever has dragged it expects the arrows to step again.
     let onpointerup = |event: PointerEvent| drop(event.target_unchecked_into::<HtmlInputElement>().blur());
-    let names: Vec<String> = ranges(screen).map(|range| format!("-{}", range.name)).collect();
     html! {
-        <label class="slider" title={format!("Sets {}", names.join(", "))}>
-            { "Branch bits" }
-            <input type="range" aria-label="Branch bits" min="3" {max} value={value.clone()} {oninput} {onpointerup} />
+        <label class="slider" {title}>
+            { label }
+            <input type="range" aria-label={label} {min} {max} value={value.clone()} {oninput} {onpointerup} />
             { text("span", "number", value) }
         </label>
     }

@@ -30,6 +30,7 @@ pub fn draw(screen: &Screen) -> Html {
     html! {
         <>
             { scroller("Explanation", [content]) }
+            if screen.model.document.look.practises { <super::practice::Practice screen={screen.clone()} /> }
             { screen.selected().map(|selected| selection(screen, selected)) }
             <p class="unseen" aria-live="polite">{ spoken.map(|words| words.replace('`', "")) }</p>
         </>

@@ -47,6 +47,14 @@ const BLOCKS: Entries = &[
     ("Enter, a", "Hide or show the code of a block, or of all."),
     ("l", "Fold or unfold the loop."),
 ];
+const INTERFERENCE: Entries = &[
+    ("───", "The two interfere. Click to select an instruction that writes one while the other is live."),
+    ("╌╌╌", "A move: a copy between the two. It is dotted once it is given up."),
+    ("degree 3", "How many colours its neighbours can take. A heavy border: K or more, so significant."),
+    ("a&b", "Joined registers."),
+    ("▭", "Square corners: precoloured, a register of the machine."),
+    ("Enter", "Select the next edge of the selected node."),
+];
 const OFFSETS: Entries = &[
     ("───", "A branch in range."),
     ("╌┼╌", "A branch out of range. The tick is where its reach ends."),
@@ -80,6 +88,7 @@ pub fn label(picture: Picture) -> &'static str {
         Picture::Registers => {
             "Register file. Up and Down select an instruction, comma and full stop a register."
         }
+        Picture::Interference => "Interference graph. Up and Down select a node, and Enter one of its edges.",
         Picture::Offsets => "Block offsets. Up and Down select a block.",
         Picture::Dag => "SelectionDAG. Up and Down select a node.",
         Picture::Wavefront => "Wavefront trace. Up and Down select an instruction.",
@@ -91,6 +100,7 @@ pub fn legend(picture: Picture) -> Html {
         Picture::Blocks => BLOCKS,
         Picture::Lanes => LANES,
         Picture::Registers => REGISTERS,
+        Picture::Interference => INTERFERENCE,
         Picture::Offsets => OFFSETS,
         Picture::Dag => DAG,
         Picture::Wavefront => WAVEFRONT,

@@ -1,7 +1,7 @@
 //! The completed flags, with the other values that the page's controls offer.
 
 use lanescope_core::mir::{Function, Reading};
-use lanescope_core::pass::{self, PassKind, relax, rewriter};
+use lanescope_core::pass::{self, PassKind, coalescer, colouring, relax, rewriter};
 use lanescope_core::paste::Form;
 use lanescope_core::target::known_triples;
 use lanescope_core::timeline::{FlagError, Flags, Input, Task, Timeline};
@@ -34,7 +34,10 @@ pub fn of(input: &Input, timeline: Option<&Timeline>) -> Choices {
         all_options.iter_mut().for_each(|option| option.is_branch_range |= option.name == range.name);
     }
     Choices {
-        triple: choice(&flags.target.triple, known_triples()),
+        triple: choice(
+            &flags.target.triple,
+            if input.document.form == Form::Plain { Vec::new() } else { known_triples() },
+        ),
         cpu: choice(cpu, code.iter().flat_map(|code| code.target.processors()).collect()),
         passes: choice(&pass_list(flags), passes.collect()),
         options: all_options,
@@ -43,12 +46,27 @@ pub fn of(input: &Input, timeline: Option<&Timeline>) -> Choices {
             Reading::Compile => Answer::Compile,
             Reading::RunPass => Answer::RunPass,
         }),
+        rival: rival(input),
         is_dump: input.document.form == Form::Dump,
         run_lines: run_lines.map(|line| RunLine { line: line.line, words: line.words.clone() }).collect(),
         // A link has all the flags, and follows the first line if that gives the same.
         followed: input.run_line.or_else(|| input.flags_beyond_run_line().run_line?.checked_sub(1)),
         refusal: refusal(input),
     }
+}
+
+/// The passes of a textbook's coalescer and of LLVM's, each after the same others, if this run is either.
+fn rival(input: &Input) -> Option<[String; 2]> {
+    let (last, earlier) = input.flags.tasks().split_last()?;
+    let textbook = match last {
+        Task::Pass(kind) if kind.colours_a_graph() => kind.name,
+        _ if input.document.form == Form::Plain && last.name() == coalescer::KIND.name => {
+            colouring::ITERATED.name
+        }
+        _ => return None,
+    };
+    let earlier: String = earlier.iter().flat_map(|task| [task.name(), ","]).collect();
+    Some([textbook, coalescer::KIND.name].map(|name| format!("{earlier}{name}")))
 }
 
 fn cpu_reason(input: &Input, code: &Function) -> String {
@@ -84,6 +102,13 @@ fn pass_list(flags: &Flags) -> String {
     match names[..] {
         [] if flags.tasks.is_none() => String::new(),
         [] => "none".to_owned(),
+        // The passes that leave SSA come before it unasked.
+        [.., last]
+            if flags.passes().last().is_some_and(PassKind::colours_a_graph)
+                && !names.contains(&coalescer::KIND.name) =>
+        {
+            last.to_owned()
+        }
         _ => {
             let is_all = |name: &&str| Task::named(name).is_ok_and(|all| all == flags.tasks());
             ["pipeline", "regalloc"].into_iter().find(is_all).map_or_else(|| names.join(","), str::to_owned)

@@ -19,7 +19,7 @@ use gloo::events::EventListener;
 use js_sys::Array;
 use lanescope_core::timeline::Query;
 use lanescope_protocol::{
-    Check, Draw, Inspect, Question, Reply, Request, TryBug, Why, pack, to_object, unpack,
+    Check, Draw, Frame, Inspect, Question, Reply, Request, TryBug, Why, pack, to_object, unpack,
 };
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{DedicatedWorkerGlobalScope, Event, MessageEvent, Performance};
@@ -76,6 +76,16 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
         Request::ListSteps(asked) => {
             reply(asked, |asked| Ok(steps::list(sessions.timeline(asked.frame)?, &asked)))
         }
+        Request::CompareCopies(asked) => {
+            reply(asked, |asked| match &mut sessions.of(asked.run)?.timelines[..] {
+                [first, second] => Ok(first.compare_copies(second)),
+                _ => Ok(Err("There is no second run.".to_owned())),
+            })
+        }
+        Request::Predict(asked) => reply(asked, |asked| {
+            let next = Frame { step: asked.0.step + 1, ..asked.0 };
+            Ok(Some(sessions.at(next)?).filter(|it| it.step() == next.step).and_then(|it| it.question()))
+        }),
         Request::ListChanges(asked) => reply(asked, |asked| sessions.changes(&asked)),
         Request::ListProgram(asked) => reply(asked, |asked| compile::program(sessions, &asked)),
         Request::ListReport(asked) => {

@@ -125,8 +125,7 @@ impl Words<'_> {
             }
         };
         let line = |&reg: &VReg| {
-            let significant =
-                if graph.is_significant(reg) { ", which is significant: K or more" } else { "" };
+            let significant = if graph.is_significant(reg) { ": significant" } else { "" };
             about(reg, format!("{} has degree {}{significant}.", self.node(reg), graph.nodes[reg].degree))
         };
         (headline, vec![part("Nodes", &mut nodes.iter().map(line))])

@@ -8,6 +8,7 @@ use crate::ir;
 use crate::mir::parse::{self, Outline};
 use crate::mir::{EmbeddedIr, Function, Notes, print};
 use crate::pass::Code;
+use crate::paste;
 use crate::timeline::{Flags, Test};
 
 #[derive(Clone)]
@@ -123,6 +124,13 @@ impl Program {
             Program::Ir(module) => return Program::of_ir(text, &module.functions[0]),
         };
         let (source, mut notes) = (Arc::new(text.to_owned()), Notes::default());
+        if like.first()?.target.is_plain() {
+            // Reading adds an instruction for what has lost its def, and so would move the others.
+            let function = paste::read_plain(text, &mut notes);
+            let is_alike =
+                notes.errors.is_empty() && function.all_insts().count() == like[0].all_insts().count();
+            return is_alike.then(|| Program::Machine(vec![function]));
+        }
         let outline = Outline::of_file(&source, &mut notes);
         let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
         let mut targets = like.iter().map(|function| function.target.clone());

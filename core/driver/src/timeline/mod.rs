@@ -9,6 +9,7 @@
 mod checkpoints;
 mod checks;
 mod compare;
+mod copies;
 mod diff;
 mod dumps;
 mod ending;
@@ -41,6 +42,7 @@ use std::rc::Rc;
 
 pub use checks::{Checking, Fault, StepFinding, state_of};
 pub use compare::{BugEffect, BugTrial};
+pub use copies::{Contrast, Copies, CopyFate, CopyRow};
 pub use diff::{Against, Diff, DiffLine, Leniency, LineKind};
 pub use dumps::Agreement;
 pub use export::Test;

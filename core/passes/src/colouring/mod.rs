@@ -60,7 +60,7 @@ const fn kind(name: &'static str, title: &'static str, start: fn(Code, &Settings
         pipelines: Pipelines::None,
         needs: Needs::MachineCode,
         proof: Proof::Allocation,
-        picture: Picture::Lanes,
+        picture: Picture::Interference,
         options: &[K],
         start,
     }

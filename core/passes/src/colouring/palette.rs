@@ -58,7 +58,7 @@ impl Palettes {
     /// One for each class that `function` has, with at most `k` registers.
     pub fn new(function: &Function, k: usize) -> Palettes {
         let (tables, target, reserved) = (function.tables(), &function.target, reserved_regs(function));
-        let mut all: Vec<Palette> = Vec::new();
+        let (mut all, mut ranked) = (Vec::<Palette>::new(), Vec::new());
         for class in function.vregs.values().map(|data| data.class) {
             if all.iter().any(|known| known.class == class) {
                 continue;
@@ -68,6 +68,13 @@ impl Palettes {
                 _ => class.into_iter().flat_map(|class| tables.class_members(class)).collect(),
             };
             colours.retain(|&reg| !reserved.contains(reg));
+            // Classes that share registers list them in one order, so that the first K of each are much the same.
+            let is_own = |&reg: &PhysReg| class.is_some_and(|class| tables.class_contains(class, reg));
+            let mut known = ranked.clone();
+            known.retain(|reg| is_own(reg) && colours.contains(reg));
+            colours.retain(|reg| !known.contains(reg));
+            ranked.extend(&colours);
+            colours.splice(..0, known);
             // The plain machine's pairs are made of its K registers.
             let width = class.filter(|_| target.is_plain()).map_or(1, |class| tables.class_weight(class));
             colours.truncate(k / width as usize);

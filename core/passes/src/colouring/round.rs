@@ -109,6 +109,11 @@ impl Round {
         self.cost(node) / f64::from(self.graph.nodes[node].degree)
     }
 
+    /// Whether some move of `node` may yet be joined.
+    pub fn has_moves(&self, node: VReg) -> bool {
+        self.open_moves(node).next().is_some()
+    }
+
     /// The moves of `node` that may yet be joined.
     fn open_moves(&self, node: VReg) -> impl Iterator<Item = u32> {
         let members = std::iter::once(node).chain(self.graph.nodes[node].joined.iter().copied());
@@ -121,7 +126,7 @@ impl Round {
     /// Puts `reg` on the list that it belongs on now.
     fn file(&mut self, reg: VReg) {
         let is_light = self.graph.is_in(reg.into()) && !self.graph.is_significant(reg);
-        let has_moves = is_light && self.open_moves(reg).next().is_some();
+        let has_moves = is_light && self.has_moves(reg);
         for (list, belongs) in
             [(&mut self.simplifiable, is_light && !has_moves), (&mut self.freezable, has_moves)]
         {

@@ -55,9 +55,9 @@ pub fn is_written_in(rows: &[Row<'_>]) -> bool {
     plain > 0 && plain >= others
 }
 
-pub fn read(text: &str, target: Arc<Target>, notes: &mut Notes) -> Function {
+pub fn read(text: &str, notes: &mut Notes) -> Function {
     let header = Header { name: NAME.to_owned(), tracks_liveness: true, ..Header::default() };
-    let mut function = Function::new(header, target, Texts::default());
+    let mut function = Function::new(header, Arc::new(Target::plain()), Texts::default());
     let (mut outline, mut pairs) = (blocks::Outline::default(), Vec::new());
     for (row, code) in text.lines().enumerate() {
         let (line, (items, fault)) = (line_of(row), statement::parse(code));

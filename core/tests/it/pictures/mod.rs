@@ -1,6 +1,7 @@
 //! The pictures, through the scenes that the page gets.
 
 mod blocks;
+mod interference;
 mod lanes;
 mod others;
 mod points;

@@ -1,7 +1,9 @@
 //! The plain notation, and the textbook's algorithms.
 
 mod colouring;
+mod copies;
 mod notation;
+mod practice;
 
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Checking, Flags, Input, Timeline};

@@ -1,5 +1,6 @@
 use lanescope_core::link::Link;
 use lanescope_core::paste::Form;
+use lanescope_core::reduce::{Goal, Reducer};
 use lanescope_core::target::Embedded;
 use lanescope_testgen::plain::{program, ssa_program};
 
@@ -120,6 +121,17 @@ fn generated_programs_pass_every_check_and_read_back() {
             }
         }
     }
+}
+
+#[test]
+fn a_program_is_reduced_in_its_own_notation() {
+    let read =
+        input("input a, z\nq = z + 1\nl: b = a\na = a + 1\nif a < 3 goto l\nM[q] = a\nreturn a, b", "");
+    let copy = read.document.module.functions[0].all_insts().nth(2).unwrap();
+    let mut reducer = Reducer::of_input(&read, 0..1, &Goal::Refusal(copy)).unwrap();
+    reducer.finish();
+    assert!(reducer.progress().best.instructions <= 5, "{}", reducer.best());
+    assert_eq!(checked(&reducer.best(), "").log()[0].outcome.name, "refused");
 }
 
 #[test]

@@ -39,13 +39,14 @@ try {
   let peak = before;
   const sampler = setInterval(() => (peak = Math.max(peak, memory())), SAMPLE_MS).unref();
   const opened = await timedUpload(page, file);
+  const finished = await page.evaluate(() => globalThis.untilFinished);
   await page.waitForTimeout(REST_MS);
   const list = page.getByRole("combobox", { name: "Function" });
   const switched = await timed(page, "change", () => list.selectOption({ index: 1 }));
   await page.waitForTimeout(REST_MS);
   clearInterval(sampler);
   const added = (bytes: number) => `${Math.round((bytes - before) / 1e6)} MB (${((bytes - before) / size).toFixed(1)} times)`;
-  console.log(`A log of ${Math.round(size / 1e6)} MB: first function in ${Math.round(opened)} ms, second in ${Math.round(switched)} ms`);
+  console.log(`A log of ${Math.round(size / 1e6)} MB: first function in ${Math.round(finished)} ms, with its report in ${Math.round(opened)} ms, second in ${Math.round(switched)} ms`);
   console.log(`Added memory: ${added(peak)} at most, ${added(memory())} in the end`);
 } finally {
   await context.close();

@@ -51,6 +51,8 @@ test("a log opens on its report, and a move leads to its trace", async ({ bench 
   assert.match(await selected(bench), /%\d+:gr32 = COPY/);
   await bench.press("End");
   assert.match(await selected(bench), /MOV32rr/);
+  await choose(bench, ".pass-row .outcome", "finalize-isel");
+  assert.match(await selected(bench), /Not in the code here: .*MOV32rr/);
   await bench.click("Report");
   await choose(bench, ".report tbody");
   assert.equal(await bench.page.locator(".report").count(), 0);

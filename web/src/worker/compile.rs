@@ -1,9 +1,9 @@
 //! Answers about a whole compile.
 
 use lanescope_core::compile::{Listing, Locations};
-use lanescope_core::mir::Inst;
+use lanescope_core::mir::{Inst, print};
 use lanescope_core::paste;
-use lanescope_core::timeline::Timeline;
+use lanescope_core::timeline::{State, Timeline};
 use lanescope_protocol::{ListProgram, Program};
 
 use crate::Answer;
@@ -19,6 +19,23 @@ pub fn has_locations(timeline: &Timeline) -> bool {
 pub fn dump_line(timeline: &Timeline) -> Option<u32> {
     let state = Some(timeline.after()).filter(|_| timeline.is_from_log())?;
     state.machine()?.all_insts().find_map(|inst| state.line_of(inst))
+}
+
+/// A dump has no text for an instruction that was removed earlier, or is made later.
+pub fn absent(timeline: &Timeline, inst: Inst) -> Option<String> {
+    let text_in = |state: &State| {
+        let function = state
+            .machine()
+            .filter(|function| function.insts.get(inst).is_some_and(|it| it.block().is_some()))?;
+        Some(print::inst(function, inst))
+    };
+    if !timeline.is_from_log() || timeline.after().machine().is_none() || text_in(timeline.after()).is_some()
+    {
+        return None;
+    }
+    let latest = text_in(timeline.before())
+        .or_else(|| timeline.stages().iter().rev().find_map(|stage| text_in(stage.input())));
+    Some(format!("Not in the code here: {}", latest.unwrap_or_default()))
 }
 
 /// At the timeline's step.

@@ -66,7 +66,7 @@ pub fn inspect(timeline: &Timeline, selection: &Selection) -> Selected {
         reg.clone(),
         selection.lanes.map(|lanes| lanes.to_string()),
         selection.block.and_then(|block| names::block(code, block)),
-        selection.inst.and_then(|inst| names::inst(code, inst)),
+        selection.inst.and_then(|inst| compile::absent(timeline, inst).or_else(|| names::inst(code, inst))),
     ];
     let why = timeline.why_selected(selection.reg, selection.inst);
     let name = reg.clone().or_else(|| words[3].clone()).or_else(|| words[2].clone());

@@ -204,10 +204,10 @@ impl Model {
             Action::OpenPart(part) => look.part = part,
             Action::Select(selection) => look.selection = selection,
             Action::Show(step, selection) => {
-                look.selection = selection;
                 // The report gives the stage back to the code.
                 look.layout.lead.take_if(|lead| *lead == Pane::Report);
                 self.go_to(step);
+                self.document.look.selection = selection;
             }
             Action::SetReport(part) => look.report = part,
             Action::SelectInSecond(selection) => self.second_selection = selection,

@@ -60,10 +60,10 @@ export async function unseen(bench: Bench): Promise<string[]> {
 
   const isShown = (code: string) => {
     // A rewritten instruction is quoted as it was, and drawn as it is.
-    if (code.includes(" ")) return seen.includes(code) || whole.some((it) => bare(it.text) === bare(code) || it.isRewritten);
+    if (code.includes(" ")) return note!.includes(code) || seen.includes(code) || whole.some((it) => bare(it.text) === bare(code) || it.isRewritten);
     if (code.startsWith("%bb.")) return words.has(code.slice(1)) || seen.some((text) => text.startsWith(`${code.slice(1)}.`));
     // Classes, subregisters and opcodes are not places. A long tuple is drawn by its ends.
-    return !/^[%$]/.test(code) || words.has(code) || words.has(code.replace(/_.*_/, "…"));
+    return !/^[%$]/.test(code) || words.has(code) || seen.includes(code.slice(1)) || words.has(code.replace(/_.*_/, "…"));
   };
   const prose = headline.code.reduce((text, code) => text.replace(code, " "), headline.text);
   const slots = [...prose.matchAll(/\b(\d+)[Berd]\b/g)].map(([, index]) => `${index}B`);

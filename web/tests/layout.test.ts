@@ -59,6 +59,14 @@ test("the user's arrangement outlasts the step, and a link keeps it", async ({ b
   assert.deepEqual(await openPanes(await fresh(await bench.link())), await openPanes(bench));
 });
 
+test("a link from before the tabs keeps the panes that it opened and sized", async ({ bench }) => {
+  const layout = { open: [["offsets", true], ["lanes", true], ["source", false]], heights: [["changes", 900]], widths: [3000, 4400, 2600] };
+  await bench.open(JSON.stringify({ lanescope: 1, view: { layout }, input: mir(chain(300)) }));
+  await bench.press("ArrowRight");
+  assert.deepEqual(await openPanes(bench), ["blocks", "lanes", "offsets", "changes", "step"]);
+  assert.ok(Math.abs((await bench.pane("blocks").boundingBox())!.width - 0.3 * 1366) < 3);
+});
+
 test("on a phone the picture and its explanation stay together, and no button is cut off", async ({ bench }) => {
   for (const width of [390, 860]) {
     await resize(bench, width, 760);

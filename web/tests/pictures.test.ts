@@ -63,7 +63,7 @@ test("long lanes scroll under their rulers, by minimap and with the step", async
 
 test("blocks pan, zoom, fit and fold", async ({ bench }) => {
   await bench.open(mir(Array.from({ length: 300 }, (_, n) => `bb.${n}:\nS_NOP ${n}`).join("\n") + "\nS_ENDPGM 0"));
-  await bench.show("blocks");
+  await bench.click("1:1", await bench.show("blocks"));
   const view = scroller(bench, "blocks");
   const [x, y] = await middle(view);
   await bench.page.mouse.move(x, y);

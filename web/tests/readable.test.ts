@@ -9,15 +9,16 @@ const LAPTOP = { width: 1366, height: 650 };
 const test = pageTests({ viewport: LAPTOP });
 
 /** With the number of steps to look at, which make 200. */
-const RUNS: [Target, string, number][] = [
-  ["x86_64", "register-coalescer", 40],
-  ["amdgcn", "register-coalescer", 40],
+const RUNS: [target: Target, passes: string, samples: number, flags?: string][] = [
+  ["x86_64", "register-coalescer", 35],
+  ["amdgcn", "register-coalescer", 35],
   ["aarch64", "register-coalescer", 20],
   ["x86_64", "greedy,virtregrewriter", 40],
   ["aarch64", "greedy", 15],
   ["amdgcn", "greedy", 15],
   ["x86_64", "phi-node-elimination,twoaddressinstruction", 20],
   ["x86_64", "machine-cp", 10],
+  ["aarch64", "branch-relaxation", 10, "-aarch64-bcc-offset-bits=6 -aarch64-cbz-offset-bits=6"],
 ];
 
 async function goTo(bench: Bench, step: number): Promise<void> {
@@ -33,8 +34,8 @@ for (const viewport of [LAPTOP, { width: 1920, height: 1080 }]) {
     `at ${viewport.width} by ${viewport.height}, what a headline names is in view and not cut`,
     async ({ bench }) => {
       const missed: string[] = [];
-      for (const [target, passes, samples] of RUNS) {
-        await bench.open(program("pack", target, passes));
+      for (const [target, passes, samples, flags] of RUNS) {
+        await bench.open(program("pack", target, passes, flags));
         const last = await bench.number("steps");
         assert.ok(last >= samples && (await bench.number("items")) > 500, `${target} ${passes}: ${last} steps`);
         for (let sample = 1; sample <= samples; sample++) {
@@ -77,7 +78,7 @@ test(
     assert.ok(await fits(bench, "blocks"));
     for (const mark of [".loop2", ".heat0", ".heat4", ".step-frame"]) assert.ok(await pane.locator(mark).count(), mark);
     assert.equal(await drawn(bench, "blocks", "COPY").count(), 0);
-    await bench.click(/^Life size|^1:1/, pane);
+    await bench.click("1:1", pane);
     assert.ok(await isInView(bench, "blocks", pane.locator("text.struck")));
 
     const map = (await pane.locator(".overview").boundingBox())!;
@@ -90,11 +91,11 @@ test(
 );
 
 test(
-  "Fit fits the lanes and the register file of a real function",
+  "Fit fits each table of a real function",
   async ({ bench }) => {
     await bench.open(program("pack", "x86_64", "greedy"));
     await goTo(bench, 40);
-    for (const pane of ["registers", "lanes"]) {
+    for (const pane of ["registers", "lanes", "offsets"]) {
       await bench.click("Fit", await bench.show(pane));
       assert.ok(await fits(bench, pane), pane);
     }

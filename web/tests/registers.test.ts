@@ -39,6 +39,7 @@ test("an eviction, a region split and a spill are drawn, and export", async ({ b
   await bench.page.mouse.move(...(await middle(drawn(bench, "registers", "✓"))));
   assert.match(await bench.pane("registers").locator(".picture-tip").innerText(), /\$ecx\n.*held by %0.*chosen/);
 
+  await bench.click("1:1", bench.pane("blocks"));
   await goToFirst(bench, /%0 is split/);
   assert.ok((await drawn(bench, "blocks", "■ $ecx").count()) > 0 && (await drawn(bench, "blocks", "□ stack").count()) > 0);
 

@@ -84,7 +84,9 @@ async function timePeer(browser: Browser, blocks: Block[]): Promise<number> {
 /** From a text that is read, with the pane folded, as the peer starts from parsed data. */
 async function timePane(browser: Browser, blocks: Block[]): Promise<number> {
   const page = await openWorkbench(browser, url);
-  const link = { lanescope: 1, view: { layout: { open: [["blocks", false]] } }, input: asMir(blocks) };
+  // At a zoom that shows the code, as the peer does.
+  const view = { layout: { open: [["blocks", false]] }, pictures: { cameras: { blocks: { zoom: 0.8 } } } };
+  const link = { lanescope: 1, view, input: asMir(blocks) };
   await upload(page, JSON.stringify(link));
   const pane = page.locator('[data-view="blocks"]');
   const ms = await timed(page, "click", () => pane.getByRole("button", { name: "Blocks", expanded: false }).click());

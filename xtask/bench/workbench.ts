@@ -41,7 +41,7 @@ async function scrolling(page: Page): Promise<[number, number]> {
       for (const task of tasks.getEntries()) seen.longest = Math.max(seen.longest, task.duration);
     }).observe({ type: "longtask" });
   }`);
-  const pictures = ["lanes", "registers", "blocks", "offsets"].map((view) => `[data-view="${view}"]`);
+  const pictures = ["lanes", "registers", "blocks", "offsets"].map((view) => `.pane[data-view="${view}"]`);
   for (const pane of await page.locator(pictures.join(", ")).all()) {
     const box = await pane.boundingBox();
     for (let turn = 0; box !== null && turn < 60; turn++) {

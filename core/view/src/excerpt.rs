@@ -37,15 +37,18 @@ pub fn space(rows: usize, header: f64) -> Space {
 pub fn locate(rows: &[Row], slots: &Slots, place: &Selection) -> Option<usize> {
     position(rows, place).or_else(|| {
         let slot = place.slot?;
+        if let Some(found) = slots.inst_at(slot).and_then(|inst| position(rows, &Selection::of_inst(inst))) {
+            return Some(found);
+        }
         let found = rows.iter().position(|row| row.slot(slots).is_some_and(|own| own.dead() >= slot));
         found.or(rows.len().checked_sub(1).filter(|_| slot == slots.end()))
     })
 }
 
-/// `points` are sorted. A fold of one row would save nothing.
+/// `points` are sorted. A fold must save more than the context around it takes.
 fn gaps(points: &[usize], context: usize) -> Vec<Range<usize>> {
     let between = points.windows(2).map(|pair| pair[0] + 1 + context..pair[1].saturating_sub(context));
-    between.filter(|gap| gap.len() > 1).collect()
+    between.filter(|gap| gap.len() > context.max(1)).collect()
 }
 
 impl<'a> Excerpt<'a> {

@@ -87,14 +87,15 @@ impl<'a> Subject<'a> {
     /// The places that the open part marks. With none open: the step's own, those that its headline
     /// names, and those of a conflict that it leads with.
     pub fn points(self) -> Vec<Selection> {
-        let explanation = self.timeline.explanation();
         let mark = |line: &Line| Selection::from(&line.mark);
         let mut points: Vec<Selection> =
             self.lines().filter(|_| self.request.part.is_some()).map(mark).collect();
         if !points.iter().any(has_place) {
-            let first = explanation.parts.first().map_or(&[][..], |part| &part.lines);
-            let conflict = first.iter().filter(|_| first.iter().any(|line| line.tone == Tone::Bad));
-            points = [self.focus()].into_iter().chain(self.named()).chain(conflict.map(mark)).collect();
+            points = [self.focus()]
+                .into_iter()
+                .chain(self.named())
+                .chain(self.conflict().iter().map(mark))
+                .collect();
         }
         points.retain(has_place);
         if points.is_empty() {
@@ -102,6 +103,12 @@ impl<'a> Subject<'a> {
         }
         points.truncate(MOST_POINTS);
         points
+    }
+
+    /// The lines of the first part, if that tells of a conflict.
+    pub fn conflict(self) -> &'a [Line] {
+        let first = self.timeline.explanation().parts.first().map(|part| &part.lines[..]);
+        first.filter(|lines| lines.iter().any(|line| line.tone == Tone::Bad)).unwrap_or_default()
     }
 
     /// The slots and blocks in the headline.

@@ -8,7 +8,7 @@ use super::offsets::Offsets;
 use super::registers::{self, Registers};
 use super::subject::Subject;
 use super::wavefront::Wavefront;
-use super::{Aim, Camera, Framing, Picture, Request, Scene, Size, dag};
+use super::{Aim, Camera, Framing, Picture, Request, Scene, Size, code, dag};
 use crate::ir::dag::Dag;
 use crate::pass;
 use crate::paste::Form;
@@ -162,7 +162,15 @@ impl Viewer {
             },
             Picture::Interference => interference::draw(&mut self.interference, subject),
             Picture::Dag => match dag_of(timeline) {
-                Some(dag) => dag::draw(dag, request),
+                Some(dag) => {
+                    let mut scene = dag::draw(dag, request);
+                    let made =
+                        subject.focus().inst.filter(|&inst| code::block_of(subject.after(), inst).is_some());
+                    scene
+                        .note
+                        .extend(made.map(|inst| format!(" · {}", subject.inst_text(subject.after(), inst))));
+                    scene
+                }
                 None => Scene::saying("A SelectionDAG is drawn at the steps of instruction selection."),
             },
             Picture::Wavefront => match Wavefront::new(self.wavefront.take(), subject) {

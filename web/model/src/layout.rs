@@ -65,6 +65,8 @@ const WIDTHS: [u16; 3] = [2150, 5350, 2500];
 const WIDTHS_WITH_PROGRAM: [u16; 3] = [2800, 4700, 2500];
 /// The picture of a longer input needs all the room that it can get.
 const MOST_ITEMS_OF_SMALL: usize = 100;
+/// A diff compares the whole function, so on a larger one it waits until it is asked for.
+const MOST_ITEMS_FOR_DIFF: usize = 15_000;
 
 /// What the size of the window allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -147,13 +149,19 @@ impl<'a> Arrangement<'a> {
         get(&self.layout.open, pane) == Some(true)
     }
 
+    fn items(&self) -> usize {
+        self.model.run.as_ref().map_or(0, |run| run.reading.items)
+    }
+
     fn is_large(&self) -> bool {
-        self.model.run.as_ref().is_some_and(|run| run.reading.items > MOST_ITEMS_OF_SMALL)
+        self.items() > MOST_ITEMS_OF_SMALL
     }
 
     /// Whether the stage needs the width of the first column, which the user has not sized.
     fn is_crowded(&self) -> bool {
-        self.is_large() && !self.model.room.is_wide && widths(self.layout)[0] == WIDTHS[0]
+        let is_sized =
+            widths(self.layout)[0] != WIDTHS[0] || get(&self.layout.heights, Pane::Blocks).is_some();
+        self.is_large() && !self.model.room.is_wide && !is_sized
     }
 
     /// Whether it has a tab.
@@ -225,9 +233,11 @@ impl<'a> Arrangement<'a> {
             Pane::Blocks if self.is_compile() => false,
             Pane::Log if is_traced => false,
             Pane::Changes if self.is_at_dump() && !is_traced => true,
-            Pane::Source => is_alone && (!self.is_crowded() || is_sized || model.document.step == 0),
+            Pane::Source => is_alone && (!self.is_crowded() || model.document.step == 0),
             Pane::Blocks => is_alone,
-            Pane::Changes => is_tall && !self.is_large() || model.document.look.changes.is_between_runs(),
+            Pane::Changes if model.document.look.changes.is_between_runs() => true,
+            Pane::Changes if is_sized => self.items() <= MOST_ITEMS_FOR_DIFF,
+            Pane::Changes => is_tall && !self.is_large(),
             Pane::Compare => !model.document.setup.compare_text.is_empty(),
             Pane::Step => true,
             Pane::Checks => model.first_bad().is_some() && model.course.is_none(),

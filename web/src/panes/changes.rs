@@ -66,8 +66,9 @@ pub async fn lines(screen: &Screen) -> Option<Vec<(&'static str, String)>> {
     for &side in sides(&screen.model) {
         let asked = question(&screen.model, side, MOST_LINES_DRAWN)?;
         let diff = screen.engine.ask(asked.clone()).await.ok()?.ok()?;
-        all.push(("", summary(&screen.model, &asked, &diff).replace('`', "")));
-        all.extend(diff.lines.iter().map(|line| {
+        let listed = listed(&diff, screen.model.document.look.shows_debug);
+        all.push(("", heading(&screen.model, &asked, &diff, &listed).replace('`', "")));
+        all.extend(listed.iter().map(|line| {
             let band = match line.kind {
                 LineKind::Removed => "line-removed",
                 LineKind::Added => "line-added",
@@ -101,7 +102,7 @@ fn Changes(ChangesProps { screen, side }: &ChangesProps) -> Html {
     let shows_debug = model.document.look.shows_debug;
     let lines = use_memo((answer.as_ref().map(|answer| answer.0.clone()), shows_debug), |_| {
         let diff = answer.as_ref().and_then(|answer| answer.1.as_ref().ok());
-        diff.map_or_else(Vec::new, |diff| if shows_debug { diff.lines.clone() } else { folded(&diff.lines) })
+        diff.map_or_else(Vec::new, |diff| listed(diff, shows_debug))
     });
     if question.is_none() {
         return Html::default();
@@ -109,15 +110,7 @@ fn Changes(ChangesProps { screen, side }: &ChangesProps) -> Html {
     let Some((asked, diff)) = answer.as_deref().filter(|_| model.track(Side::First).is_some()) else {
         return Html::default();
     };
-    let words = diff.as_ref().map_or_else(String::clone, |diff| {
-        let changed = |lines: &[DiffLine]| lines.iter().filter(|line| is_change(line)).count();
-        match changed(&diff.lines) - changed(&lines) {
-            0 => summary(model, asked, diff),
-            hidden => {
-                format!("{} Folded away: {}.", summary(model, asked, diff), count(hidden, "debug line"))
-            }
-        }
-    });
+    let words = diff.as_ref().map_or_else(String::clone, |diff| heading(model, asked, diff, &lines));
     let clear = (scope == Scope::Llc)
         .then(|| button("link", "Clear".into(), screen.on(Action::SetLlcOutput(Text::default()))));
     let shown = lines.iter().take(held.end).skip(held.start).map(line).collect::<Html>();
@@ -136,8 +129,11 @@ fn is_change(line: &DiffLine) -> bool {
     matches!(line.kind, LineKind::Added | LineKind::Removed)
 }
 
-/// Without debug instructions and annotations. A run of changes keeps its annotations if only they differ.
-fn folded(lines: &[DiffLine]) -> Vec<DiffLine> {
+/// Debug instructions and annotations are folded, but a run of changes keeps its annotations if only they differ.
+fn listed(Diff { lines, .. }: &Diff, shows_debug: bool) -> Vec<DiffLine> {
+    if shows_debug {
+        return lines.clone();
+    }
     let mut kept: Vec<DiffLine> = Vec::new();
     for run in lines.chunk_by(|a, b| is_change(a) && is_change(b)) {
         let listed = || run.iter().filter(|line| !is_debug_line(&line.text));
@@ -148,6 +144,14 @@ fn folded(lines: &[DiffLine]) -> Vec<DiffLine> {
         kept.extend(listed().map(|line| DiffLine { kind: line.kind, text: text(line) }));
     }
     kept
+}
+
+fn heading(model: &Model, asked: &ListChanges, diff: &Diff, listed: &[DiffLine]) -> String {
+    let changed = |lines: &[DiffLine]| lines.iter().filter(|line| is_change(line)).count();
+    match changed(&diff.lines) - changed(listed) {
+        0 => summary(model, asked, diff),
+        hidden => format!("{} Folded away: {}.", summary(model, asked, diff), count(hidden, "debug line")),
+    }
 }
 
 fn summary(model: &Model, asked: &ListChanges, diff: &Diff) -> String {

@@ -46,6 +46,9 @@ pub fn on_step(screen: &Screen, side: Side) -> Html {
     let model = &screen.model;
     let (findings, step) = (model.findings_of(side).iter(), model.step_of(side));
     let errors = findings.filter(|found| found.step == step && found.finding.is_error());
+    // A pass's own failure is in the headline already.
+    let headline = screen.step(side).map_or("", |step| &step.explanation.headline);
+    let errors = errors.filter(|found| !headline.contains(&found.finding.message));
     let errors: Vec<Html> = errors.take(MOST_ON_STEP).map(|found| finding(screen, side, found)).collect();
     let outcome = screen.step(side).and_then(|step| step.outcome.as_ref());
     let fails = !errors.is_empty() || outcome.is_some_and(|outcome| outcome.name == "failed");

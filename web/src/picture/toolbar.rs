@@ -50,7 +50,10 @@ pub(super) fn Toolbar(Props { controls, commands }: &Props) -> Html {
             <div class="toolbar">
                 { button("−", "Zoom out (-)".into(), Box::new(|controls| zoom(controls, 1.0 / ZOOM_STEP, None))) }
                 { button("+", "Zoom in (+)".into(), Box::new(|controls| zoom(controls, ZOOM_STEP, None))) }
-                { button("Fit", "Show all of it (f)".into(), Box::new(|controls| controls.look(Aim::Fit))) }
+                // A trace is all numbers, and says nothing at a size at which it fits.
+                if controls.picture != Picture::Wavefront {
+                    { button("Fit", "Show all of it (f)".into(), Box::new(|controls| controls.look(Aim::Fit))) }
+                }
                 if controls.picture == Picture::Blocks {
                     { button("1:1", "Life size, with the code (0)".into(), Box::new(|controls| zoom(controls, 1.0 / controls.stage.zoom(), None))) }
                 }

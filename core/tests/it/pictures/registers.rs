@@ -180,3 +180,32 @@ fn any_request_draws_what_a_new_viewer_would() {
         }
     }
 }
+
+#[test]
+fn a_removed_row_stands_in_the_order_of_the_slots() {
+    // Too many values for the registers, so that loads are folded and their instructions replaced.
+    let defs: String =
+        (0..24).map(|at| format!("  %{at}:gr32 = MOV32rm $rsp, 1, $noreg, {at}, $noreg\n")).collect();
+    let uses: String =
+        (1..24).map(|at| format!("  %0:gr32 = ADD32rr %0, %{at}, implicit-def dead $eflags\n")).collect();
+    let mut removed = 0;
+    for text in [format!("bb.0:\n{defs}{uses}  RET 0, implicit %0\n").as_str(), CROWDED] {
+        let mut pane = allocating(text, "i386");
+        pane.request.size.height = 3000.0;
+        for step in 1..=pane.timeline().last_step() {
+            let scene = pane.go(step);
+            let slots: Vec<u32> =
+                texts(&scene).iter().filter_map(|text| text.strip_suffix('B')?.parse().ok()).collect();
+            assert!(slots.is_sorted(), "step {step}: {slots:?}");
+            removed += spots(&scene).iter().filter(|spot| spot.hover.contains("This step erases it")).count();
+        }
+    }
+    assert!(removed > 0);
+}
+
+#[test]
+fn a_file_from_which_nothing_is_handed_out_has_no_columns() {
+    let text = "bb.0:\n  liveins: $sgpr4\n  %0:vgpr_32 = COPY $sgpr4\n  S_ENDPGM 0, implicit %0\n";
+    let scene = allocating(text, "amdgcn -mcpu=gfx900").go(1);
+    assert!(shows(&scene, "$vgpr0") && !shows(&scene, "$sgpr4"), "{:?}", texts(&scene));
+}

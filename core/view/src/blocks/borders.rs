@@ -49,7 +49,7 @@ impl<'a> Borders<'a> {
         Some(Borders { function, name: print::reg(function, turn.reg), of_block })
     }
 
-    /// A tag on the top and bottom edge of the block's box. Zoomed out, a solid or a hollow strip.
+    /// A tag on the top and bottom edge of the block's box. Zoomed out, half of its right end.
     pub fn draw(&self, canvas: &mut Canvas, block: Block, area: Rect, zoom: f64) {
         let Some(&(border, cuts)) = self.of_block.get(&block) else { return };
         for (holder, is_entry) in [(border.entry, true), (border.exit, false)] {
@@ -61,15 +61,14 @@ impl<'a> Borders<'a> {
             };
             let is_held = holder != Holder::Stack;
             let label = format!("{} {place}", if is_held { '■' } else { '□' });
-            let (width, height) = match zoom < DETAIL_ZOOM {
-                true => (area.width, (14.0 * zoom).max(3.0)),
-                false => ((label.chars().count() + 1) as f64 * canvas.char_width(), 15.0 * zoom),
-            };
+            let (width, height) = ((label.chars().count() + 1) as f64 * canvas.char_width(), 15.0 * zoom);
             let y = if is_entry { area.y - height } else { area.bottom() };
             // Edges meet a box at its left end.
-            let tag = Rect::new(area.x + (area.width - width).min(64.0 * zoom), y, width, height);
+            let mut tag = Rect::new(area.x + (area.width - width).min(64.0 * zoom), y, width, height);
             if zoom < DETAIL_ZOOM {
-                canvas.rect(Ink(21, if is_held { "held" } else { "unheld" }), tag);
+                let y = if is_entry { area.y } else { area.centre().y };
+                tag = Rect::new(area.right() - area.width * 0.3, y, area.width * 0.3, area.height / 2.0);
+                canvas.rect(Ink(21, if is_held { "held" } else { "unheld plain" }), tag);
             } else {
                 canvas.rect(Ink(21, if is_held { "pill good" } else { "unheld" }), tag);
                 let start = Point::new(tag.x + canvas.char_width() / 2.0, tag.centre().y);

@@ -3,6 +3,8 @@
 //! Near life size that is a plain zoom. Further out the code is gone and only the shape counts, so the rows
 //! become equally high and the graph keeps the pane's width.
 
+use rustc_hash::FxHashSet;
+
 use crate::edges::DETAIL_ZOOM;
 use crate::layout::Layout;
 use crate::viewport::{Space, Viewport};
@@ -99,5 +101,17 @@ impl<'a> Lens<'a> {
         }
         viewport.keep_inside();
         viewport
+    }
+}
+
+/// In the shape of a very large graph, many boxes and edges fall on the same pixels, and one of them is enough.
+#[derive(Default)]
+pub struct Pixels(FxHashSet<u64>);
+
+impl Pixels {
+    /// Whether nothing else has taken this place, which is then taken.
+    pub fn is_free(&mut self, area: Rect) -> bool {
+        let place = [area.x / 3.0, area.y, area.height / 2.0];
+        self.0.insert(place.into_iter().fold(0, |key: u64, part| key.rotate_left(24) ^ part as u64))
     }
 }

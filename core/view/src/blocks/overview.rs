@@ -2,7 +2,7 @@
 
 use super::Blocks;
 use super::heat::Heat;
-use super::lens::Lens;
+use super::lens::{Lens, Pixels};
 use super::paint::LOOPS;
 use crate::canvas::{CHAR, Canvas, Ink, fitted};
 use crate::mir::Block;
@@ -25,15 +25,13 @@ pub fn draw(blocks: &Blocks, lens: Lens<'_>, viewport: &Viewport, marked: &[(Blo
         let Rect { x, y, width, height } = lens.rect(rect);
         Rect::new(x * across, y * down, (width * across).max(1.0), (height * down).max(1.0))
     };
-    // One box for each pixel is enough.
-    let mut is_drawn = vec![false; (size.width as usize + 2) * (size.height as usize + 2)];
+    let mut pixels = Pixels::default();
     for &node in &blocks.diagram.nodes {
         let area = shrunk(blocks.places.rect(node));
         for &(_, ink) in marked.iter().filter(|(block, _)| *block == node.block) {
             canvas.rect(ink, area.grown(1.0, 1.0));
         }
-        let pixel = is_drawn.get_mut(area.y as usize * (size.width as usize + 2) + area.x as usize);
-        if pixel.is_some_and(|is_drawn| !std::mem::replace(is_drawn, true)) {
+        if pixels.is_free(area) {
             let depth = blocks.diagram.loops.depth(node.block.as_u32()) as usize;
             LOOPS[..depth.min(3)]
                 .last()

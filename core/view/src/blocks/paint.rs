@@ -3,7 +3,7 @@
 use super::borders::Borders;
 use super::diagram::{LINE, Node, PADDING, TITLE};
 use super::heat::Heat;
-use super::lens::Lens;
+use super::lens::{Lens, Pixels};
 use super::{Blocks, line_area};
 use crate::canvas::{CHOSEN_FRAME, Canvas, FONT, FRAME, Ink, PAPER, TITLE_BAR, counted, fitted};
 use crate::code::{self, Exit};
@@ -38,10 +38,13 @@ pub fn graph(
     let chosen = marked.iter().find(|&&(_, ink)| ink == CHOSEN_FRAME).map(|&(block, _)| block);
     draw_edges(&mut canvas, blocks, subject.after(), lens, chosen);
     let (borders, mut callouts, mut headers) = (Borders::of(subject), Vec::new(), Vec::new());
+    let mut pixels = Pixels::default();
     for &node in &blocks.diagram.nodes {
         let (area, painter) =
             (blocks.places.area(node, lens), Painter { blocks, subject, listing, node, lens });
-        if !area.meets(canvas.area()) {
+        let frames = marked.iter().filter(|(block, _)| *block == node.block);
+        let is_marked = frames.clone().next().is_some();
+        if !area.meets(canvas.area()) || !is_marked && !pixels.is_free(area) {
             continue;
         }
         let is_named = if lens.shows_code() {
@@ -54,9 +57,8 @@ pub fn graph(
             .iter()
             .filter(|_| node.folded.is_none())
             .for_each(|it| it.draw(&mut canvas, node.block, area, lens.zoom));
-        let frames = marked.iter().filter(|(block, _)| *block == node.block);
-        frames.clone().for_each(|&(_, ink)| canvas.rect(ink, area.grown(1.0, 1.0)));
-        if !is_named && frames.count() > 0 {
+        frames.for_each(|&(_, ink)| canvas.rect(ink, area.grown(1.0, 1.0)));
+        if !is_named && is_marked {
             painter.callout(&mut canvas, area, viewport.visible, &mut callouts);
         }
         if !lens.shows_code() && painter.is_header() {
@@ -73,8 +75,14 @@ fn draw_edges(
     lens: Lens<'_>,
     chosen: Option<Block>,
 ) {
-    let zoom = lens.zoom;
+    let (zoom, mut pixels) = (lens.zoom, Pixels::default());
     for (&(from, to, exit), route) in blocks.diagram.edges.iter().zip(&blocks.routes) {
+        if !lens.shows_code() && chosen != Some(from) && chosen != Some(to) {
+            let span = Rect::between(lens.point(route[0]), lens.point(route[route.len() - 1]));
+            if span.height < 1.0 || !pixels.is_free(span) {
+                continue;
+            }
+        }
         let Some(route) = edges::on_canvas(canvas, route, |point| lens.point(point)) else { continue };
         let climbs = route[route.len() - 1].y < route[0].y;
         let stroke = match (chosen == Some(from) || chosen == Some(to), climbs, exit == Exit::FallsThrough) {

@@ -38,9 +38,9 @@ impl<'a> Note<'a> {
 
     pub fn of_rival(difference: Difference) -> Note<'a> {
         let (word, text) = match difference.kind {
-            Mismatch::Extra => ("only here", "Live in this run, but not in the other."),
-            Mismatch::Missing => ("not here", "Live in the other run, but not in this one."),
-            Mismatch::OtherValue => ("other", "The other run has another value here."),
+            Mismatch::Extra => ("+", "Live in this run, but not in the other."),
+            Mismatch::Missing => ("−", "Live in the other run, but not in this one."),
+            Mismatch::OtherValue => ("≠", "The other run has another value here."),
         };
         Note { word, text, ..Note::of_difference(difference) }
     }

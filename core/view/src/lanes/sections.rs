@@ -53,7 +53,8 @@ impl StepRegs {
     ) -> StepRegs {
         let own =
             subject.timeline.summary().into_iter().flat_map(|step| step.regs).filter_map(|reg| reg.vreg());
-        let mut own = own.peekable();
+        let mut own =
+            own.chain(subject.conflict().iter().filter_map(|line| line.mark.reg?.vreg())).peekable();
         let title = match () {
             _ if has_changed => "before",
             _ if own.peek().is_some() => "this step",

@@ -97,7 +97,8 @@ impl Offsets {
 
         let left = diagram::width(&sheet);
         let height = (ROW * blocks.len() as f64).max((request.size.height - HEADER - 1.0).min(560.0));
-        let space = Space::table(Size::new(left + table::width(&sheet), height), Size::new(0.0, HEADER), 0.7);
+        let space =
+            Space::table(Size::new(left + table::width(&sheet), height), Size::new(0.0, HEADER), 0.002);
         let row = subject.target().and_then(block_of).and_then(|block| self.now.rows[block]);
         let viewport =
             Viewport::new(request, space, row.map(|row| Rect::new(0.0, ROW * row as f64, 0.0, 2.0 * ROW)));

@@ -62,7 +62,13 @@ pub fn rows(sheet: &Sheet<'_>, viewport: &Viewport, left: f64) -> Layer {
             _ if old == Some(None) => canvas.rect(GOOD_TINT, area),
             _ => {}
         }
-        canvas.level(RULE, area.bottom() - 1.0);
+        // Zoomed out, only every so many rows have room for their text.
+        if row % (13.0 / height).ceil() as usize != 0 {
+            continue;
+        }
+        if height >= 13.0 {
+            canvas.level(RULE, area.bottom() - 1.0);
+        }
         canvas.spot(area, Action::Select(Selection::of_block(span.block)), || sheet.about(span.block));
         let mut at = Point::new(left + name, area.centre().y);
         canvas.text("name", at.moved(6.0 - name, 0.0), &sheet.name(span.block));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::allocation::{Allocation, arrivals, favourite};
+use super::allocation::{Allocation, arrivals, favourite, split_for};
 use super::candidates::slot_of;
 use super::columns::Columns;
 use crate::analysis::live::LiveFunction;
@@ -50,7 +50,7 @@ pub fn columns(subject: Subject<'_>, allocation: Allocation<'_>, columns: &Colum
     let of_part = subject.lines().filter(|_| request.part.is_some()).find_map(|line| place(line.mark.reg?));
     of_part.or_else(|| match subject.turn() {
         Some(turn) if turn.fate == Fate::Spilled => columns.of_home(allocation.after, turn.reg),
-        Some(turn) if let Some(won) = turn.fate.phys() => place(won.into()),
+        Some(turn) if let Some(won) = turn.fate.phys().or(split_for(turn)) => place(won.into()),
         // From the first candidate on, as many as fit.
         Some(turn) => {
             let all = turn.standing.candidates.iter().filter_map(|&(phys, _)| place(phys.into()));

@@ -2,7 +2,7 @@
 
 use crate::analysis::live::LiveFunction;
 use crate::mir::VReg;
-use crate::pass::greedy::{Decision, Turn};
+use crate::pass::greedy::{Cut, Decision, Fate, Turn};
 use crate::subject::Subject;
 use crate::tables::PhysReg;
 use crate::timeline::Timeline;
@@ -67,4 +67,13 @@ pub fn departures(subject: Subject<'_>) -> Vec<(VReg, PhysReg)> {
 /// The candidate to look at first: the one that won, or else the one that was tried first.
 pub fn favourite(turn: &Turn) -> Option<PhysReg> {
     turn.fate.phys().or(turn.standing.candidates.first().map(|&(phys, _)| phys))
+}
+
+/// The register that a part of a split is meant for.
+pub fn split_for(turn: &Turn) -> Option<PhysReg> {
+    match turn.fate {
+        Fate::Split(Cut::Region(phys)) => phys,
+        Fate::Split(Cut::ForHint(phys) | Cut::ToSpareCalleeSaved(phys) | Cut::Local(phys)) => Some(phys),
+        _ => None,
+    }
 }

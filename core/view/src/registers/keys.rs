@@ -1,11 +1,12 @@
 //! What the keys do in the register file, and the picture in words.
 
+use super::allocation::split_for;
 use super::columns::Column;
 use super::grid::Grid;
 use crate::canvas::counted;
 use crate::listing::Row;
 use crate::mir::VReg;
-use crate::pass::greedy::{Cut, Fate, Turn};
+use crate::pass::greedy::{Fate, Turn};
 use crate::{Action, Scene, Selection};
 
 /// What became of the step's register, and then who had to leave.
@@ -27,9 +28,7 @@ pub fn other_candidate(grid: &Grid<'_>, turn: &Turn) -> Option<String> {
     let candidates = &turn.standing.candidates;
     let free = candidates.iter().find(|(_, blocker)| blocker.is_none()).map(|&(phys, _)| phys);
     let (word, phys) = match turn.fate {
-        Fate::Split(
-            Cut::Region(Some(phys)) | Cut::ForHint(phys) | Cut::ToSpareCalleeSaved(phys) | Cut::Local(phys),
-        ) => ("for", phys),
+        _ if let Some(phys) = split_for(turn) => ("for", phys),
         Fate::Assigned(phys) if free != Some(phys) => ("not", free?),
         Fate::Assigned(_) => ("not its hint", candidates[..turn.standing.hinted].first()?.0),
         _ => return None,

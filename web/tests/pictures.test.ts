@@ -65,12 +65,12 @@ test("blocks pan, zoom, fit and fold", async ({ bench }) => {
   await bench.open(mir(Array.from({ length: 300 }, (_, n) => `bb.${n}:\nS_NOP ${n}`).join("\n") + "\nS_ENDPGM 0"));
   await bench.click("1:1", await bench.show("blocks"));
   const view = scroller(bench, "blocks");
-  const [x, y] = await middle(view);
+  const [[x, y], top] = [await middle(view), await view.evaluate((element) => element.scrollTop)];
   await bench.page.mouse.move(x, y);
   await bench.page.mouse.down();
   await bench.page.mouse.move(x, y - 100, { steps: 4 });
   await bench.page.mouse.up();
-  assert.equal(await view.evaluate((element) => element.scrollTop), 100);
+  assert.equal(await view.evaluate((element) => element.scrollTop), top + 100);
 
   await bench.press("-", "-", "-", "-");
   assert.equal(await drawn(bench, "blocks", "S_NOP").count(), 0);

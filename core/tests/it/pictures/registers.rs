@@ -183,14 +183,13 @@ fn any_request_draws_what_a_new_viewer_would() {
 
 #[test]
 fn a_removed_row_stands_in_the_order_of_the_slots() {
-    // Too many values for the registers, so that loads are folded and their instructions replaced.
-    let defs: String =
-        (0..24).map(|at| format!("  %{at}:gr32 = MOV32rm $rsp, 1, $noreg, {at}, $noreg\n")).collect();
-    let uses: String =
-        (1..24).map(|at| format!("  %0:gr32 = ADD32rr %0, %{at}, implicit-def dead $eflags\n")).collect();
     let mut removed = 0;
-    for text in [format!("bb.0:\n{defs}{uses}  RET 0, implicit %0\n").as_str(), CROWDED] {
-        let mut pane = allocating(text, "i386");
+    for text in [
+        include_str!("../../greedy/fold.mir"),
+        include_str!("../../greedy/remat.mir"),
+        include_str!("../../greedy/hoist.mir"),
+    ] {
+        let mut pane = Pane::new(Picture::Registers, text);
         pane.request.size.height = 3000.0;
         for step in 1..=pane.timeline().last_step() {
             let scene = pane.go(step);

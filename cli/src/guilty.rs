@@ -5,7 +5,7 @@ use lanescope_core::mir::{Function, Reading, print};
 use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Flags, Input, Timeline};
 
-use crate::compile::Loaded;
+use crate::compile::{Loaded, without_repeats};
 use crate::{Error, Result, output};
 
 /// The code before the guilty pass.
@@ -46,22 +46,27 @@ pub fn before(loaded: &Loaded, timeline: &Timeline) -> Option<Before> {
     });
     let target = Flags { target: flags.target.clone(), ..Flags::default() }.for_compiling().to_string();
     let options = loaded.backend.iter().flat_map(|backend| backend.options_beyond_target());
-    let words: Vec<String> = [target].into_iter().chain(options).chain([start.flags()]).collect();
+    let mut words = without_repeats(target.split(' ').map(str::to_owned).collect(), options.collect());
+    words.push(start.flags());
     let is_from_compiler = compiled.is_some();
     Some(Before { function: compiled.unwrap_or(dumped), flags, llc_flags: words.join(" "), is_from_compiler })
 }
 
 fn from_compiler(loaded: &Loaded, start: &Start, name: &str) -> Result<Option<Function>> {
     let Some(backend) = &loaded.backend else { return Ok(None) };
-    let (call, mir) = backend.stop_before(&start.boundary())?;
+    // After an error such as running out of registers, LLVM fails but still prints the code.
+    let (call, ended) = backend.try_stopping_before(&start.boundary())?;
+    if !ended.output.ends_with(b"\n...\n") {
+        return Err(Error::Failed(call.complaint(&ended)));
+    }
     let flags = Flags { tasks: Some(Vec::new()), reading: Some(Reading::RunPass), ..Flags::default() };
     let read = |text: &str| {
         let input = Input::read(text, &flags, &Embedded).ok().filter(|input| !input.document.has_errors())?;
         input.document.module.functions.get(input.position(name)?).cloned()
     };
     // `llc` would take each other function of the module for an empty one.
-    let function =
-        read(&String::from_utf8_lossy(&mir)).and_then(|function| read(&print::standalone(&function)));
+    let function = read(&String::from_utf8_lossy(&ended.output))
+        .and_then(|function| read(&print::standalone(&function)));
     let function = function.ok_or_else(|| Error::Failed(format!("the output of `{call}` cannot be read")))?;
     output::tell(&format!("note: reading the output of `{call}`"));
     Ok(Some(function))

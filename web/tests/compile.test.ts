@@ -120,3 +120,14 @@ test("a C file gets the command that compiles it, and what was open stays", asyn
   assert.match(await bench.page.getByRole("alert").innerText(), /lanescope open gcd\.c -- -O2/);
   assert.equal(await bench.number("steps"), steps);
 });
+
+test("the log of a crash names the pass on step 0, and exports the code before it", async ({ bench }) => {
+  const whole = gcdLog();
+  const dumps = whole.slice(0, whole.indexOf("# *** IR Dump After Machine code sinking"));
+  await bench.open(`${dumps}Stack dump:\n2.\tRunning pass 'Machine code sinking' on function '@gcd'\n`, { name: "crash.log" });
+  assert.equal(await bench.number("step"), 0);
+  assert.match(await bench.text("step"), /The compile crashed in machine-sink on gcd/);
+  await bench.click("Export");
+  const saved = await bench.download(bench.page.getByRole("button", { name: /^Download: Test/ }));
+  assert.match(saved.content.toString(), /-run-pass=machine-sink[^]*DIV32r/);
+}, "llc-22");

@@ -31,9 +31,16 @@ pub fn words(flags: &Flags) -> Vec<String> {
 pub fn words_for_ir(args: &Args, flags: &Flags) -> Vec<String> {
     let more = args.more.iter().filter(|word| *word != "-mllvm");
     let more: Vec<_> = more.map(|word| word.replacen("--target=", "-mtriple=", 1)).collect();
-    let mut words = words(flags);
-    // `llc` refuses a second level.
-    words.retain(|word| !word.starts_with("-O") || !more.iter().any(|word| word.starts_with("-O")));
+    without_repeats(words(flags), more)
+}
+
+/// `words` without the flags that `more` has too, and then `more`. `llc` refuses some flags a second time.
+pub fn without_repeats(mut words: Vec<String>, more: Vec<String>) -> Vec<String> {
+    let name = |word: &str| {
+        let flag = word.trim_start_matches('-').split('=').next().unwrap_or("");
+        if flag.starts_with('O') { "O" } else { flag }.to_owned()
+    };
+    words.retain(|word| name(word) == "mattr" || more.iter().all(|later| name(later) != name(word)));
     words.extend(more);
     words
 }

@@ -16,6 +16,7 @@ pub use backend::Backend;
 use lanescope_core::paste::Form;
 use lanescope_core::target::{Embedded, TargetSpec};
 use lanescope_core::timeline::{FlagError, Flags, Input};
+pub use llc::without_repeats;
 use sources::Readable;
 
 use crate::source::{self, Source};

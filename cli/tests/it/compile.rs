@@ -155,6 +155,7 @@ fn ir_takes_the_passes_that_each_command_promises() {
             "link two.ll -mtriple=x86_64 -O3 -- -O1 -mllvm -foo",
             format!("llc -mtriple=x86_64 -O1 -foo {whole}"),
         ),
+        ("link two.ll -mtriple=i686 -- -mtriple=x86_64", format!("llc -mtriple=x86_64 {whole}")),
         ("run two.ll --whole-compile", format!("llc {whole}")),
         (
             "link two.ll -mtriple=x86_64 -run-pass=register-coalescer",

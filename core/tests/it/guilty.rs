@@ -98,6 +98,16 @@ fn our_tables_do_not_judge_another_version() {
 }
 
 #[test]
+fn a_test_for_an_older_llc_has_no_newer_key() {
+    for (pass, has_key) in [("A (a)", true), ("Expand (expandvp)", false)] {
+        let input =
+            read(&(dumps("f", &[(pass, GOOD)]).replace("IsSSA", "NoPHIs") + &stack("Machine code sinking")));
+        let test = input.guilty().unwrap().1.unwrap().export_test(&input, &Embedded).text;
+        assert_eq!(test.contains("isSSA"), has_key, "{test}");
+    }
+}
+
+#[test]
 fn what_llvms_verifier_accepted_is_not_the_cause() {
     let report = format!(
         "# After Machine code sinking\n{}*** Bad machine code: Odd ***\n- function:    f\n",

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Finding;
 use crate::explain::{Explanation, Line, Part, Tone};
-use crate::mir::Function;
+use crate::mir::{Function, Property};
 use crate::paste::{Crash, Snapshot};
 use crate::target::{Family, UNKNOWN_PROCESSOR};
 use crate::timeline::{Checking, Input, State, Timeline};
@@ -276,6 +276,10 @@ impl Start {
         let mut function = state.machine()?.clone();
         if let Some(name) = timeline.guilty().and_then(|guilty| guilty.function.clone()) {
             function.header_mut().name = name;
+        }
+        // An older `llc` works these out for itself, and refuses the keys.
+        for property in Property::ALL.iter().filter(|_| timeline.is_of_other_version()) {
+            function.header_mut().fields.remove(property.key());
         }
         Some(function)
     }

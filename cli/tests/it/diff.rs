@@ -99,6 +99,23 @@ fn what_versions_spell_differently_counts_only_within_a_version() {
 }
 
 #[test]
+fn ir_is_compared_without_its_names_and_only_within_a_version() {
+    let side = |ir: [&str; 2], last: &str| {
+        let dump = |(pass, body)| {
+            format!("*** IR Dump After IR ({pass}) ***\ndefine i32 @f(i32 %a) {{\n  {body}\n}}\n")
+        };
+        let ir: String = ["p", "q"].into_iter().zip(ir).map(dump).collect();
+        ir + &log("f", &[("Isel (isel)", PLAIN), (last, PLAIN)])
+    };
+    let (sum, product) = ("%x = add i32 %a, %a\n  ret i32 %x", "%x = mul i32 %a, 2\n  ret i32 %x");
+    let first = |ir, last| functions(&side([sum; 2], "Z (z)"), &side(ir, last))[0]["first"]["pass"].clone();
+    let renamed = sum.replace("%x", "%sum");
+    assert_eq!(first([&renamed; 2].map(String::as_str), "Z (z)"), Value::Null);
+    assert_eq!(first([sum, product], "Z (z)"), "q");
+    assert_eq!(first([sum, product], "Z (new-z)"), Value::Null);
+}
+
+#[test]
 fn functions_line_up_by_name() {
     let all = |names: [&str; 3]| names.map(|name| log(name, &[("A (a)", PLAIN), ("Z (z)", PLAIN)])).concat();
     let found = functions(&all(["f", "g.llvm.12", "gone"]), &all(["new", "g.llvm.345", "f"]));

@@ -22,7 +22,7 @@ pub fn partings(shell: &Shell, module: &Path, flag: &str, pass: &str) -> Result<
     };
     let stop = |flag: Option<&str>, place: &str, run: usize| -> Result<_> {
         let stop = format!("-stop-{place}={pass},{run}");
-        Ok(bodies(&cmd!(shell, "llc-22 {flag...} {stop} {module} -o -").quiet().read()?))
+        Ok(bodies(&cmd!(shell, "llc-22 {flag...} {stop} {module} -o -").quiet().ignore_stderr().read()?))
     };
     let all = runs(None)?;
     // A run that the target itself adds, later on, stays.

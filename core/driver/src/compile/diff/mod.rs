@@ -77,6 +77,10 @@ impl Comparison {
             ..Comparison::default()
         };
 
+        // Each version spells IR in its own way, and a log may leave out the passes on IR.
+        let shows_ir_passes =
+            [0, 1].map(|side| states[side].get(1).is_some_and(|it| it.state.machine().is_none()));
+        let compares_ir = !comparison.crosses_versions && shows_ir_passes[0] == shows_ir_passes[1];
         let is_alone = |at: usize| pairs[at].contains(&None);
         let (positions, mut differs) = (Vec::from_iter(0..pairs.len()), false);
         for group in positions.chunk_by(|&a, &b| is_alone(a) && is_alone(b)) {
@@ -84,7 +88,12 @@ impl Comparison {
             let cause = group.iter().copied().find(acts);
             let before = differs;
             if let (Some(_), Some(&[Some(a), Some(b)])) = (cause, group.last().map(|&last| &reached[last])) {
-                differs = !Diff::is_same(states[0][a].state, states[1][b].state, comparison.leniency());
+                let is_end = a + 1 == states[0].len() && b + 1 == states[1].len();
+                let [a, b] = [states[0][a].state, states[1][b].state];
+                let is_ir = [a, b].map(|state| state.machine().is_none());
+                if is_end || is_ir == [false; 2] || (is_ir == [true; 2] && compares_ir) {
+                    differs = !Diff::is_same(a, b, comparison.leniency());
+                }
             }
             for &at in group {
                 passes[at].differs = if Some(at) < cause { before } else { differs };
@@ -136,7 +145,8 @@ impl Comparison {
     /// Such as ``They part at `machine-cse`, which only A runs.``
     pub fn headline(&self) -> String {
         let Some(first) = self.first else { return "The code is the same after every pass.".to_owned() };
-        let start = match self.passes[first].names.iter().flatten().all(|name| name == "input") {
+        let is_input = |name: &String| name == "input" || (first == 0 && name.starts_with("before "));
+        let start = match self.passes[first].names.iter().flatten().all(is_input) {
             true => "The inputs differ".to_owned(),
             false => format!("They part at {}", self.describe(first)),
         };

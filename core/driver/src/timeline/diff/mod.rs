@@ -1,6 +1,7 @@
 //! Line diffs of a step, of a pass, and against what `llc` made of the same input.
 
 mod against;
+mod ir_words;
 mod numbering;
 mod operands;
 mod renumbered;
@@ -101,10 +102,11 @@ impl Diff {
         renumbered::diff(ours, theirs, limit, Leniency::DebugInfo)
     }
 
-    /// From one run's code to another's. IR is compared as text.
+    /// From one run's code to another's. IR is shown with each side's own names.
     pub fn of_runs(ours: &State, theirs: &State, leniency: Leniency, limit: usize) -> Diff {
         match ours.machine().zip(theirs.machine()) {
             Some((ours, theirs)) => renumbered::diff(ours, theirs, limit, leniency),
+            None if Diff::is_same(ours, theirs, leniency) => Diff::default(),
             None => Diff::of_texts(&ours.text(), &theirs.text(), limit),
         }
     }
@@ -113,7 +115,7 @@ impl Diff {
     pub fn is_same(ours: &State, theirs: &State, leniency: Leniency) -> bool {
         match ours.machine().zip(theirs.machine()) {
             Some((ours, theirs)) => renumbered::is_same(ours, theirs, leniency),
-            None => ours.text() == theirs.text(),
+            None => ir_words::anonymous(&ours.text()) == ir_words::anonymous(&theirs.text()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use lanescope_core::timeline::{Direction, Filter, Touching};
 use lanescope_core::view::Selection;
-use lanescope_protocol::{Among, Inspect, Layout, Opening, Pane, Scope, Side, Why};
+use lanescope_protocol::{Among, Describe, Frame, Inspect, Layout, Opening, Pane, Scope, Side, Why};
 use wasm_bindgen::JsCast;
 
 use crate::browser;
@@ -155,7 +155,12 @@ fn only_touching(screen: &Screen) {
 fn show_repairs(screen: &Screen) {
     screen.act(Action::GoTo(0));
     screen.act(Action::ShowPane(Pane::Step));
-    screen.spawn(async |_| {
+    screen.spawn(async |screen| {
+        browser::next_frame().await;
+        // The pane scrolls to its top when it hears of the step, and answers come in order.
+        if let Some(frame) = screen.model.frame(Side::First) {
+            screen.engine.ask(Describe(Frame { step: 0, ..frame })).await.ok();
+        }
         browser::next_frame().await;
         browser::reveal(".repairs");
     });

@@ -86,4 +86,6 @@ test("a comparison saves both runs", async ({ bench }) => {
   const [, first, second] = svg.split(/>Run [AB]</);
   for (const side of [first, second]) assert.match(side!, /V_MOV_B32/);
   assert.notEqual(first!.match(/<text/g)!.length, second!.match(/<text/g)!.length);
+  await bench.click("Whole pass", await bench.show("changes"));
+  assert.match(await bench.text("changes"), /This pass fails, so it has no result/);
 });

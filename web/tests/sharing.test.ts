@@ -117,7 +117,7 @@ test("markup in a name or a note stays text, in the page and in exports", async 
 });
 
 test("a pane of text exports as PNG", async ({ bench }) => {
-  const { name, content } = await bench.download(bench.pane("step").getByRole("button", { name: /PNG/ }));
+  const { name, content } = await bench.save("step", "PNG");
   assert.equal(name, "fibonacci-step-0-step.png");
   assert.equal(String(content.subarray(1, 4)), "PNG");
 });

@@ -32,7 +32,9 @@ struct Typed {
 
 #[component]
 pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
-    let state = use_state(Typed::default);
+    // Keys may come faster than renders, so each goes on from what the one before left.
+    let (typed, render) = (use_mut_ref(Typed::default), use_force_update());
+    let state = typed.borrow().clone();
     let words = state.words.clone();
     let frame = screen.model.frame(Side::First).filter(|_| !words.trim().is_empty());
     let question = frame.map(|frame| LookUp { frame, words: words.clone(), most: MOST_OF_A_KIND });
@@ -54,22 +56,23 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
     use_effect_with(enter.is_some(), move |_| enter.iter().for_each(|enter| enter.emit(())));
     use_effect_with((chosen, entries.len()), |_| browser::reveal("#commands [aria-selected=true]"));
 
-    let set = state.setter();
+    let (own, render_again) = (typed.clone(), render.clone());
     let oninput = move |event: InputEvent| {
-        set.set(Typed {
-            words: event.target_unchecked_into::<HtmlInputElement>().value(),
-            ..Typed::default()
-        })
+        let words = event.target_unchecked_into::<HtmlInputElement>().value();
+        own.replace(Typed { words, ..Typed::default() });
+        render_again.force_update();
     };
+    let last = entries.len().saturating_sub(1);
     let onkeydown = move |event: KeyboardEvent| {
+        let chosen = typed.borrow().chosen.min(last);
         let (chosen, is_entered) = match &*event.key() {
             "ArrowDown" => (chosen + 1, false),
             "ArrowUp" => (chosen.saturating_sub(1), false),
             "Enter" => (chosen, true),
             _ => return,
         };
-        let words = event.target_unchecked_into::<HtmlInputElement>().value();
-        state.set(Typed { words, chosen, is_entered });
+        typed.replace_with(|old| Typed { chosen, is_entered, ..old.clone() });
+        render.force_update();
         event.prevent_default();
     };
     let rows = entries.iter().enumerate().map(|(index, entry)| {
@@ -124,5 +127,5 @@ fn found(screen: &Screen, Hit { text, place }: &Hit) -> Entry {
             (kind.to_owned(), Action::Select(Selection::from(entity)))
         }
     };
-    Entry { title: format!("{kind}: {text}"), key: "", run: screen.on(action) }
+    Entry { title: format!("{kind}: {}", screen.inst(text)), key: "", run: screen.on(action) }
 }

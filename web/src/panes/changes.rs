@@ -147,6 +147,10 @@ fn listed(Diff { lines, .. }: &Diff, shows_debug: bool) -> Vec<DiffLine> {
 }
 
 fn heading(model: &Model, asked: &ListChanges, diff: &Diff, listed: &[DiffLine]) -> String {
+    let stage = model.track(asked.frame.side).and_then(|track| track.stage_at(asked.frame.step));
+    if asked.scope == Scope::Pass && stage.is_some_and(|stage| stage.failure.is_some()) {
+        return "This pass fails, so it has no result.".to_owned();
+    }
     let changed = |lines: &[DiffLine]| lines.iter().filter(|line| is_change(line)).count();
     match changed(&diff.lines) - changed(listed) {
         0 => summary(model, asked, diff),

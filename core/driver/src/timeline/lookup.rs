@@ -41,7 +41,7 @@ impl Query {
 }
 
 impl Timeline {
-    /// Up to `most` of each kind: registers, blocks, instructions, then steps.
+    /// Up to `most` of each kind: registers, blocks, instructions with the debug ones last, then steps.
     pub fn look_up(&self, query: &Query, most: usize) -> Vec<Hit> {
         let (code, mut hits) = (self.after().code(), Vec::new());
         let mut add = |candidates: &mut dyn Iterator<Item = Option<Hit>>| {
@@ -49,7 +49,12 @@ impl Timeline {
         };
         let hit = |entity, text: Option<String>| Some(Hit { text: text?, place: Place::Code(entity) });
         let (blocks, insts): (Vec<Block>, Vec<Inst>) = match code {
-            CodeRef::Machine(function) => (function.layout.clone(), function.all_insts().collect()),
+            CodeRef::Machine(function) => {
+                let of_kind = |is_debug| {
+                    function.all_insts().filter(move |&it| function.insts[it].is_debug() == is_debug)
+                };
+                (function.layout.clone(), of_kind(false).chain(of_kind(true)).collect())
+            }
             CodeRef::Ir(function) => (function.layout().collect(), function.all_insts().collect()),
         };
         add(&mut registers(code).into_iter().map(|reg| hit(Entity::Reg(reg), register_text(code, reg))));

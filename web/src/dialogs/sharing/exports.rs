@@ -76,7 +76,7 @@ pub fn Exports(ScreenProps { screen }: &ScreenProps) -> Html {
     });
     let advice =
         obstacle.map(|obstacle| text("p", "warn", format!("{obstacle} Attach the HTML file from Share.")));
-    let hint = text("p", "muted", "For a picture, use SVG or PNG in the title bar of its pane.");
+    let hint = text("p", "muted", "For a picture, use Save as in the menu of its pane.");
     [sides.unwrap_or_default(), warning.unwrap_or_default()]
         .into_iter()
         .chain(rows)

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { TestContext } from "node:test";
 import { Bench, launch, pageTests } from "./support.ts";
 
 const test = pageTests();
@@ -26,14 +27,19 @@ const dumps = (name: string) => dump(name, "first", 1) + dump(name, "second", na
 /** 18 MB, with `g` at the far end. */
 const LOG = `${dumps("f")}*** IR Dump After verify ***\n${`; ${"é".padEnd(200, "x")}\n`.repeat(FILLER_LINES)}${dumps("g")}`;
 
-test("a large log is read once, shown in parts, and kept when its file changes", async ({ bench, t }) => {
+/** From the disk, since sending this much through the browser's driver is slow. */
+async function openFile(t: TestContext, bench: Bench, text: string, state = "ready"): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), "lanescope-"));
   t.after(() => rmSync(folder, { recursive: true }));
   const file = join(folder, "large.log");
-  writeFileSync(file, LOG);
-  bench.page.setDefaultTimeout(20_000);
+  writeFileSync(file, text);
   await bench.page.setInputFiles("input[type=file]", file);
-  await bench.settled();
+  await bench.settled(state);
+  return file;
+}
+
+test("a large log is read once, shown in parts, and kept when its file changes", async ({ bench, t }) => {
+  const file = await openFile(t, bench, LOG);
   writeFileSync(file, "the next compile");
   const showSource = async () => {
     await bench.command("Search the source");
@@ -69,9 +75,11 @@ test("running out of memory is called that, and the input can be saved", async (
   // 32 MiB.
   const browser = await launch(["--js-flags=--wasm-max-mem-pages=512"]);
   t.after(() => browser.close());
-  const bench = await new Bench(await browser.newPage()).visit(site.url);
+  const page = await browser.newPage();
+  page.setDefaultTimeout(90_000);
+  const bench = await new Bench(page).visit(site.url);
   for (const text of [LOG + LOG, "S_NOP 0\n".repeat(1_000_000)]) {
-    await bench.open(text, { state: "error" });
+    await openFile(t, bench, text, "error");
     const alert = await bench.page.getByRole("alert").innerText();
     assert.match(alert, /ran out of memory/);
     assert.doesNotMatch(alert, /bug/);

@@ -42,7 +42,7 @@ test("Compare puts a textbook's coalescer beside LLVM's, and says where values w
   await bench.click("Compare");
   assert.match(await bench.text("copies"), /Removes 1 of 2.*Removes 2 of 2.*Values beat interference/);
   await bench.click(/^Step/, bench.pane("copies").locator("tbody.apart"));
-  assert.match(await bench.text("step"), /Did not join c = a/);
+  assert.match(await bench.text("step"), /Did not join c = a.*Joined .* so c = \w is gone/);
   await bench.click("Compare");
   assert.equal(await bench.pane("copies").count(), 0);
 });

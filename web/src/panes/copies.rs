@@ -44,15 +44,15 @@ fn table(screen: &Screen, copies: &Copies) -> Vec<Html> {
 
 fn row(screen: &Screen, row: &CopyRow) -> Html {
     let select = |inst: Inst| Action::Select(Selection::of_inst(inst));
-    let copy = row.copy;
+    // Each run goes to its own step on the copy, so that the two reasons stand side by side.
+    let (copy, steps) = (row.copy, row.fates.each_ref().map(|fate| fate.step));
     let cell = |fate: &CopyFate| {
-        let step = fate.step;
         let go = screen.call(move |screen, _| {
-            [select(copy), Action::GoTo(step)].into_iter().for_each(|it| screen.act(it))
+            [select(copy), Action::GoToBoth(steps)].into_iter().for_each(|it| screen.act(it))
         });
         let (class, sign) = if fate.is_removed { ("good", "✓") } else { ("bad", "✕") };
         let verdict = text("strong", class, format!("{sign} {}", fate.outcome));
-        let link = button("link", format!("Step {}", number(step)).into(), go);
+        let link = button("link", format!("Step {}", number(fate.step)).into(), go);
         element(
             "td",
             "",

@@ -1,11 +1,10 @@
 //! Compares the structurizer with `opt-22`, down to each PHI and condition, on files or generated programs.
 
-use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use lanescope_core::ir::{self, Function, Op};
+use lanescope_core::ir::likeness::{fingerprints, graph};
+use lanescope_core::ir::{self, Function};
 use lanescope_core::pass::structurize::{self, OPT_PASSES};
 use lanescope_core::pass::{Code, Detail, Settings};
 use lanescope_testgen as generate;
@@ -39,7 +38,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
         for (function, expected) in ours.functions.iter_mut().zip(&theirs.functions) {
             let before = ir::print::function(function);
             *function = structurized(function.clone())?;
-            let is_same = code(function) == code(expected);
+            let is_same = fingerprints(function) == fingerprints(expected);
             total += 1;
             same_graph += u32::from(graph(function) == graph(expected));
             same_code += u32::from(is_same);
@@ -78,52 +77,4 @@ fn structurized(function: Function) -> Result<Function> {
     while pass.step(Detail::Summary).map_err(failed)?.is_some() {}
     let Code::Ir(function) = pass.into_code() else { bail!("the structurizer gave machine code") };
     Ok(*function)
-}
-
-fn positions(f: &Function) -> BTreeMap<ir::Block, usize> {
-    f.layout().zip(0..).collect()
-}
-
-fn graph(f: &Function) -> Vec<Vec<usize>> {
-    let positions = positions(f);
-    f.layout().map(|block| f.successors(block).iter().map(|next| positions[next]).collect()).collect()
-}
-
-fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
-
-/// A fingerprint of each instruction that ignores names, the order of PHIs and of their entries, and
-/// the metadata of branches. Each round folds in the operands' fingerprints, until none tells more apart.
-fn code(f: &Function) -> Vec<u64> {
-    let (positions, mut prints) = (positions(f), BTreeMap::new());
-    for block in f.layout() {
-        for (index, &inst) in f.blocks[block].insts.iter().enumerate() {
-            let text = if matches!(f.op(inst), Op::Phi | Op::Br) { "" } else { f.text(inst) };
-            prints.insert(inst, hash((positions[&block], index.checked_sub(f.phis(block).len()), text)));
-        }
-    }
-    let mut distinct = Vec::new();
-    loop {
-        let refine = |(&inst, print): (&ir::Value, &u64)| {
-            let data = &f.values[inst];
-            let operand = |(at, value)| {
-                let place = if data.op == Op::Phi { positions[&data.blocks[at]] } else { at };
-                (place, prints.get(value).copied().unwrap_or_else(|| hash(f.name(*value))))
-            };
-            let mut operands: Vec<(usize, u64)> = data.operands.iter().enumerate().map(operand).collect();
-            operands.sort_unstable();
-            let targets: Vec<usize> =
-                f.successors(data.block.unwrap_or(f.entry())).iter().map(|to| positions[to]).collect();
-            (inst, hash((print, operands, targets)))
-        };
-        prints = prints.iter().map(refine).collect();
-        let mut all: Vec<u64> = prints.values().copied().collect();
-        all.sort_unstable();
-        let count = all.chunk_by(|a, b| a == b).count();
-        if distinct.contains(&count) {
-            return all;
-        }
-        distinct.push(count);
-    }
 }

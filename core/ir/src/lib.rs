@@ -9,6 +9,7 @@ mod constant;
 pub mod dag;
 mod function;
 pub mod interpret;
+pub mod likeness;
 mod op;
 mod parse;
 pub mod print;

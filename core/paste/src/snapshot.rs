@@ -28,8 +28,8 @@ pub(crate) enum Content {
     /// A byte range of the log, from `line` on.
     Machine(Range<usize>),
     Ir(Range<usize>),
-    /// A loop pass prints each loop, and never the function. The last range is the next dump of that.
-    Loops(Vec<Range<usize>>),
+    /// A pass on loops or regions prints each, and never the function. The last range is the next dump of that.
+    Parts(Vec<Range<usize>>),
 }
 
 impl Content {
@@ -37,9 +37,9 @@ impl Content {
     pub(crate) fn ir(&self, log: &str, latest: &str) -> Option<String> {
         let shown = match self {
             Content::Ir(range) => &log[range.clone()],
-            Content::Loops(ranges) => {
-                let (whole, loops) = ranges.split_last()?;
-                let is_known = log::ir::has_loops(latest, loops.iter().map(|range| &log[range.clone()]));
+            Content::Parts(ranges) => {
+                let (whole, parts) = ranges.split_last()?;
+                let is_known = log::ir::has_parts(latest, parts.iter().map(|range| &log[range.clone()]));
                 (!is_known).then(|| &log[whole.clone()])?
             }
             _ => return None,
@@ -75,7 +75,7 @@ impl Snapshot {
             }
             Content::Machine(range) => log::read_dump(&self.log[range.clone()], self.line, &self.target)
                 .map_or(Shown::Unchanged, |(dumped, _)| Shown::Machine(Box::new(dumped))),
-            Content::Ir(..) | Content::Loops(..) => {
+            Content::Ir(..) | Content::Parts(..) => {
                 self.content.ir(&self.log, ir).map_or(Shown::Unchanged, Shown::Ir)
             }
         }
@@ -86,8 +86,8 @@ impl Snapshot {
         if let Shown::Machine(dumped) = self.read("") { Some(dumped.code) } else { None }
     }
 
-    pub fn shows_only_loops(&self) -> bool {
-        matches!(self.content, Content::Loops(..))
+    pub fn shows_only_parts(&self) -> bool {
+        matches!(self.content, Content::Parts(..))
     }
 
     pub fn pass(&self) -> &str {

@@ -157,3 +157,22 @@ fn an_error_in_a_late_dump_of_a_large_log_is_found_with_its_line() {
     timeline.check(Checking::All);
     assert!(timeline.fault().unwrap().message.starts_with(&format!("line {line}, column")));
 }
+
+#[test]
+fn a_selection_of_the_first_release_finds_its_instruction_and_register() {
+    let (document, timeline) = (read(LOG, "").document, timeline(LOG, "euclid"));
+    for (pass, is_on_input) in [("register-coalescer", false), ("x86-isel", true)] {
+        // That release read each dump by itself.
+        let alone =
+            document.snapshots_of(0).iter().find(|dump| dump.pass() == pass).unwrap().machine().unwrap();
+        let inst = find(&alone, "IDIV64r");
+        let reg = alone.reg_operands(inst).next().unwrap().reg;
+        let dump = &timeline.stages()[position(&timeline, pass)];
+        let step = if is_on_input { 0 } else { dump.steps.start };
+        let (step, new_inst, new_reg) =
+            timeline.renew_ids(&document, 0, step, (Some(inst), Some(reg))).unwrap();
+        let now = dump.output().unwrap().machine().unwrap();
+        assert_eq!((step, new_inst), (dump.steps.start, Some(find(now, "IDIV64r"))));
+        assert_eq!(print::reg(now, new_reg.unwrap()), print::reg(&alone, reg));
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use lanescope_core::timeline::Verdict;
 use lanescope_core::view::Selection;
 use lanescope_protocol::{Goal, Keep, Open, Pane, Reduced, Run, Side};
 
@@ -32,7 +33,11 @@ impl Model {
         (self.status, self.findings, self.is_playing) = (Status::Reading, None, false);
         (self.finds, self.reduced) = (Vec::new(), None);
         self.notice.take_if(|notice| matches!(notice, Notice::Error(_)));
-        let open = Open { run: self.counts.runs, setup: self.document.setup.clone(), goal, select };
+        let look = &self.document.look;
+        let old_selection =
+            Some(look.selection).filter(|&it| !look.has_lasting_ids && it != Selection::default());
+        let open =
+            Open { run: self.counts.runs, setup: self.document.setup.clone(), goal, select, old_selection };
         // First, so that the worker reads while the page does the rest.
         self.effects.insert(0, Effect::Run(Rc::new(open)));
     }
@@ -57,6 +62,7 @@ impl Model {
         }
         self.document.step = self.moved_to().unwrap_or(run.step).min(run.last_step());
         let look = &mut self.document.look;
+        look.has_lasting_ids = run.verdict == Some(Verdict::FromLog);
         let reported = run.reading.complaints.first().map(|complaint| complaint.selection);
         let is_fresh = self.run.is_none() && look.selection == Selection::default();
         if let Some(selection) = run.selection.or(reported.filter(|_| is_fresh)) {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Look {
     pub selection: Selection,
+    /// In a log, the selection has the ids that last from dump to dump. Version 0.1.0 had none.
+    pub has_lasting_ids: bool,
     /// The open part of the decision.
     pub part: Option<usize>,
     pub filter: Filter,

@@ -46,6 +46,8 @@ pub struct Open {
     pub goal: Goal,
     /// A register or block to select, as the text spells it.
     pub select: Option<String>,
+    /// A selection that lacks `Look::has_lasting_ids`.
+    pub old_selection: Option<Selection>,
 }
 
 /// Runs another slice, or with `stop` makes do with the steps so far.

@@ -29,6 +29,7 @@ pub struct Session {
     pub text: Arc<String>,
     goal: Goal,
     select: Option<String>,
+    old_selection: Option<view::Selection>,
     pub input: Rc<Input>,
     pub function: usize,
     pub second: Option<Second>,
@@ -65,6 +66,7 @@ impl Sessions {
             text,
             goal: open.goal.clone(),
             select: open.select.clone(),
+            old_selection: open.old_selection,
             input,
             function,
             second,
@@ -209,11 +211,17 @@ impl Session {
             [first, second] if is_complete => first.first_difference(second),
             _ => None,
         };
-        let found = match (&self.goal, self.timelines.first()) {
+        let mut found = match (&self.goal, self.timelines.first()) {
             (Goal::Named(name), Some(timeline)) => timeline.find_step(name),
             (Goal::Step(step), _) => Found { step: *step, exact: true },
             _ => Found { step: first_difference.unwrap_or(0), exact: true },
         };
+        let renewed = self.old_selection.zip(self.timelines.first()).and_then(|(old, first)| {
+            let (step, inst, reg) =
+                first.renew_ids(&self.input.document, self.function, found.step, (old.inst, old.reg))?;
+            found.step = step;
+            Some(view::Selection { inst, reg, ..old })
+        });
         let pictures =
             view::pictures(source(&self.input, self.function, self.timelines.first_mut(), found.step));
         let first = self.timelines.first();
@@ -234,7 +242,8 @@ impl Session {
                 .as_ref()
                 .zip(first)
                 .and_then(|(name, first)| names::find(first.input().code(), name))
-                .map(Into::into),
+                .map(Into::into)
+                .or(renewed),
         }
     }
 }

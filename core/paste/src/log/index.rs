@@ -24,8 +24,8 @@ pub struct Logged<'a> {
     pub first_machine: Option<usize>,
     /// The text of its last dump.
     latest: &'a str,
-    /// How many of its last dumps show only loops.
-    open_loops: usize,
+    /// How many of its last dumps show only loops or regions.
+    open_parts: usize,
 }
 
 pub struct Dump {
@@ -77,11 +77,11 @@ impl<'a> Index<'a> {
                         all[position].add_ir(&text[range.clone()], range, dump);
                     }
                 }
-                Kind::Loop => {
+                Kind::Part => {
                     if let Some(function) =
                         current.map(|at| &mut all[at]).filter(|it| it.first_machine.is_none())
                     {
-                        function.add_loop(dump(Content::Loops(Vec::new())), &entries);
+                        function.add_part(dump(Content::Parts(Vec::new())), &entries);
                     }
                 }
                 Kind::Other => {}
@@ -108,13 +108,13 @@ impl<'a> Logged<'a> {
 
     fn add_unchanged(&mut self, dump: Dump) {
         if !self.dumps.is_empty() {
-            self.close_loops(None);
+            self.close_parts(None);
             self.dumps.push(dump);
         }
     }
 
     fn add_machine(&mut self, text: &'a str, dump: Dump) {
-        self.close_loops(None);
+        self.close_parts(None);
         self.first_machine.get_or_insert(self.dumps.len());
         self.add(text, dump);
     }
@@ -122,30 +122,30 @@ impl<'a> Logged<'a> {
     /// Passes on the module still print a function's IR once it has been compiled.
     fn add_ir(&mut self, text: &'a str, range: Range<usize>, dump: Dump) {
         if self.first_machine.is_none() {
-            self.close_loops(Some(range));
+            self.close_parts(Some(range));
             self.add(text, dump);
         }
     }
 
-    /// The loop passes take turns on each loop. Each becomes one step.
-    fn add_loop(&mut self, dump: Dump, entries: &[Entry<'_>]) {
-        let (open, entry) = (self.dumps.len() - self.open_loops, &entries[dump.entry]);
+    /// Such passes take turns on each loop or region. Each becomes one step.
+    fn add_part(&mut self, dump: Dump, entries: &[Entry<'_>]) {
+        let (open, entry) = (self.dumps.len() - self.open_parts, &entries[dump.entry]);
         let known = self.dumps[open..].iter().position(|other| entries[other.entry].title == entry.title);
         let at = known.map_or(self.dumps.len(), |at| open + at);
         if known.is_none() {
             self.dumps.push(dump);
-            self.open_loops += 1;
+            self.open_parts += 1;
         }
-        if let Content::Loops(ranges) = &mut self.dumps[at].content {
+        if let Content::Parts(ranges) = &mut self.dumps[at].content {
             ranges.push(entry.code.clone());
         }
     }
 
-    fn close_loops(&mut self, whole: Option<Range<usize>>) {
-        let open = self.dumps.len() - std::mem::take(&mut self.open_loops);
+    fn close_parts(&mut self, whole: Option<Range<usize>>) {
+        let open = self.dumps.len() - std::mem::take(&mut self.open_parts);
         for dump in &mut self.dumps[open..] {
             match (&mut dump.content, &whole) {
-                (Content::Loops(ranges), Some(whole)) => ranges.push(whole.clone()),
+                (Content::Parts(ranges), Some(whole)) => ranges.push(whole.clone()),
                 (content, _) => *content = Content::Unchanged,
             }
         }

@@ -46,9 +46,9 @@ fn is_debug_record(line: &str) -> bool {
     line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.")
 }
 
-/// Whether `function` has every instruction that the dumps of its `loops` show.
-pub fn has_loops<'a>(function: &str, mut loops: impl Iterator<Item = &'a str>) -> bool {
+/// Whether `function` has every instruction that the dumps of its `parts` show.
+pub fn has_parts<'a>(function: &str, mut parts: impl Iterator<Item = &'a str>) -> bool {
     let known: FxHashSet<&str> = function.lines().collect();
-    loops
+    parts
         .all(|dump| without_metadata(dump).lines().all(|line| !line.starts_with(' ') || known.contains(line)))
 }

@@ -30,7 +30,8 @@ pub enum Kind<'a> {
     Omitted(&'a str),
     Module,
     Definitions,
-    Loop,
+    /// A loop or a region.
+    Part,
     Other,
 }
 
@@ -78,9 +79,9 @@ fn classify<'a>(heading: &'a str, rest: &'a str) -> (&'a str, Kind<'a>) {
         None if ["; ModuleID", "source_filename", "target "].iter().any(|it| first.starts_with(it)) => {
             Kind::Module
         }
-        None if first.starts_with("; Preheader:") || first.starts_with("; Loop:") => Kind::Loop,
-        None if first.is_empty() => Kind::Other,
-        None => Kind::Definitions,
+        None if rest.starts_with("define ") || rest.contains("\ndefine ") => Kind::Definitions,
+        None if rest.contains("\n  ") => Kind::Part,
+        None => Kind::Other,
     };
     (title, kind)
 }

@@ -136,7 +136,7 @@ impl Diff {
         }
     }
 
-    fn of_texts(before: &str, after: &str, limit: usize) -> Diff {
+    pub(super) fn of_texts(before: &str, after: &str, limit: usize) -> Diff {
         let input = InternedInput::new(before, after);
         let mut changes = imara_diff::Diff::compute(Algorithm::Histogram, &input);
         changes.postprocess_lines(&input);

@@ -6,6 +6,7 @@
 
 mod lineage;
 mod modelled;
+mod old_ids;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -22,7 +23,7 @@ use crate::analysis::slots::Slots;
 use crate::explain::{Explanation, Line, Part};
 use crate::ir;
 use crate::mir::{EmbeddedIr, Function, Inst, Reg};
-use crate::pass::{Code, Outcome, Pass, Summary};
+use crate::pass::{Code, CodeRef, Outcome, Pass, Summary};
 use crate::paste::{Document, Dumped, Shown, Snapshot};
 
 static CHANGED: Outcome = Outcome { name: "changed", changes_code: true };
@@ -49,8 +50,8 @@ pub(super) struct Logged {
     pub is_whole: bool,
     /// For an instruction that a pass duplicated, or made as a part of another, that other.
     pub parents: FxHashMap<Inst, Inst>,
-    /// The stages whose own dumps show only loops.
-    loop_passes: Vec<usize>,
+    /// The stages whose own dumps show only loops or regions.
+    partial_dumps: Vec<usize>,
 }
 
 impl Timeline {
@@ -120,18 +121,20 @@ impl Timeline {
             .last()
             .filter(|stage| stage.kind.is_some())
             .and_then(|it| it.kind.zip(it.end.clone()));
-        let agree = |theirs: Option<&Function>| {
-            let compared =
-                ours.as_ref().zip(theirs).map(|((kind, ours), theirs)| Agreement::of(kind, ours, theirs));
+        let agree = |theirs: CodeRef<'_>| {
+            let compared = ours.as_ref().map(|(kind, ours)| Agreement::of(kind, ours, theirs));
             compared.or(refusal.clone().map(Agreement::NotRun))
         };
         let (step, name, slots_before) =
             (self.log.len() + 1, self.input.name().to_owned(), unread.slots.clone());
         let (end, agreement) = match snapshot.read(input.printed().unwrap_or_default()) {
-            Shown::Unchanged => (input.clone(), agree(input.machine())),
-            Shown::Ir(text) => (ir_state(text, snapshot.line, &name, &self.flags), None),
+            Shown::Unchanged => (input.clone(), agree(input.code())),
+            Shown::Ir(text) => {
+                let state = ir_state(text, snapshot.line, &name, &self.flags);
+                (state.clone(), agree(state.code()))
+            }
             Shown::Machine(mut dumped) => {
-                let agreement = agree(Some(&dumped.code));
+                let agreement = agree(CodeRef::Machine(&dumped.code));
                 let ours = ours.as_ref().filter(|_| agreement == Some(Agreement::Equal));
                 self.continue_ids(&mut dumped, ours.map(|(_, ours)| &**ours), snapshot, unread);
                 let Dumped { code, slots, errors } = *dumped;
@@ -154,8 +157,8 @@ impl Timeline {
             step,
             [slots_before.as_ref(), unread.slots.as_ref()],
         );
-        if let Some(logged) = self.logged.as_mut().filter(|_| snapshot.shows_only_loops() && !is_same) {
-            logged.loop_passes.push(self.stages.len());
+        if let Some(logged) = self.logged.as_mut().filter(|_| snapshot.shows_only_parts() && !is_same) {
+            logged.partial_dumps.push(self.stages.len());
         }
         self.log.push(Summary { outcome, inst: None, block: None, regs: [Reg::NONE; 2] });
         self.inst_counts.push(self.inst_count(&end) as u32);
@@ -213,8 +216,8 @@ impl Timeline {
         if let Some(agreement) = &stage.agreement {
             agreement.explain(&mut explanation);
         }
-        if self.logged.as_ref().is_some_and(|logged| logged.loop_passes.contains(&index)) {
-            let text = "This pass prints only its loops. This is the next dump of the whole function, so it also has \
+        if self.logged.as_ref().is_some_and(|logged| logged.partial_dumps.contains(&index)) {
+            let text = "This pass prints only its loops or regions. This is the next dump of the whole function, so it also has \
                         what the passes up to that dump did.";
             explanation.parts.push(Part { title: "The dump".into(), lines: vec![Line::new(text)] });
         }

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::Unread;
 use crate::explain::{Explanation, Line, Part, Tone};
+use crate::ir::{self, likeness::fingerprints};
 use crate::mir::{Function, Reading};
-use crate::pass::{Code, Pass, PassKind};
+use crate::pass::{Code, CodeRef, Pass, PassKind, structurize};
 use crate::paste::Snapshot;
 use crate::target::{Family, allocation, assume_function_info, assume_vcc_hints};
 use crate::timeline::flags::{COALESCER, GREEDY, LIVE_VARIABLES, PROPAGATION, REWRITER};
@@ -24,19 +25,28 @@ pub enum Agreement {
 }
 
 impl Agreement {
-    pub(super) fn of(kind: &PassKind, ours: &State, theirs: &Function) -> Agreement {
-        let Some(function) = ours.machine() else {
-            return Agreement::NotRun("it left no machine code".into());
+    pub(super) fn of(kind: &PassKind, ours: &State, theirs: CodeRef<'_>) -> Agreement {
+        let diff = match (ours.code(), theirs) {
+            (CodeRef::Machine(ours), CodeRef::Machine(theirs)) => Agreement::diff(kind, ours, theirs),
+            (CodeRef::Ir(ours), CodeRef::Ir(theirs)) if fingerprints(ours) == fingerprints(theirs) => {
+                Diff::default()
+            }
+            (CodeRef::Ir(_), CodeRef::Ir(theirs)) => {
+                Diff::of_texts(&ours.text(), &ir::print::function(theirs), MOST_LINES_OF_A_DIFFERENCE)
+            }
+            _ => return Agreement::NotRun("the dump after it is in another language".into()),
         };
+        if diff.is_empty() { Agreement::Equal } else { Agreement::Differs(diff) }
+    }
+
+    fn diff(kind: &PassKind, ours: &Function, theirs: &Function) -> Diff {
         let diff = match kind.name {
             // Its flags are its whole result.
             LIVE_VARIABLES => Diff::with_kill_flags,
             name if name.starts_with(GREEDY) || name == REWRITER => Diff::of_allocations,
             _ => Diff::ignoring_spelling,
         };
-        Some(diff(function, theirs, MOST_LINES_OF_A_DIFFERENCE))
-            .filter(|diff| !diff.is_empty())
-            .map_or(Agreement::Equal, Agreement::Differs)
+        diff(ours, theirs, MOST_LINES_OF_A_DIFFERENCE)
     }
 
     pub(in crate::timeline) fn verdict(&self) -> Option<Verdict> {
@@ -90,7 +100,7 @@ impl Plan {
 /// Our pass of the name in a title. Old titles have only a description.
 fn kind_of(title: &str) -> Option<&'static PassKind> {
     let name = if Snapshot::follows_coalescer(title) { COALESCER } else { Snapshot::pass_of(title) };
-    named(name).filter(|kind| kind.matches_llvm && !kind.takes_ir())
+    named(name).filter(|kind| kind.matches_llvm && (!kind.takes_ir() || kind.name == structurize::KIND.name))
 }
 
 fn named(name: &str) -> Option<&'static PassKind> {
@@ -122,13 +132,22 @@ fn round<'a>(function: &Function, later: impl Iterator<Item = &'a Snapshot> + Cl
 impl Timeline {
     /// `None` if we do not model the pass of the next dump, or the log lacks the state before it.
     pub(super) fn start_modelled(&mut self, unread: &Unread) -> Option<Box<dyn Pass>> {
-        let (next, function) = (unread.dumps.front()?, unread.latest.machine()?);
+        let next = unread.dumps.front()?;
         let mut kind = kind_of(&next.title).filter(|_| next.title.starts_with("After"))?;
         let previous = self.stages.last().map_or(self.first_title()?, |stage| &stage.name);
         let is_before_it = previous.starts_with("Before") && Snapshot::pass_of(previous) == next.pass();
         if !unread.plan.is_whole && !is_before_it {
             return None;
         }
+        let function = match unread.latest.code() {
+            CodeRef::Machine(function) if !kind.takes_ir() => function,
+            // IR that could not be read has no blocks.
+            CodeRef::Ir(function) if kind.takes_ir() && !function.blocks.is_empty() => {
+                let input = State::still(unread.latest.to_code(), self.flags.settings.bugs);
+                return self.start_stage(kind, Rc::new(input));
+            }
+            _ => return None,
+        };
         // Once copies have become real moves, LLVM's pass takes those for copies.
         if kind.name == PROPAGATION && self.dumps().any(|(_, it)| Snapshot::follows(&it.name, "postrapseudo"))
         {

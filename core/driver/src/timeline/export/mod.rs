@@ -114,7 +114,16 @@ impl Timeline {
         }
         let tasks = self.stage().map(|stage| stage.kind.map_or(Vec::new(), |kind| self.flags.alone(kind)));
         let flags = self.flags.with_tasks(tasks.unwrap_or_else(|| self.flags.tasks().to_vec()));
-        let (mut test, comment) = match self.before().code() {
+        // A log has no whole module, so its first test is its first machine code.
+        let first_machine =
+            self.dumps().find_map(|(_, dump)| dump.output().filter(|it| it.machine().is_some()));
+        let is_logged_ir = self.is_from_log() && self.before().machine().is_none();
+        let state = first_machine.filter(|_| is_logged_ir && self.step() == 0).unwrap_or(self.before());
+        let (mut test, comment) = match state.code() {
+            CodeRef::Ir(_) if is_logged_ir => {
+                let warning = "The log does not show the declarations and types that this function needs.";
+                (Test { warning: Some(warning.to_owned()), ..Test::of_ir(&state.text(), &flags) }, ';')
+            }
             CodeRef::Machine(function) => (read_back::test(function, input, &flags, tables), '#'),
             CodeRef::Ir(function) => (Test::of_ir(&input.standalone_ir(function), &flags), ';'),
         };

@@ -59,7 +59,7 @@ pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, 
         matcher.align(copy_from);
     }
     matcher.moved(virtual_def);
-    [opcode_and_def, physical_def, opcode_and_line, only_line]
+    [opcode_and_constants, opcode_and_def, physical_def, opcode_and_line, only_line]
         .into_iter()
         .for_each(|round| matcher.align(round));
     let mut parents = matcher.parts(&blocks);
@@ -161,6 +161,12 @@ fn virtual_def(side: &Side<'_>, inst: Inst) -> Option<u64> {
     let def = side.def(inst).filter(|def| def.reg.vreg().is_some())?;
     let is_split = side.is_virtual_copy(inst) && side.copy_end(inst, 0).is_none();
     (!is_split).then(|| hash((side.name(def.reg), def.sub.0)))
+}
+
+/// The same but for all of its registers.
+fn opcode_and_constants(side: &Side<'_>, inst: Inst) -> Option<u64> {
+    (!side.is_copy(inst))
+        .then(|| hash((side.opcode(inst), side.operands(inst, |_| 0, false), side.line(inst))))
 }
 
 fn opcode_and_def(side: &Side<'_>, inst: Inst) -> Option<u64> {
@@ -341,11 +347,11 @@ impl Matcher<'_> {
         };
         let mut parts = Vec::new();
         for &(old_block, block) in blocks {
-            // The old instructions from the last match on.
+            // The last old instruction that is still what it was.
             let mut from = old.first_inst(old_block);
             for inst in new.block_insts(block) {
                 if let Some(partner) = self.new.partners[inst.index()] {
-                    from = Some(partner);
+                    from = if is_pseudo(partner) { from } else { Some(partner) };
                     continue;
                 }
                 let from =

@@ -4,31 +4,29 @@
 //! weakest, and each round keeps what the earlier ones found. What moved to another block is looked for in
 //! the whole function. `cargo xtask origins` measures the result against `llc`.
 
-use std::hash::{BuildHasher, Hash};
+mod blocks;
+mod likeness;
 
+use blocks::{pair_up, paired_blocks};
 use cranelift_entity::EntityRef;
 use imara_diff::{Algorithm, Diff, Token};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use likeness::{
+    Likeness, Side, copy_from, copy_to, exact, hash, only_line, opcode_and_constants, opcode_and_def,
+    opcode_and_line, physical_def, unnamed, virtual_def,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::slots::{Slot, Slots};
-use crate::mir::{Block, Function, Inst, Operand, OtherKind, Reg, RegOperand, VReg, print};
-use crate::tables::Opcode;
+use crate::mir::{Block, Function, Inst, VReg};
+
+/// Bounds searches that are otherwise quadratic.
+const MOST_SEARCHED: usize = 256;
 
 pub struct Lineage {
     /// For each instruction of the dump, the earlier one that it is.
     pub earlier: Vec<Option<Inst>>,
     /// New instructions, each with the earlier one that it duplicates or is a part of.
     pub parents: Vec<(Inst, Inst)>,
-}
-
-/// What two instructions must have in common. `None` for one that the round leaves alone.
-type Likeness = fn(&Side<'_>, Inst) -> Option<u64>;
-
-struct Side<'a> {
-    function: &'a Function,
-    partners: Vec<Option<Inst>>,
-    /// A name for each virtual register that both sides share: its old one, once that is known.
-    names: Vec<u64>,
 }
 
 struct Matcher<'a> {
@@ -67,168 +65,6 @@ pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, 
         parents.extend(matcher.duplicates());
     }
     Lineage { earlier: matcher.new.partners, parents }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
-}
-
-impl<'a> Side<'a> {
-    fn of(function: &'a Function) -> Side<'a> {
-        let names = function.vregs.values().map(|data| hash((data.number, function.text(data.name))));
-        Side { function, partners: vec![None; function.insts.len()], names: names.collect() }
-    }
-
-    fn is_open(&self, inst: Inst) -> bool {
-        self.partners[inst.index()].is_none()
-    }
-
-    fn open_insts(&self) -> impl Iterator<Item = Inst> {
-        self.function.all_insts().filter(|&inst| self.is_open(inst))
-    }
-
-    fn name(&self, reg: Reg) -> u64 {
-        reg.vreg().map_or_else(|| hash(reg.phys().map(|reg| reg.0)), |reg| self.names[reg.index()])
-    }
-
-    /// Without flags, implicit operands and the numbers of blocks, which passes change in passing.
-    fn operands(&self, inst: Inst, of_reg: impl Fn(RegOperand) -> u64, has_stack: bool) -> u64 {
-        self.function.operands(inst).iter().fold(0, |all, operand| match *operand {
-            Operand::Reg(reg) if reg.is_implicit() => all,
-            Operand::Reg(reg) => hash((all, of_reg(reg))),
-            Operand::Imm(value) => hash((all, value)),
-            Operand::SubRegIndex(index) => hash((all, index.0)),
-            Operand::Other(kind, text) if has_stack || kind != OtherKind::StackSlot => {
-                hash((all, self.function.text(text)))
-            }
-            _ => all,
-        })
-    }
-
-    fn opcode(&self, inst: Inst) -> &str {
-        print::opcode(self.function, inst)
-    }
-
-    fn explicit(&self, inst: Inst) -> impl Iterator<Item = RegOperand> + Clone {
-        self.function.reg_operands(inst).filter(|operand| !operand.is_implicit())
-    }
-
-    fn def(&self, inst: Inst) -> Option<RegOperand> {
-        self.explicit(inst).next().filter(|operand| operand.is_def())
-    }
-
-    fn is_copy(&self, inst: Inst) -> bool {
-        self.function.opcode(inst) == Opcode::COPY
-    }
-
-    fn is_virtual_copy(&self, inst: Inst) -> bool {
-        self.is_copy(inst) && self.explicit(inst).all(|end| end.reg.vreg().is_some())
-    }
-
-    fn line(&self, inst: Inst) -> Option<&str> {
-        self.function.header.dumped_location(inst)
-    }
-
-    /// A copy within one old register is a split's, and so is new.
-    fn copy_end(&self, inst: Inst, end: usize) -> Option<u64> {
-        let mut ends = self.explicit(inst).filter(|_| self.is_virtual_copy(inst));
-        let ends = [ends.next()?, ends.next()?].map(|end| (self.name(end.reg), end.sub.0));
-        (ends[0] != ends[1]).then(|| hash(ends[end]))
-    }
-}
-
-/// Our own passes give what they make no location, so that does not count here.
-fn exact(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    Some(hash((side.opcode(inst), side.operands(inst, |it| hash((side.name(it.reg), it.sub.0)), true))))
-}
-
-/// The same but for its virtual registers. Copies between those would all look alike.
-fn unnamed(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    let of_reg = |operand: RegOperand| operand.reg.phys().map_or(0, |reg| hash(reg.0));
-    let operands = side.operands(inst, of_reg, false);
-    (!side.is_virtual_copy(inst)).then(|| hash((side.opcode(inst), operands, side.line(inst))))
-}
-
-fn copy_to(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    side.copy_end(inst, 0)
-}
-
-fn copy_from(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    side.copy_end(inst, 1)
-}
-
-fn virtual_def(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    let def = side.def(inst).filter(|def| def.reg.vreg().is_some())?;
-    let is_split = side.is_virtual_copy(inst) && side.copy_end(inst, 0).is_none();
-    (!is_split).then(|| hash((side.name(def.reg), def.sub.0)))
-}
-
-/// The same but for all of its registers.
-fn opcode_and_constants(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    (!side.is_copy(inst))
-        .then(|| hash((side.opcode(inst), side.operands(inst, |_| 0, false), side.line(inst))))
-}
-
-fn opcode_and_def(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    Some(hash((side.opcode(inst), physical_def(side, inst)?)))
-}
-
-fn physical_def(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    side.def(inst)?.reg.phys().map(hash_of_reg)
-}
-
-fn hash_of_reg(reg: crate::tables::PhysReg) -> u64 {
-    hash(reg.0)
-}
-
-fn opcode_and_line(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    (!side.is_virtual_copy(inst)).then(|| hash((side.opcode(inst), side.line(inst))))
-}
-
-fn only_line(side: &Side<'_>, inst: Inst) -> Option<u64> {
-    side.line(inst).filter(|_| !side.is_copy(inst)).map(hash)
-}
-
-/// In order, the items of `old` and `new` that have the same key.
-fn pair_up<T: Copy>(old: &[(T, u64)], new: &[(T, u64)]) -> Vec<(T, T)> {
-    let mut waiting: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    old.iter().enumerate().rev().for_each(|(at, &(_, key))| waiting.entry(key).or_default().push(at));
-    new.iter().filter_map(|&(item, key)| Some((old[waiting.get_mut(&key)?.pop()?].0, item))).collect()
-}
-
-/// A pass may number all blocks afresh. Then only their names and their code say which is which.
-fn paired_blocks(old: &Side<'_>, new: &Side<'_>) -> Vec<(Block, Block)> {
-    let [mut olds, mut news] = [old, new].map(|side| {
-        let function = side.function;
-        let describe = |&block: &Block| {
-            let data = &function.blocks[block];
-            let of_ir = function.text(data.attributes).split(',').find(|it| it.contains("%ir-block."));
-            let code = function.block_insts(block).fold(0, |all, inst| hash((all, exact(side, inst))));
-            (block, [u64::from(data.number), hash((function.text(data.name), of_ir)), code])
-        };
-        function.layout.iter().map(describe).collect::<Vec<_>>()
-    });
-    let names: FxHashMap<u64, u64> = olds.iter().map(|(_, [number, name, _])| (*number, *name)).collect();
-    let keeps_numbers =
-        news.iter().all(|(_, [number, name, _])| names.get(number).is_none_or(|old| old == name));
-    let rounds: &[&[usize]] = if keeps_numbers { &[&[0]] } else { &[&[0, 1, 2], &[1, 2], &[1], &[2]] };
-    let mut pairs = Vec::new();
-    for fields in rounds {
-        let keyed = |blocks: &[(Block, [u64; 3])]| {
-            let key = |facts: &[u64; 3]| fields.iter().fold(0, |all, &field| hash((all, facts[field])));
-            blocks.iter().enumerate().map(|(at, (_, facts))| (at, key(facts))).collect::<Vec<_>>()
-        };
-        let mut is_paired = [vec![false; olds.len()], vec![false; news.len()]];
-        for (a, b) in pair_up(&keyed(&olds), &keyed(&news)) {
-            pairs.push((olds[a].0, news[b].0));
-            (is_paired[0][a], is_paired[1][b]) = (true, true);
-        }
-        for (blocks, is_paired) in [&mut olds, &mut news].into_iter().zip(is_paired) {
-            let mut is_paired = is_paired.into_iter();
-            blocks.retain(|_| is_paired.next() == Some(false));
-        }
-    }
-    pairs
 }
 
 impl Matcher<'_> {
@@ -324,15 +160,15 @@ impl Matcher<'_> {
             learnt.extend(regs.filter_map(|(is, was)| Some((is.reg.vreg()?, self.old.name(was.reg)))));
         }
         // A register that the old code has is itself.
-        let old_names: FxHashMap<u64, usize> = self
+        let old_names: FxHashSet<u64> = self
             .old
             .function
             .all_insts()
             .flat_map(|inst| self.old.explicit(inst))
-            .map(|it| (self.old.name(it.reg), 0))
+            .map(|it| self.old.name(it.reg))
             .collect();
         for (reg, name) in learnt {
-            if !old_names.contains_key(&self.new.names[reg.index()]) {
+            if !old_names.contains(&self.new.names[reg.index()]) {
                 self.new.names[reg.index()] = name;
             }
         }
@@ -363,7 +199,7 @@ impl Matcher<'_> {
                     let mut regs = self.new.explicit(inst).filter_map(|it| it.reg.phys());
                     first.is_some_and(|first| regs.any(|reg| new.tables().regs_overlap(first, reg)))
                 };
-                parts.extend(gone.take(MOST_EXPANDED_IN_A_ROW).find(is_whole).map(|whole| (inst, whole)));
+                parts.extend(gone.take(MOST_SEARCHED).find(is_whole).map(|whole| (inst, whole)));
             }
         }
         parts
@@ -390,14 +226,8 @@ impl Matcher<'_> {
                     old.predecessors(it).iter().any(|&from| old.blocks[from].number == number)
                 })
             };
-            Some((
-                inst,
-                alike.clone().take(MOST_EXPANDED_IN_A_ROW).find(is_successor).or(alike.clone().next())?,
-            ))
+            Some((inst, alike.clone().take(MOST_SEARCHED).find(is_successor).or(alike.clone().next())?))
         };
         self.new.open_insts().filter_map(original).collect()
     }
 }
-
-/// Bounds a search that is otherwise quadratic.
-const MOST_EXPANDED_IN_A_ROW: usize = 256;

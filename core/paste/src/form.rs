@@ -29,6 +29,17 @@ pub fn is_plain(rows: &[Row<'_>]) -> bool {
     super::plain::is_written_in(rows) && matches!(recognise(rows), Form::Empty | Form::Body)
 }
 
+/// C has lines that can pass for bare instructions, or for the plain notation.
+pub fn is_source_code(rows: &[Row<'_>]) -> bool {
+    let codes = || rows.iter().map(Row::code);
+    let opens_body = |code: &str| code.contains(") {") || code.contains("){") || code == "{";
+    let is_machine_code = |code: &str| code.starts_with(['%', '$']) || shapes::block_number(code).is_some();
+    !codes().any(is_machine_code)
+        && codes().any(opens_body)
+        && codes().any(|code| code.ends_with(';') || code.contains("; }"))
+        && matches!(recognise(rows), Form::Empty | Form::Body)
+}
+
 /// A report often holds several forms. The one that says most about the machine code is read.
 pub fn recognise(rows: &[Row<'_>]) -> Form {
     let codes = || rows.iter().map(Row::code).filter(|code| !code.is_empty());

@@ -173,7 +173,11 @@ fn unwrap<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Shee
     if !form::is_plain(&sheet.rows) {
         markup::strip(&mut sheet, notes);
     }
-    document.form = if form::is_plain(&sheet.rows) { Form::Plain } else { form::recognise(&sheet.rows) };
+    document.form = match &sheet.rows {
+        rows if form::is_source_code(rows) => Form::Empty,
+        rows if form::is_plain(rows) => Form::Plain,
+        rows => form::recognise(rows),
+    };
     if document.form == Form::Empty && check_lines::unwrap(&mut sheet.rows, notes) {
         document.form = Form::Body;
     }
@@ -210,11 +214,12 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
     } else if let Some(first) =
         sheet.rows.iter().position(is_content).filter(|_| document.form == Form::Empty)
     {
-        notes.report(Diagnostic::error(
-            line_of(first),
-            1,
-            "this is not MIR, LLVM IR, a dump of machine code or intervals, or statements such as `c = b + a`",
-        ));
+        let cause = if form::is_source_code(&sheet.rows) {
+            "this is source code, which needs your compiler: save it as FILE.c, and run `lanescope open FILE.c`"
+        } else {
+            "this is not MIR, LLVM IR, a dump of machine code or intervals, or statements such as `c = b + a`"
+        };
+        notes.report(Diagnostic::error(line_of(first), 1, cause));
     }
     finish(sheet, document);
     if document.form == Form::Ir {

@@ -176,3 +176,11 @@ fn a_selection_of_the_first_release_finds_its_instruction_and_register() {
         assert_eq!(print::reg(now, new_reg.unwrap()), print::reg(&alone, reg));
     }
 }
+
+#[test]
+fn pasted_source_code_is_told_what_to_run() {
+    for source in [include_str!("../dumps/crowd.c"), "int twice(int a) { return a + a; }"] {
+        let errors = read(source, "").document.diagnostics;
+        assert!(errors[0].cause.contains("`lanescope open FILE.c`"), "{errors:?}");
+    }
+}

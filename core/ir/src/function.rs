@@ -28,6 +28,7 @@ pub struct Header {
     pub text: String,
     pub line: u32,
     pub has_entry_label: bool,
+    pub is_kernel: bool,
     pub params: Vec<Value>,
     /// In order.
     pub(super) uniform_params: Vec<Value>,
@@ -120,9 +121,9 @@ impl Function {
         self.text(inst).split(' ').any(|part| part == word)
     }
 
-    /// Whether a division's flags allow a multiplication by the reciprocal instead.
+    /// Whether a division's flags, or OpenCL's loose accuracy, allow a multiplication by the reciprocal instead.
     pub fn may_use_reciprocal(&self, division: Value) -> bool {
-        ["arcp", "afn", "fast"].iter().any(|flag| self.has_word(division, flag))
+        ["arcp", "afn", "fast", "!fpmath"].iter().any(|flag| self.has_word(division, flag))
     }
 
     pub fn op(&self, value: Value) -> Op {

@@ -1,6 +1,6 @@
 //! What an instruction does, as far as lanescope understands it.
 
-use super::Type;
+use super::{Launch, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -68,13 +68,18 @@ pub enum Op {
     SMax,
     UMin,
     UMax,
+    SClamp,
+    UClamp,
+    Abs,
+    Fma,
     FMin,
     FMax,
     FAbs,
     Sqrt,
     Floor,
     Clamp,
-    ThreadId,
+    /// With its dimension, below 3.
+    Launch(Launch, u8),
     /// Target, enabled channels, four values, and two flags.
     Export,
     /// R600's export: a vector, a target and a kind.
@@ -101,7 +106,7 @@ pub const FLOAT_PREDICATES: [&str; 16] = [
 ];
 
 /// Name without `llvm.` and without type suffixes, meaning, and number of arguments.
-const INTRINSICS: [(&str, Op, usize); 24] = [
+const INTRINSICS: [(&str, Op, usize); 32] = [
     ("smin", Op::SMin, 2),
     ("smax", Op::SMax, 2),
     ("umin", Op::UMin, 2),
@@ -112,8 +117,16 @@ const INTRINSICS: [(&str, Op, usize); 24] = [
     ("sqrt", Op::Sqrt, 1),
     ("floor", Op::Floor, 1),
     ("AMDIL.clamp", Op::Clamp, 3),
-    ("amdgcn.workitem.id.x", Op::ThreadId, 0),
-    ("r600.read.tidig.x", Op::ThreadId, 0),
+    ("abs", Op::Abs, 2),
+    ("fma", Op::Fma, 3),
+    ("fmuladd", Op::Fma, 3),
+    ("amdgcn.workitem.id.x", Op::Launch(Launch::ThreadId, 0), 0),
+    ("amdgcn.workitem.id.y", Op::Launch(Launch::ThreadId, 1), 0),
+    ("amdgcn.workitem.id.z", Op::Launch(Launch::ThreadId, 2), 0),
+    ("amdgcn.workgroup.id.x", Op::Launch(Launch::GroupId, 0), 0),
+    ("amdgcn.workgroup.id.y", Op::Launch(Launch::GroupId, 1), 0),
+    ("amdgcn.workgroup.id.z", Op::Launch(Launch::GroupId, 2), 0),
+    ("r600.read.tidig.x", Op::Launch(Launch::ThreadId, 0), 0),
     ("amdgcn.exp", Op::Export, 8),
     ("R600.store.swizzle", Op::ExportVector, 3),
     ("amdgcn.if.break", Op::IfBreak, 2),
@@ -126,6 +139,27 @@ const INTRINSICS: [(&str, Op, usize); 24] = [
     ("R600.loop", Op::OldCondition, 1),
     ("R600.else", Op::OldElse, 1),
     ("R600.endcf", Op::OldEndCf, 1),
+];
+
+/// OpenCL's built-in functions, which stay calls when no device library is linked. Names follow `_Z`.
+const BUILT_INS: [(&str, Op, usize); 17] = [
+    ("12get_local_idj", Op::Launch(Launch::ThreadId, 0), 1),
+    ("13get_global_idj", Op::Launch(Launch::GlobalId, 0), 1),
+    ("12get_group_idj", Op::Launch(Launch::GroupId, 0), 1),
+    ("14get_local_sizej", Op::Launch(Launch::GroupSize, 0), 1),
+    ("15get_global_sizej", Op::Launch(Launch::GlobalSize, 0), 1),
+    ("14get_num_groupsj", Op::Launch(Launch::GroupCount, 0), 1),
+    ("3minii", Op::SMin, 2),
+    ("3maxii", Op::SMax, 2),
+    ("3minjj", Op::UMin, 2),
+    ("3maxjj", Op::UMax, 2),
+    ("3minff", Op::FMin, 2),
+    ("3maxff", Op::FMax, 2),
+    ("5clampiii", Op::SClamp, 3),
+    ("5clampjjj", Op::UClamp, 3),
+    ("5clampfff", Op::Clamp, 3),
+    ("3absi", Op::Abs, 1),
+    ("3madfff", Op::Fma, 3),
 ];
 
 impl Op {
@@ -190,7 +224,11 @@ impl Op {
 
     /// What a call of `@callee` with that many arguments does.
     pub(super) fn of_callee(callee: &str, arguments: usize) -> Op {
-        let Some(name) = callee.strip_prefix("@llvm.") else { return Op::Call };
+        let Some(name) = callee.strip_prefix("@llvm.") else {
+            let name = callee.strip_prefix("@_Z");
+            let built_in = BUILT_INS.iter().find(|it| Some(it.0) == name && it.2 == arguments);
+            return built_in.map_or(Op::Call, |it| it.1);
+        };
         let is = |base| name.strip_prefix(base).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         match INTRINSICS.iter().find(|&&(base, _, count)| count == arguments && is(base)) {
             Some(&(_, op, _)) => op,

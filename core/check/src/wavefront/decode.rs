@@ -92,6 +92,7 @@ fn instruction(function: &Function, storage: &mut Storage, decoded: &mut Decoded
             return Some(action);
         }
         Action::Compare(Number::Float, _) => &[0, 2, 4],
+        Action::Fma => &[0, 2, 4, 6],
         Action::Select => &[0, 2, 4, 5],
         Action::MultiplyAdd(_) => &[0, 1, 2, 3, 4],
         Action::Load | Action::Store => &[0, 1],

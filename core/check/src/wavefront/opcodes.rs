@@ -10,6 +10,9 @@ pub enum Action {
     Assemble,
     Vector(fn(u32, u32) -> u32),
     Float(fn(f32, f32) -> f32),
+    Fma,
+    /// Of a pair, by its first source.
+    Shift(fn(u64, u32) -> u64),
     /// The outcomes that make it true, as bits: less, equal, greater, unordered.
     Compare(Number, u8),
     Select,
@@ -38,6 +41,8 @@ pub enum Action {
 pub enum Number {
     Signed,
     Unsigned,
+    Signed64,
+    Unsigned64,
     Float,
 }
 
@@ -46,10 +51,16 @@ const CONDITIONS: [&str; 15] =
     ["F", "LT", "EQ", "LE", "GT", "LG", "GE", "O", "U", "NGE", "NLG", "NGT", "NLE", "NEQ", "NLT"];
 
 fn compare(name: &str) -> Option<Action> {
-    let (condition, number) = name.strip_prefix("V_CMP_")?.strip_suffix("32_e64")?.split_once('_')?;
+    let (condition, number) = name.strip_prefix("V_CMP_")?.strip_suffix("_e64")?.split_once('_')?;
     let outcomes =
         CONDITIONS.iter().position(|&it| it == if condition == "NE" { "LG" } else { condition })?;
-    let numbers = [("I", Number::Signed), ("U", Number::Unsigned), ("F", Number::Float)];
+    let numbers = [
+        ("I32", Number::Signed),
+        ("U32", Number::Unsigned),
+        ("I64", Number::Signed64),
+        ("U64", Number::Unsigned64),
+        ("F32", Number::Float),
+    ];
     Some(Action::Compare(numbers.iter().find(|it| it.0 == number)?.1, outcomes as u8))
 }
 
@@ -74,6 +85,7 @@ pub fn action(name: &str) -> Option<Action> {
         "V_ADD_U32_e32" => Vector(u32::wrapping_add),
         "V_SUB_U32_e32" => Vector(u32::wrapping_sub),
         "V_MUL_LO_U32_e64" => Vector(u32::wrapping_mul),
+        "V_MUL_HI_U32_e64" => Vector(|a, b| ((u64::from(a) * u64::from(b)) >> 32) as u32),
         "V_AND_B32_e32" => Vector(|a, b| a & b),
         "V_OR_B32_e32" => Vector(|a, b| a | b),
         "V_XOR_B32_e32" => Vector(|a, b| a ^ b),
@@ -84,6 +96,9 @@ pub fn action(name: &str) -> Option<Action> {
         "V_LSHLREV_B32_e32" => Vector(|a, b| b.wrapping_shl(a)),
         "V_LSHRREV_B32_e32" => Vector(|a, b| b.wrapping_shr(a)),
         "V_ASHRREV_I32_e32" => Vector(|a, b| (b as i32).wrapping_shr(a) as u32),
+        "V_LSHLREV_B64_e64" => Shift(u64::wrapping_shl),
+        "V_LSHRREV_B64_e64" => Shift(u64::wrapping_shr),
+        "V_ASHRREV_I64_e64" => Shift(|pair, by| (pair as i64).wrapping_shr(by) as u64),
         "V_CVT_F32_I32_e32" => Vector(|a, _| (a as i32 as f32).to_bits()),
         "V_CVT_F32_U32_e32" => Vector(|a, _| (a as f32).to_bits()),
         "V_CVT_I32_F32_e32" => Vector(|a, _| f32::from_bits(a) as i32 as u32),
@@ -96,6 +111,7 @@ pub fn action(name: &str) -> Option<Action> {
         "V_RCP_F32_e32" => Float(|a, _| 1.0 / a),
         "V_SQRT_F32_e32" => Float(|a, _| a.sqrt()),
         "V_FLOOR_F32_e32" => Float(|a, _| a.floor()),
+        "V_FMA_F32_e64" => Fma,
         "V_CNDMASK_B32_e64" => Select,
         "V_MAD_I64_I32_e64" => MultiplyAdd(Number::Signed),
         "V_MAD_U64_U32_e64" => MultiplyAdd(Number::Unsigned),

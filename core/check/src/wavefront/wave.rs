@@ -214,11 +214,13 @@ impl<'a> Wave<'a> {
     fn compare(&self, number: Number, outcomes: u8, args: &[Arg], active: u64) -> Option<u64> {
         let [_, a, b] = args else { return None };
         Some(threads_of(active).fold(0, |mask, thread| {
-            let (a, b) = (self.storage.word(a, 0, thread), self.storage.word(b, 0, thread));
+            let (a, b) = (self.storage.wide(a, thread), self.storage.wide(b, thread));
             let order = match number {
                 Number::Signed => Some((a as i32).cmp(&(b as i32))),
-                Number::Unsigned => Some(a.cmp(&b)),
-                Number::Float => f32::from_bits(a).partial_cmp(&f32::from_bits(b)),
+                Number::Unsigned => Some((a as u32).cmp(&(b as u32))),
+                Number::Signed64 => Some((a as i64).cmp(&(b as i64))),
+                Number::Unsigned64 => Some(a.cmp(&b)),
+                Number::Float => f32::from_bits(a as u32).partial_cmp(&f32::from_bits(b as u32)),
             };
             let outcome = order.map_or(3, |order: Ordering| order as i8 + 1);
             mask | u64::from(outcomes >> outcome & 1) << thread
@@ -247,6 +249,14 @@ impl<'a> Wave<'a> {
             Action::Vector(apply) => words.push(apply(word(1)?, word(2).unwrap_or(0))),
             Action::Float(apply) => {
                 words.push(apply(f32::from_bits(word(1)?), f32::from_bits(word(2).unwrap_or(0))).to_bits())
+            }
+            Action::Fma => {
+                let [a, b, c] = [word(1)?, word(2)?, word(3)?].map(f32::from_bits);
+                words.push(a.mul_add(b, c).to_bits())
+            }
+            Action::Shift(apply) => {
+                let pair = apply(wide(2)?, word(1)?);
+                words.extend([pair as u32, (pair >> 32) as u32])
             }
             Action::Select => words.push(word(1 + (wide(3)? >> thread & 1) as usize)?),
             Action::MultiplyAdd(number) => {

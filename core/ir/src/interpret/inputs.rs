@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Function, Op, Scalar};
+use super::coverage;
+use crate::{Function, Launch, Scalar};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inputs {
     pub threads: usize,
-    /// The parameters, 32 bits at a time, and last the thread id if the function asks for it.
+    /// The parameters, 32 bits at a time, and last what the function asks about its launch.
     pub words: Vec<InputWord>,
     pub memory: Memory,
 }
@@ -27,7 +28,14 @@ pub struct InputWord {
 pub struct Memory {
     pub seed: u64,
     pub edits: FxHashMap<u64, u32>,
+    /// For each parameter, whether it points at floats.
+    pub(super) floats: Vec<bool>,
+    /// If there are any, half of all numbers are drawn from these.
+    pub(super) notable: Vec<i32>,
 }
+
+/// The distance between the buffers of two parameters.
+const BUFFER: u32 = 0x1000;
 
 impl InputWord {
     pub fn value(&self, thread: usize) -> u32 {
@@ -36,10 +44,24 @@ impl InputWord {
 }
 
 impl Memory {
-    /// Unless edited, a number from 1 to 9: small enough to be a loop's bound.
+    /// Unless edited, mostly a number from 1 to 9: small enough to be a loop's bound.
     pub fn read(&self, address: u64) -> u32 {
-        let seeded = || fastrand::Rng::with_seed(self.seed.rotate_left(32) ^ address).u32(1..10);
-        self.edits.get(&address).copied().unwrap_or_else(seeded)
+        // A stencil reads a little before its buffer.
+        let param = usize::try_from(address.wrapping_sub(u64::from(BUFFER) - 0x100) / u64::from(BUFFER));
+        let is_float = param.is_ok_and(|param| self.floats.get(param) == Some(&true));
+        let mut rng = fastrand::Rng::with_seed(self.seed.rotate_left(32) ^ address);
+        self.edits.get(&address).copied().unwrap_or_else(|| self.draw(&mut rng, is_float, 1))
+    }
+
+    fn draw(&self, rng: &mut fastrand::Rng, is_float: bool, least: u32) -> u32 {
+        let notable = (!self.notable.is_empty() && rng.bool())
+            .then(|| self.notable[rng.u32(..self.notable.len() as u32) as usize]);
+        match (notable, is_float) {
+            (Some(number), true) => (number as f32).to_bits(),
+            (Some(number), false) => number as u32,
+            (None, true) => (rng.i32(-4..12) as f32 / 2.0).to_bits(),
+            (None, false) => rng.u32(least..10),
+        }
     }
 }
 
@@ -48,7 +70,14 @@ impl Inputs {
 
     pub fn seeded(f: &Function, seed: u64, threads: usize) -> Inputs {
         let threads = threads.clamp(1, Inputs::MAX_THREADS);
-        let mut rng = fastrand::Rng::with_seed(seed);
+        if f.header.is_kernel {
+            return coverage::best_inputs(f, seed, threads);
+        }
+        Inputs::drawn(f, Memory { seed, ..Memory::default() }, threads)
+    }
+
+    pub(super) fn drawn(f: &Function, memory: Memory, threads: usize) -> Inputs {
+        let mut rng = fastrand::Rng::with_seed(memory.seed);
         let mut words = Vec::new();
         for (index, &param) in f.header.params.iter().enumerate() {
             let uniform = f.header.is_uniform(param);
@@ -59,9 +88,9 @@ impl Inputs {
             for (position, (scalar, half)) in parts.enumerate() {
                 let value = |thread: u32| match scalar {
                     _ if half == 1 => 0,
-                    Scalar::Pointer => 0x1000 * (index as u32 + 1) + 0x40 * thread,
-                    Scalar::Float => (rng.i32(-4..12) as f32 / 2.0).to_bits(),
-                    Scalar::Int(_) => scalar.truncate(rng.u32(0..10).into()) as u32,
+                    Scalar::Pointer => BUFFER * (index as u32 + 1) + 0x40 * thread,
+                    Scalar::Float => memory.draw(&mut rng, true, 0),
+                    Scalar::Int(_) => scalar.truncate(memory.draw(&mut rng, false, 0).into()) as u32,
                 };
                 let values = (0..if uniform { 1 } else { threads as u32 }).map(value).collect();
                 let name =
@@ -69,10 +98,27 @@ impl Inputs {
                 words.push(InputWord { name, uniform, is_float: scalar == Scalar::Float, values });
             }
         }
-        if f.all_insts().any(|inst| f.op(inst) == Op::ThreadId) {
-            let values = (0..threads as u32).collect();
-            words.push(InputWord { name: "thread id".into(), uniform: false, is_float: false, values });
-        }
-        Inputs { threads, words, memory: Memory { seed, edits: FxHashMap::default() } }
+        add_launch(f, threads as u32, &mut words);
+        Inputs { threads, words, memory }
+    }
+}
+
+/// The wavefront is the launch's only group. It has two rows if the function asks about rows.
+fn add_launch(f: &Function, threads: u32, words: &mut Vec<InputWord>) {
+    let asked = f.launch_inputs();
+    let rows = if threads.is_multiple_of(2) && asked.iter().any(|input| input.1 == 1) { 2 } else { 1 };
+    let width = threads / rows;
+    for (what, dimension) in asked {
+        let (uniform, dimension) = (what.is_uniform(), usize::from(dimension));
+        let value = |thread: u32| match what {
+            Launch::ThreadId | Launch::GlobalId => [thread % width, thread / width, 0][dimension],
+            Launch::GroupSize | Launch::GlobalSize => [width, rows, 1][dimension],
+            Launch::GroupId => 0,
+            Launch::GroupCount => 1,
+        };
+        let names = ["thread id", "global id", "group id", "group size", "global size", "group count"];
+        let name = [names[what as usize], ["", " y", " z"][dimension]].concat();
+        let values = (0..if uniform { 1 } else { threads }).map(value).collect();
+        words.push(InputWord { name, uniform, is_float: false, values });
     }
 }

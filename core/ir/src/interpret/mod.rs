@@ -3,6 +3,7 @@
 //!
 //! A thread's result is its effects, in order. A control-flow mask is read as the thread's own bit.
 
+mod coverage;
 mod inputs;
 mod scalar;
 mod thread;
@@ -11,7 +12,7 @@ use std::fmt;
 
 pub use inputs::{InputWord, Inputs, Memory};
 
-use super::{Function, Value};
+use super::{Function, Scalar, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
@@ -90,6 +91,10 @@ pub fn watch(
     budget: usize,
     seen: &mut dyn FnMut(Value, Option<u32>),
 ) -> Result<Vec<Effect>, Stop> {
+    let seen = &mut |inst, bits: Option<u64>| {
+        let is_word = matches!(f.types.scalars(f.values[inst].ty), Some([Scalar::Int(32) | Scalar::Float]));
+        seen(inst, bits.filter(|_| is_word).map(|bits| bits as u32))
+    };
     thread::Thread::new(f, inputs, thread).run(budget, seen).map_err(|(cause, inst)| Stop {
         cause,
         inst,

@@ -6,14 +6,14 @@ use smallvec::smallvec;
 
 use super::StopCause::{self, Budget, UndefinedBehaviour, Unsupported};
 use super::{Effect, EffectKind, Inputs, scalar};
-use crate::{Block, Function, Lanes, Op, Scalar, Value};
+use crate::{Block, Function, Lanes, Launch, Op, Scalar, Value};
 
 type Result<T> = std::result::Result<T, StopCause>;
 
 pub struct Thread<'a> {
     f: &'a Function,
     inputs: &'a Inputs,
-    id: u32,
+    launch: Vec<((Launch, u8), u32)>,
     /// `None` for a value that we cannot hold, or that has not been computed.
     values: SecondaryMap<Value, Option<Lanes>>,
     stored: FxHashMap<u64, Option<u32>>,
@@ -38,14 +38,14 @@ impl<'a> Thread<'a> {
         for &param in &f.header.params {
             values[param] = f.types.scalars(f.values[param].ty).map(|all| from_words(all, || words.next()));
         }
-        let id = words.next().unwrap_or(0);
-        Thread { f, inputs, id, values, stored: FxHashMap::default(), effects: Vec::new() }
+        let launch = f.launch_inputs().into_iter().zip(words).collect();
+        Thread { f, inputs, launch, values, stored: FxHashMap::default(), effects: Vec::new() }
     }
 
     pub fn run(
         mut self,
         mut budget: usize,
-        seen: &mut dyn FnMut(Value, Option<u32>),
+        seen: &mut dyn FnMut(Value, Option<u64>),
     ) -> std::result::Result<Vec<Effect>, (StopCause, Value)> {
         let f = self.f;
         let mut next = Some(f.entry());
@@ -57,8 +57,7 @@ impl<'a> Thread<'a> {
                 } else {
                     self.values[inst] = Some(self.execute(inst).map_err(|cause| (cause, inst))?);
                 }
-                let is_word = matches!(self.scalars(inst), Ok([Scalar::Int(32) | Scalar::Float]));
-                seen(inst, self.defined(inst).ok().filter(|_| is_word).map(|bits| bits as u32));
+                seen(inst, self.defined(inst).ok());
             }
         }
         Ok(self.effects)
@@ -91,7 +90,10 @@ impl<'a> Thread<'a> {
         let scalars = self.scalars(inst)?;
         let lanes = match f.op(inst) {
             Op::Debug | Op::EndCf | Op::OldEndCf => Lanes::new(),
-            Op::ThreadId => smallvec![Some(self.id.into())],
+            Op::Launch(what, dimension) => {
+                let input = self.launch.iter().find(|input| input.0 == (what, dimension));
+                smallvec![Some(input.map_or(0, |input| input.1.into()))]
+            }
             // The mask holds the threads that wait.
             Op::If | Op::Else => {
                 let enters = self.defined(operands[0])?;

@@ -70,9 +70,8 @@ fn header<'a>(
     names: &mut Names<'a>,
 ) -> Result<Header> {
     let mut header = Header { line: cursor.token.line, ..Header::default() };
-    let mut is_kernel = false;
     while cursor.token.kind != Kind::Global {
-        is_kernel |= cursor.token.text.ends_with("_kernel");
+        header.is_kernel |= cursor.token.text.ends_with("_kernel");
         advance(cursor, "the function's name")?;
     }
     header.name = cursor.bump().text[1..].trim_matches('"').into();
@@ -82,7 +81,7 @@ fn header<'a>(
             continue;
         }
         let ty = parse_type(cursor, types)?;
-        let mut is_uniform = is_kernel;
+        let mut is_uniform = header.is_kernel;
         while cursor.token.kind != Kind::Local && !matches!(cursor.token.text, "," | ")") {
             is_uniform |= cursor.token.text == "inreg";
             advance(cursor, "`)`")?;

@@ -69,6 +69,13 @@ impl<'r, 'a> InstReader<'r, 'a> {
         let (op, ty) = resolve(op, &self.parsed, self.types).ok_or_else(|| {
             self.cursor.error(keyword, format!("these operands do not fit `{}`", keyword.text))
         })?;
+        let op = match (op, &self.operands[..]) {
+            (Op::Launch(what, _), &[dimension]) => match self.f.name(dimension).parse() {
+                Ok(dimension @ 0..3) => Op::Launch(what, dimension),
+                _ => Op::Call,
+            },
+            _ => op,
+        };
         let inst = match name {
             None if ty == Type::VOID => self.f.add_value(op, ty, "", ""),
             Some(_) if ty == Type::VOID => {

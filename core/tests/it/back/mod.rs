@@ -1,6 +1,7 @@
 //! From SSA machine code to physical registers, and the wavefront that runs it.
 
 mod allocation;
+mod kernels;
 mod lowering;
 mod pipeline;
 mod wavefront;

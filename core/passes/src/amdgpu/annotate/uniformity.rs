@@ -36,7 +36,7 @@ pub fn analyse(f: &Function, cfg: &Cfg, after: &[Option<Block>]) -> Divergence {
         let is_constant =
             || matches!(f.types.address_space(f.values[f.operands(inst)[0]].ty), Some(2 | 4 | 8..));
         match f.op(inst) {
-            Op::ThreadId => work.push((inst, Cause::ThreadId)),
+            Op::Launch(what, _) if !what.is_uniform() => work.push((inst, Cause::ThreadId)),
             Op::Load if writes && !is_constant() => work.push((inst, Cause::Memory)),
             Op::Call | Op::Other => work.push((inst, Cause::Unknown)),
             _ => {}

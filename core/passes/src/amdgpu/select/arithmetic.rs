@@ -2,10 +2,12 @@
 
 use smallvec::smallvec;
 
+use super::integers::spare_bits;
 use super::machine::{Arg, Builder, Class, Word, Words};
 use crate::ir::{Op, Scalar};
 
 const SIGN: u32 = 1 << 31;
+pub const ZERO: Word = Word::Constant(0);
 pub const ONE: Word = Word::Constant(0x3f80_0000);
 
 /// In the order of `INT_PREDICATES` and `FLOAT_PREDICATES`.
@@ -59,7 +61,10 @@ impl Builder {
     /// One element of the result, from the words of one element of each operand.
     pub fn element(&mut self, op: Op, from: Scalar, to: Scalar, operands: &[Word]) -> Option<Words> {
         let word = match (op, from.bits(), to.bits(), operands) {
-            (Op::Freeze | Op::PointerCast, from, to, _) if from == to => return Some(operands.into()),
+            (Op::Freeze | Op::PointerCast | Op::ZExt | Op::SExt | Op::Trunc, from, to, _) if from == to => {
+                return Some(operands.into());
+            }
+            _ if spare_bits(from) + spare_bits(to) > 0 => return self.promoted(op, from, to, operands),
             (Op::ZExt | Op::PointerCast, 1 | 32, 64, &[a]) => return Some(smallvec![a, Word::Constant(0)]),
             (Op::SExt, 1 | 32, 64, _) => {
                 let low = *self.element(op, from, Scalar::Int(32), operands)?.first()?;
@@ -69,9 +74,8 @@ impl Builder {
             (Op::And | Op::Or | Op::Xor, 64, 64, &[a, b, c, d]) => {
                 return Some(smallvec![self.binary(op, a, c)?, self.binary(op, b, d)?]);
             }
-            (Op::ZExt, 1, 32, &[a])
-            | (Op::SExt, 32, 32, &[a])
-            | (Op::Trunc | Op::PointerCast, 64, 32, &[a, _]) => a,
+            (_, 64, 64, &[a, b, c, d]) => return self.wide(op, [a, b], [c, d]),
+            (Op::ZExt, 1, 32, &[a]) | (Op::Trunc | Op::PointerCast, 64, 32, &[a, _]) => a,
             (Op::SExt, 1, 32, &[a]) => self.select(a, Word::Constant(u32::MAX), Word::Constant(0)),
             (Op::Trunc, 32 | 64, 1, &[a, ..]) => self.binary(Op::And, a, Word::Constant(1))?,
             (Op::And | Op::Or | Op::Xor, 1, 1, &[a, b]) => {
@@ -80,8 +84,18 @@ impl Builder {
                 Word::Mask(self.pure(name.map_or("S_XOR_B64", |pair| pair.1), Class::MASK, &args))
             }
             (Op::ICmp(predicate), 32, _, &[a, b]) | (Op::ICmp(predicate @ 0..6), 1, _, &[a, b]) => {
-                let args = [self.inline(a), self.inline(b)];
-                self.compare(&format!("{}32", INT_COMPARES[usize::from(predicate)]), &args)
+                self.int_compare(predicate, &[a], &[b])
+            }
+            (Op::ICmp(predicate), 64, _, &[a, b, c, d]) => self.int_compare(predicate, &[a, b], &[c, d]),
+            (Op::UDiv | Op::URem, 32, 32, &[a, b]) => self.divide(op == Op::URem, a, b)?,
+            (Op::SDiv | Op::SRem, 32, 32, &[a, b]) => self.divide_signed(op == Op::SRem, a, b)?,
+            (Op::Abs, 32, 32, &[a, ..]) => self.magnitude(a)?,
+            (Op::UiToFp | Op::SiToFp, 64, 32, &[a, ZERO]) => self.unary("CVT_F32_U32", a),
+            (Op::Fma, 32, 32, &[a, b, c]) => {
+                // Each source has a modifier before it, and the result has two.
+                let mut args = [Arg::Imm(0); 8];
+                (args[1], args[3], args[5]) = (self.inline(a), self.inline(b), self.inline(c));
+                self.word("V_FMA_F32_e64", &args)
             }
             (Op::FCmp(predicate @ (0 | 15)), ..) => Word::Constant(u32::from(predicate & 1)),
             (Op::FCmp(predicate), 32, _, &[a, b]) => {
@@ -94,9 +108,14 @@ impl Builder {
                 let reciprocal = self.unary("RCP_F32", b);
                 if a == ONE { reciprocal } else { self.binary(Op::FMul, a, reciprocal)? }
             }
-            (Op::Clamp, 32, 32, &[a, low, high]) => {
-                let raised = self.binary(Op::FMax, low, a)?;
-                self.binary(Op::FMin, high, raised)?
+            (Op::Clamp | Op::SClamp | Op::UClamp, 32, 32, &[a, low, high]) => {
+                let (max, min) = match op {
+                    Op::SClamp => (Op::SMax, Op::SMin),
+                    Op::UClamp => (Op::UMax, Op::UMin),
+                    _ => (Op::FMax, Op::FMin),
+                };
+                let raised = self.binary(max, low, a)?;
+                self.binary(min, high, raised)?
             }
             (_, 32, 32, &[a]) | (Op::UiToFp, 1, 32, &[a]) => self.unary(unary_opcode(op)?, a),
             (_, 32, 32, &[a, b]) => self.binary(op, a, b)?,
@@ -105,12 +124,12 @@ impl Builder {
         Some(smallvec![word])
     }
 
-    fn unary(&mut self, name: &str, a: Word) -> Word {
+    pub fn unary(&mut self, name: &str, a: Word) -> Word {
         let a = self.literal(a);
         self.word(&format!("V_{name}_e32"), &[a])
     }
 
-    fn binary(&mut self, op: Op, a: Word, b: Word) -> Option<Word> {
+    pub fn binary(&mut self, op: Op, a: Word, b: Word) -> Option<Word> {
         if op == Op::Mul {
             let args = [self.inline(a), self.inline(b)];
             return Some(self.word("V_MUL_LO_U32_e64", &args));
@@ -124,11 +143,18 @@ impl Builder {
         Some(self.word(&format!("V_{name}_e32"), &args))
     }
 
+    /// Of two numbers of one word, or of two.
+    pub fn int_compare(&mut self, predicate: u8, a: &[Word], b: &[Word]) -> Word {
+        let args =
+            [a, b].map(|words| if let [word] = *words { self.inline(word) } else { self.whole(words) });
+        self.compare(&format!("{}{}", INT_COMPARES[usize::from(predicate)], 32 * a.len()), &args)
+    }
+
     fn compare(&mut self, name: &str, args: &[Arg]) -> Word {
         Word::Mask(self.pure(&format!("V_CMP_{name}_e64"), Class::MASK, args))
     }
 
-    fn sign_of(&mut self, word: Word) -> Option<Word> {
+    pub fn sign_of(&mut self, word: Word) -> Option<Word> {
         match word {
             Word::Constant(bits) => Some(Word::Constant((bits as i32 >> 31) as u32)),
             _ => self.binary(Op::AShr, word, Word::Constant(31)),

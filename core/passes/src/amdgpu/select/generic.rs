@@ -83,7 +83,7 @@ impl Generic {
 
 /// False for what is an input of the function, or part of the terminator.
 fn is_plain(f: &Function, inst: Value) -> bool {
-    !matches!(f.op(inst), Op::EndCf | Op::If | Op::Else | Op::Loop | Op::ThreadId | Op::Debug)
+    !matches!(f.op(inst), Op::EndCf | Op::If | Op::Else | Op::Loop | Op::Launch(..) | Op::Debug)
         && !f.op(inst).is_terminator()
         && fork_of(f, inst, 0).or(fork_of(f, inst, 1)).is_none()
 }
@@ -122,7 +122,7 @@ impl Builder<'_> {
         let data = &self.f.values[value];
         let node = match (data.op, self.homes.regs[value]) {
             (Op::Const, _) => self.push(Kind::Constant(value), smallvec![], smallvec![]),
-            (op, Some((reg, class))) if matches!(op, Op::Phi | Op::ThreadId) || data.block != block => {
+            (op, Some((reg, class))) if matches!(op, Op::Phi | Op::Launch(..)) || data.block != block => {
                 self.push(Kind::FromReg(value, reg, class), smallvec![], smallvec![self.dag.start])
             }
             _ => return None,

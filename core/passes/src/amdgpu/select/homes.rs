@@ -121,33 +121,60 @@ impl Homes {
         class_of: &dyn Fn(Value) -> Result<Class, Failure>,
     ) -> Result<(), Failure> {
         let (entry, mut next) = (self.block(f.entry()), [0, 0]);
-        let ids: Vec<Value> = f.all_insts().filter(|&inst| f.op(inst) == Op::ThreadId).collect();
-        for &input in f.header.params.iter().chain(ids.first()) {
-            let is_uniform = f.header.is_uniform(input);
+        let receive = |out: &mut mir::Function, is_uniform: bool, number: usize| {
+            let name = format!("{}gpr{number}", if is_uniform { 's' } else { 'v' });
+            let source = out.tables().find_reg(&name).filter(|_| number < MAX_INPUT_WORDS)?;
+            let reg = Class::WORD.new_reg(out);
+            out.blocks[entry].live_ins.push(LiveIn { reg: source, lanes: LaneMask::ALL });
+            append(out, entry, Opcode::COPY, &[Operand::def(reg), Operand::read(source)], f.header.line);
+            Some(reg)
+        };
+        let join = |out: &mut mir::Function, words: &[VReg]| {
+            let class = Class(words.len() as u8);
+            if let [word] = *words {
+                return (word, class);
+            }
+            let reg = class.new_reg(out);
+            let mut operands = vec![Operand::def(reg)];
+            for (&word, at) in words.iter().zip(0..) {
+                operands.extend([Operand::read(word), Operand::SubRegIndex(sub_index(out.tables(), at))]);
+            }
+            append(out, entry, Opcode::REG_SEQUENCE, &operands, f.header.line);
+            (reg, class)
+        };
+        let too_many = |input| unsupported(f, input, "there are too many parameters");
+        for &param in &f.header.params {
+            let is_uniform = f.header.is_uniform(param);
             let first = next[usize::from(is_uniform)];
-            next[usize::from(is_uniform)] += word_count(f, input).unwrap_or(0);
-            if f.op(input) == Op::Param && f.users(input).is_empty() {
-                continue;
-            }
-            let (class, mut words) = (class_of(input)?, Vec::new());
-            for word in 0..class.0 {
-                let name = format!("{}gpr{}", if is_uniform { 's' } else { 'v' }, first + usize::from(word));
-                let source = out.tables().find_reg(&name).filter(|_| first < MAX_INPUT_WORDS);
-                let source = source.ok_or_else(|| unsupported(f, input, "there are too many parameters"))?;
-                let reg = Class::WORD.new_reg(out);
-                out.blocks[entry].live_ins.push(LiveIn { reg: source, lanes: LaneMask::ALL });
-                append(out, entry, Opcode::COPY, &[Operand::def(reg), Operand::read(source)], f.header.line);
-                words.extend([Operand::read(reg), Operand::SubRegIndex(sub_index(out.tables(), word))]);
-                self.regs[input] = Some((reg, class));
-            }
-            if class != Class::WORD {
-                let reg = class.new_reg(out);
-                words.insert(0, Operand::def(reg));
-                append(out, entry, Opcode::REG_SEQUENCE, &words, f.header.line);
-                self.regs[input] = Some((reg, class));
+            next[usize::from(is_uniform)] += word_count(f, param).unwrap_or(0);
+            if !f.users(param).is_empty() {
+                let mut words = Vec::new();
+                for number in first..first + usize::from(class_of(param)?.0) {
+                    words.push(receive(out, is_uniform, number).ok_or_else(|| too_many(param))?);
+                }
+                self.regs[param] = Some(join(out, &words));
             }
         }
-        ids.iter().for_each(|&id| self.regs[id] = self.regs[ids[0]]);
+        for (what, dimension) in f.launch_inputs() {
+            let number = next[usize::from(what.is_uniform())];
+            next[usize::from(what.is_uniform())] += 1;
+            // One word arrives, and OpenCL's `size_t` has a zero above it.
+            let (mut word, mut pair) = (None, None);
+            for call in f.all_insts().filter(|&inst| f.op(inst) == Op::Launch(what, dimension)) {
+                word = word.or_else(|| receive(out, what.is_uniform(), number));
+                let low = word.ok_or_else(|| too_many(call))?;
+                self.regs[call] = Some(match f.types.scalars(f.values[call].ty) {
+                    Some([Scalar::Int(32)]) => (low, Class::WORD),
+                    Some([Scalar::Int(64)]) => *pair.get_or_insert_with(|| {
+                        let zero = Class::WORD.new_reg(out);
+                        let opcode = out.tables().find_opcode("V_MOV_B32_e32").unwrap_or(Opcode::UNKNOWN);
+                        append(out, entry, opcode, &[Operand::def(zero), Operand::Imm(0)], f.header.line);
+                        join(out, &[low, zero])
+                    }),
+                    _ => return Err(unsupported(f, call, "an id or a size is an `i32` or an `i64`")),
+                });
+            }
+        }
         Ok(())
     }
 

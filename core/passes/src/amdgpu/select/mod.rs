@@ -16,6 +16,7 @@
 mod arithmetic;
 mod generic;
 mod homes;
+mod integers;
 mod machine;
 mod patterns;
 mod picks;

@@ -1,6 +1,6 @@
 //! Covers a generic DAG with machine instructions, node by node.
 
-use super::arithmetic::ONE;
+use super::arithmetic::{ONE, ZERO};
 use super::generic::{self, Generic};
 use super::homes::{Homes, word_count};
 use super::machine::{Arg, Builder, Class, Kind, Node, Word, Words};
@@ -46,7 +46,13 @@ pub fn select(
 fn refusal(f: &Function, kind: generic::Kind) -> Failure {
     let Some(value) = kind.value() else { return Failure::new("selection failed") };
     let why = match f.op(value) {
+        Op::Const if f.name(value).starts_with('@') => "it has no global or `__local` variables",
         Op::Const => "constants must be literals",
+        Op::Call => "it makes no calls, and has no pattern for this function",
+        Op::Other if f.has_word(value, "alloca") => {
+            "it has no stack; `-O1` keeps most variables in registers"
+        }
+        Op::UDiv | Op::URem | Op::SDiv | Op::SRem => "it divides in 32 bits, so use `int` or `unsigned`",
         Op::FDiv => "division must be of 1.0, or allow a reciprocal with `arcp`",
         Op::Load | Op::Store => {
             "memory must be global or constant, and is accessed one to four words at a time"
@@ -69,9 +75,12 @@ impl Selector<'_> {
             generic::Kind::Entry => self.dag.push(Kind::Entry, None, &[], &[]),
             generic::Kind::TokenFactor => self.dag.push(Kind::TokenFactor, None, &[], chains),
             generic::Kind::Constant(value) => return Some((self.constant(value)?, 0)),
-            generic::Kind::FromReg(_, reg, class) => {
+            generic::Kind::FromReg(value, reg, class) => {
                 let node = self.dag.push(Kind::FromReg, Some(class), &[], chains);
                 self.dag.nodes[node].reg = Some(reg.into());
+                if matches!(self.f.op(value), Op::Launch(..)) && class == Class(2) {
+                    return Some(([Word::Reg(node, Some(0)), ZERO][..].into(), node));
+                }
                 node
             }
             generic::Kind::ToReg(_, reg, class) => {

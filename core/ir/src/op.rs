@@ -71,6 +71,9 @@ pub enum Op {
     SClamp,
     UClamp,
     Abs,
+    USubSat,
+    FunnelLeft,
+    CountOnes,
     Fma,
     FMin,
     FMax,
@@ -106,7 +109,7 @@ pub const FLOAT_PREDICATES: [&str; 16] = [
 ];
 
 /// Name without `llvm.` and without type suffixes, meaning, and number of arguments.
-const INTRINSICS: [(&str, Op, usize); 32] = [
+const INTRINSICS: [(&str, Op, usize); 35] = [
     ("smin", Op::SMin, 2),
     ("smax", Op::SMax, 2),
     ("umin", Op::UMin, 2),
@@ -118,6 +121,9 @@ const INTRINSICS: [(&str, Op, usize); 32] = [
     ("floor", Op::Floor, 1),
     ("AMDIL.clamp", Op::Clamp, 3),
     ("abs", Op::Abs, 2),
+    ("usub.sat", Op::USubSat, 2),
+    ("fshl", Op::FunnelLeft, 3),
+    ("ctpop", Op::CountOnes, 1),
     ("fma", Op::Fma, 3),
     ("fmuladd", Op::Fma, 3),
     ("amdgcn.workitem.id.x", Op::Launch(Launch::ThreadId, 0), 0),

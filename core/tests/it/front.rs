@@ -171,15 +171,15 @@ fn what_is_not_covered_is_named_with_a_remedy() {
         irreducible.replace("%x, 2\n  br label %end", "%x, 2\n  br i1 %c, label %a, label %end");
     let switch =
         DIAMOND.replace("br i1 %c, label %a, label %b", "switch i32 %x, label %a [ i32 1, label %b ]");
-    let counted = DIAMOND.replace("mul i32 %x, 2", "call i32 @llvm.ctpop.i32(i32 %x)");
+    let swapped = DIAMOND.replace("mul i32 %x, 2", "call i32 @llvm.bswap.i32(i32 %x)");
     for (stages, source, expected) in [
         (0..4, irreducible.as_str(), "fix-irreducible"),
         (1..2, &switch, "run prepare-cfg or `opt -S -passes="),
         (0..4, &DIAMOND.replace("sub i32 %r", "sub i32 %y"), "`%y` is not defined on every path"),
         (2..3, DIAMOND, "run structurizecfg first"),
         (3..4, DIAMOND, "it is not annotated"),
-        (0..4, &counted, "`%z = call i32 @llvm.ctpop.i32(i32 %x)`: it makes no calls"),
-        (0..4, &counted, "llc -stop-before=register-coalescer"),
+        (0..4, &swapped, "`%z = call i32 @llvm.bswap.i32(i32 %x)`: it makes no calls"),
+        (0..4, &swapped, "llc -stop-before=register-coalescer"),
     ] {
         let message = after(stages, source, &Settings::default());
         assert!(message.contains(expected), "{message}");

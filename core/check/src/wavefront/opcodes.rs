@@ -86,6 +86,8 @@ pub fn action(name: &str) -> Option<Action> {
         "V_SUB_U32_e32" => Vector(u32::wrapping_sub),
         "V_MUL_LO_U32_e64" => Vector(u32::wrapping_mul),
         "V_MUL_HI_U32_e64" => Vector(|a, b| ((u64::from(a) * u64::from(b)) >> 32) as u32),
+        "V_BCNT_U32_B32_e64" => Vector(|a, b| a.count_ones().wrapping_add(b)),
+        "V_FFBH_U32_e32" => Vector(|a, _| if a == 0 { u32::MAX } else { a.leading_zeros() }),
         "V_AND_B32_e32" => Vector(|a, b| a & b),
         "V_OR_B32_e32" => Vector(|a, b| a | b),
         "V_XOR_B32_e32" => Vector(|a, b| a ^ b),

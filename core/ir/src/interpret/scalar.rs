@@ -34,6 +34,12 @@ pub fn apply(op: Op, from: Scalar, to: Scalar, [a, b, c]: [u64; 3]) -> Option<Op
         Op::SClamp => Some(signed_a.max(signed_b).min(from.signed(c)) as u64),
         Op::UClamp => Some(a.max(b).min(c)),
         Op::Abs => Some(signed_a.unsigned_abs()),
+        Op::USubSat => Some(a.saturating_sub(b)),
+        Op::FunnelLeft => {
+            let by = (c % u64::from(from.bits())) as u32;
+            Some(a << by | b.unbounded_shr(from.bits() - by))
+        }
+        Op::CountOnes => Some(a.count_ones().into()),
         Op::Fma => float(x.mul_add(y, z)),
         Op::FAdd => float(x + y),
         Op::FSub => float(x - y),

@@ -88,11 +88,23 @@ fn integers_of_any_width_are_right() {
         for op in ["add", "sub", "mul", "xor", "shl", "lshr", "ashr"] {
             agrees(ty, &format!("%r = {op} {ty} %a, %b"));
         }
-        for name in ["smin", "smax", "umin", "umax"] {
+        for name in ["smin", "smax", "umin", "umax", "usub.sat"] {
             agrees(ty, &format!("%r = call {ty} @llvm.{name}.{ty}({ty} %a, {ty} %b)"));
         }
         for predicate in ["ne", "ule", "sge"] {
             agrees(ty, &format!("%c = icmp {predicate} {ty} %a, %b\n%r = sext i1 %c to {ty}"));
+        }
+    }
+}
+
+#[test]
+fn what_clang_makes_of_plain_c_is_right() {
+    agrees("i32", "%r = call i32 @llvm.ctpop.i32(i32 %a)");
+    agrees("i32", "%r = call i32 @llvm.abs.i32(i32 %a, i1 false)");
+    agrees("i32", "%by = xor i32 %a, %b\n%r = call i32 @llvm.fshl.i32(i32 %a, i32 %b, i32 %by)");
+    for cast in ["uitofp", "sitofp"] {
+        for source in ["i64 %x", "i32 %a"] {
+            agrees("i32", &format!("%f = {cast} {source} to float\n%r = bitcast float %f to i32"));
         }
     }
 }

@@ -64,6 +64,7 @@ impl Builder {
             (Op::Freeze | Op::PointerCast | Op::ZExt | Op::SExt | Op::Trunc, from, to, _) if from == to => {
                 return Some(operands.into());
             }
+            (Op::FunnelLeft, ..) if from.bits() != 32 => return None,
             _ if spare_bits(from) + spare_bits(to) > 0 => return self.promoted(op, from, to, operands),
             (Op::ZExt | Op::PointerCast, 1 | 32, 64, &[a]) => return Some(smallvec![a, Word::Constant(0)]),
             (Op::SExt, 1 | 32, 64, _) => {
@@ -73,6 +74,10 @@ impl Builder {
             (Op::Add, 64, 64, &[a, b, c, d]) => return self.multiply_add(&[a, b], &[c, d], 1),
             (Op::And | Op::Or | Op::Xor, 64, 64, &[a, b, c, d]) => {
                 return Some(smallvec![self.binary(op, a, c)?, self.binary(op, b, d)?]);
+            }
+            (Op::USubSat, ..) => {
+                let larger = self.element(Op::UMax, from, to, operands)?;
+                return self.element(Op::Sub, from, to, &[&larger, operands.get(from.words()..)?].concat());
             }
             (_, 64, 64, &[a, b, c, d]) => return self.wide(op, [a, b], [c, d]),
             (Op::ZExt, 1, 32, &[a]) | (Op::Trunc | Op::PointerCast, 64, 32, &[a, _]) => a,
@@ -91,6 +96,26 @@ impl Builder {
             (Op::SDiv | Op::SRem, 32, 32, &[a, b]) => self.divide_signed(op == Op::SRem, a, b)?,
             (Op::Abs, 32, 32, &[a, ..]) => self.magnitude(a)?,
             (Op::UiToFp | Op::SiToFp, 64, 32, &[a, ZERO]) => self.unary("CVT_F32_U32", a),
+            (Op::UiToFp, 64, 32, &[a, b]) => self.wide_to_float([a, b])?,
+            (Op::SiToFp, 64, 32, &[a, b]) => {
+                let sign = self.sign_of(b)?;
+                let flipped = [self.binary(Op::Xor, a, sign)?, self.binary(Op::Xor, b, sign)?];
+                let size = self.wide(Op::Sub, flipped, [sign; 2])?;
+                let float = self.wide_to_float([size[0], size[1]])?;
+                let sign = self.binary(Op::And, b, Word::Constant(SIGN))?;
+                self.binary(Op::Or, float, sign)?
+            }
+            (Op::CountOnes, 32, 32, &[a]) => {
+                let args = [self.inline(a), Arg::Imm(0)];
+                self.word("V_BCNT_U32_B32_e64", &args)
+            }
+            (Op::FunnelLeft, 32, 32, &[a, b, by]) => {
+                // A shift reads five bits of its amount, so 32 - `by` takes two.
+                let rest = self.binary(Op::Xor, by, Word::Constant(31))?;
+                let halved = self.binary(Op::LShr, b, Word::Constant(1))?;
+                let (high, low) = (self.binary(Op::Shl, a, by)?, self.binary(Op::LShr, halved, rest)?);
+                self.binary(Op::Or, high, low)?
+            }
             (Op::Fma, 32, 32, &[a, b, c]) => {
                 // Each source has a modifier before it, and the result has two.
                 let mut args = [Arg::Imm(0); 8];

@@ -77,6 +77,19 @@ impl Builder {
         })
     }
 
+    /// Converts the top 32 bits that count, in which the lowest stands for all below, so it rounds once.
+    pub fn wide_to_float(&mut self, a: [Word; 2]) -> Option<Word> {
+        let zeros = self.unary("FFBH_U32", a[1]);
+        let by = self.binary(Op::UMin, zeros, Word::Constant(32))?;
+        let raised = self.shift("V_LSHLREV_B64_e64", a, by);
+        let sticky = self.binary(Op::UMin, raised[0], Word::Constant(1))?;
+        let top = self.binary(Op::Or, raised[1], sticky)?;
+        let float = self.unary("CVT_F32_U32", top);
+        let exponent = self.binary(Op::Sub, Word::Constant(127 + 32), by)?;
+        let scale = self.binary(Op::Shl, exponent, Word::Constant(23))?;
+        self.binary(Op::FMul, float, scale)
+    }
+
     fn shift(&mut self, name: &str, a: [Word; 2], by: Word) -> Words {
         let args = [self.inline(by), self.whole(&a)];
         let node = self.pure(name, Class(2), &args);

@@ -26,7 +26,7 @@ fn half_built_code_gets_no_verdict() {
 
 #[test]
 fn code_that_selection_never_made_gets_no_verdict() {
-    let ir = "define amdgpu_ps i64 @f(i64 %x) {\n  %y = lshr i64 %x, 16\n  ret i64 %y\n}\n";
+    let ir = "define amdgpu_ps i64 @f(i64 %x) {\n  %y = sdiv i64 %x, 10\n  ret i64 %y\n}\n";
     let mut pane = Pane::new(Picture::Wavefront, ir);
     assert_eq!(pane.go(usize::MAX).note, "There is no code to run: amdgpu-isel did not finish.");
     let advice = &pane.timeline().failure().unwrap().message;

@@ -38,6 +38,7 @@ async function choose(bench: Bench, selector: string, hasText: string | RegExp =
   await bench.settled();
 }
 
+const failure = (bench: Bench) => bench.page.getByRole("alert").innerText();
 const selected = (bench: Bench) => bench.page.locator(".selection").innerText();
 
 test("a log opens on its report, and a move leads to its trace", async ({ bench }) => {
@@ -46,7 +47,9 @@ test("a log opens on its report, and a move leads to its trace", async ({ bench 
   await choose(bench, ".report tbody", "phi-node-elimination");
   assert.match(await selected(bench), /\$e.. = COPY/);
   assert.match(await bench.text("trace"), /a move in the end.*Made.*phi-node-elimination.*Kept.*register-coalescer/s);
+  assert.match(await bench.page.locator(".report [aria-current]").innerText(), /phi-node-elimination/);
   await choose(bench, ".events button", /^Kept\s*register-coalescer/);
+  assert.equal(await bench.page.locator(".report").count(), 0);
   assert.match(await bench.text("step"), /Refused/);
   assert.match(await selected(bench), /%\d+:gr32 = COPY/);
   await bench.press("End");
@@ -55,6 +58,8 @@ test("a log opens on its report, and a move leads to its trace", async ({ bench 
   assert.match(await selected(bench), /Not in the code here: .*MOV32rr/);
   await bench.click("Report");
   await choose(bench, ".report tbody");
+  assert.equal(await bench.page.locator(".report [aria-current]").count(), 1);
+  await bench.press("ArrowLeft");
   assert.equal(await bench.page.locator(".report").count(), 0);
 }, "llc-22");
 
@@ -105,8 +110,9 @@ test("a pass is found by name, and unchanged ones are skipped", async ({ bench }
 test("the report leads to a kernel's peak", async ({ bench }) => {
   await bench.open(log("sum.cl", SUM, ["-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"]));
   await bench.click(/^VGPR peak \d+ of/);
-  assert.match(await bench.text("report"), /Occupancy 10 of 10.*vreg_128\s*4\s*sum\.cl:3/s);
+  assert.match(await bench.text("report"), /Occupancy 10 of 10.*sum\.cl:3\s*8\s*2\s*%\d+:vreg_128, %\d+:vreg_128/s);
   await bench.click(/^Go to the peak/);
+  await bench.page.getByRole("button", { name: "Open lanes" }).waitFor();
   assert.match(await selected(bench), /sum\.cl:[34]/);
   await bench.press("Home");
   await bench.click("Peaks by pass");
@@ -126,8 +132,39 @@ test("the log of a crash names the pass on step 0, and exports the code before i
   const dumps = whole.slice(0, whole.indexOf("# *** IR Dump After Machine code sinking"));
   await bench.open(`${dumps}Stack dump:\n2.\tRunning pass 'Machine code sinking' on function '@gcd'\n`, { name: "crash.log" });
   assert.equal(await bench.number("step"), 0);
-  assert.match(await bench.text("step"), /The compile crashed in machine-sink on gcd/);
+  assert.match(await failure(bench), /The compile crashed in machine-sink on gcd/);
   await bench.click("Export");
   const saved = await bench.download(bench.page.getByRole("button", { name: /^Download: Test/ }));
   assert.match(saved.content.toString(), /-run-pass=machine-sink[^]*DIV32r/);
+}, "llc-22");
+
+const failedLog = (body: string) =>
+  run(
+    "sh",
+    ["-c", "llc-22 -mtriple=x86_64 -print-after-all -filetype=null 2>&1; true"],
+    `define i32 @ok(i32 %a) {\n  ret i32 %a\n}\ndefine void @f(ptr %p) {\n${body}\n  ret void\n}\n`,
+  );
+
+test("a failed compile opens on its function, and every other leads back to the guilty pass", async ({ bench, fresh }) => {
+  const types = Array(16).fill("i32").join();
+  await bench.open(failedLog(`%x = call {${types}} asm sideeffect "", "${Array(16).fill("=r").join()}"()`));
+  const functions = bench.page.getByRole("combobox", { name: "Function" });
+  assert.equal(await functions.inputValue(), "f");
+  const words = await failure(bench);
+  const [, step] = /greedy on f, at step (\d+)\..*requires more registers/.exec(words) ?? assert.fail(words);
+  await functions.selectOption("ok");
+  await bench.settled();
+  assert.equal(await failure(bench), words);
+  const other = await fresh(await bench.link());
+  assert.equal(await other.page.getByRole("combobox", { name: "Function" }).inputValue(), "ok");
+  await bench.press("Escape");
+  await bench.click("Go to the failure");
+  assert.deepEqual([await functions.inputValue(), await bench.number("step")], ["f", Number(step)]);
+}, "llc-22");
+
+test("a crash in a function that has no machine code leads to its line of the log", async ({ bench }) => {
+  await bench.open(failedLog("%x = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %x, ptr %p"));
+  assert.match(await failure(bench), /crashed in x86-isel on f\..*Cannot select/);
+  await bench.click(/^Go to line/);
+  await bench.pane("source").getByText("Cannot select").waitFor();
 }, "llc-22");

@@ -60,6 +60,10 @@ pub enum Action {
     Select(Selection),
     /// Goes to a step, and selects something there.
     Show(usize, Selection),
+    /// The same for a row of the report, which keeps the stage.
+    ShowRow(usize, Selection),
+    /// The same for a peak, where each register is one column, so that many fit.
+    ShowPeak(usize, Selection),
     SelectInSecond(Selection),
     ShowFinding(Side, StepFinding),
     SetReport(usize),
@@ -204,10 +208,17 @@ impl Model {
             Action::OpenPart(part) => look.part = part,
             Action::Select(selection) => look.selection = selection,
             Action::Show(step, selection) => {
-                // The report gives the stage back to the code.
-                look.layout.lead.take_if(|lead| *lead == Pane::Report);
                 self.go_to(step);
                 self.document.look.selection = selection;
+            }
+            Action::ShowRow(step, selection) => {
+                self.apply(Action::Show(step, selection));
+                self.document.look.layout.lead = Some(Pane::Report);
+            }
+            Action::ShowPeak(step, selection) => {
+                look.pictures = ViewState { all_opened: Some(false), ..ViewState::default() };
+                self.counts.pictures += 1;
+                self.apply(Action::Show(step, selection));
             }
             Action::SetReport(part) => look.report = part,
             Action::SelectInSecond(selection) => self.second_selection = selection,

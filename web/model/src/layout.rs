@@ -55,7 +55,7 @@ pub static PANES: &[PaneKind] = &[
     kind(Pane::Changes, "changes", "Changes", Group::Diff, 560),
     kind(Pane::Guide, "guide", "Learn", Group::Guide, 2300),
     kind(Pane::Step, "step", "Step", Group::Step, 1700),
-    kind(Pane::Trace, "trace", "Trace", Group::Lists, 2200),
+    kind(Pane::Trace, "trace", "Trace", Group::Lists, 1700),
     kind(Pane::Log, "log", "All steps", Group::Lists, 800),
     kind(Pane::Checks, "checks", "Checks", Group::Lists, 800),
     kind(Pane::Options, "options", "Options", Group::Lists, 2400),
@@ -213,9 +213,16 @@ impl<'a> Arrangement<'a> {
             None if self.model.room.is_narrow => {
                 latest.is_none() && (pane == self.lead || pane == Pane::Step)
             }
-            None if group == Group::Stage => pane == self.lead,
+            None if group == Group::Stage => pane == self.lead && !self.is_diff_in_front(),
             None => latest.is_none() && self.opens_unasked(pane),
         }
+    }
+
+    /// The pictures of two logs do not mark what differs, so their diff gets the room.
+    fn is_diff_in_front(&self) -> bool {
+        let compares_dumps = self.model.has_two_inputs() && self.is_at_dump();
+        let shows_sides = self.model.document.look.changes.is_between_runs();
+        compares_dumps && shows_sides && self.layout.lead.is_none() && self.is_open(Pane::Changes)
     }
 
     fn opens_unasked(&self, pane: Pane) -> bool {
@@ -305,7 +312,8 @@ impl<'a> Arrangement<'a> {
             return with_open(&layout, pane, true);
         }
         // Back at the step's own picture, the stage follows the passes again.
-        Layout { lead: Some(pane).filter(|&pane| pane != self.best()), maximised: None, ..layout }
+        let is_chosen = pane != self.best() || self.model.has_two_inputs();
+        Layout { lead: is_chosen.then_some(pane), maximised: None, ..layout }
     }
 
     /// Opens `pane`, and keeps the others of its group.

@@ -119,6 +119,8 @@ impl Model {
 
     pub(crate) fn go_to(&mut self, step: usize) {
         self.finds.clear();
+        // The report is the same on every step, so it gives the stage back to the code.
+        self.document.look.layout.lead.take_if(|lead| *lead == Pane::Report);
         (self.document.look.beside, self.second_selection) = (None, Selection::default());
         if self.is_running() {
             (self.goal, self.has_moved) = (Some(Goal::Step(step)), true);

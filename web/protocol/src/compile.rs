@@ -59,3 +59,16 @@ pub struct Life {
     pub events: Vec<Entry>,
     pub cost: String,
 }
+
+/// How a compile failed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Failure {
+    /// The guilty pass and the function.
+    pub words: String,
+    /// What the check or the compiler said.
+    pub message: Option<String>,
+    /// The function's label, and the guilty pass's dump or else the last. `None` if the log lacks its passes.
+    pub step: Option<(String, usize)>,
+    /// Where the log has the message.
+    pub line: Option<u32>,
+}

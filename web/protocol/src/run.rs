@@ -7,7 +7,7 @@ use lanescope_core::timeline::{StepName, Verdict};
 use lanescope_core::view::{Picture, Selection};
 use serde::{Deserialize, Serialize};
 
-use crate::{Choices, Side, Sides, Text};
+use crate::{Choices, Failure, Side, Sides, Text};
 
 /// Everything that decides what a run does.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -113,6 +113,8 @@ pub struct Run {
     pub verdict: Option<Verdict>,
     pub first_difference: Option<usize>,
     pub sides: Option<Sides>,
+    /// If the text is the log of a compile that failed, in whichever function.
+    pub failure: Option<Failure>,
     pub is_complete: bool,
     /// Where the goal led.
     pub step: usize,

@@ -1,6 +1,6 @@
 //! Lines across the page: a comparison, a link's note, and whatever went wrong.
 
-use lanescope_protocol::{Keep, Refusal, Remedy, Side, Text};
+use lanescope_protocol::{Failure, Keep, Refusal, Remedy, Side, Text};
 use yew::prelude::*;
 
 use crate::screen::Screen;
@@ -26,8 +26,8 @@ pub fn draw(screen: &Screen) -> Html {
     };
     let notice =
         notice.map(|(class, words)| banner(class, words, [dismiss("Dismiss", Action::Notify(None))]));
-    let alerts =
-        [notice, trouble(screen), refusal(screen), unused_cpu(screen)].map(Option::unwrap_or_default);
+    let alerts = [notice, trouble(screen), failure(screen), refusal(screen), unused_cpu(screen)]
+        .map(Option::unwrap_or_default);
     html! {
         <>
             { model.document.setup.compare.as_ref().map(|flags| comparison(screen, flags)) }
@@ -67,12 +67,33 @@ fn trouble(screen: &Screen) -> Option<Html> {
     })
 }
 
+fn go_to_line(screen: &Screen, line: u32) -> Html {
+    let go = screen.on(Action::InEditor(InEditor::GoTo { line, column: 1 }));
+    button("", format!("Go to line {line}").into(), go)
+}
+
+fn failure(screen: &Screen) -> Option<Html> {
+    let Failure { words, message, step, line } = screen.model.run.as_ref()?.failure.as_ref()?;
+    let go = step.clone().map(|(function, step)| {
+        let go = screen.call(move |screen, _| {
+            if screen.model.function_name() != Some(&function) {
+                screen.act(Action::SetFunction(function.clone()));
+            }
+            screen.act(Action::GoTo(step));
+        });
+        button("", "Go to the failure".into(), go)
+    });
+    let said = message.as_ref().map(|it| format!(" `{}`", it.replace('`', "'"))).unwrap_or_default();
+    Some(banner(
+        "banner bad failure",
+        &format!("{words}{said}"),
+        go.or(line.map(|line| go_to_line(screen, line))),
+    ))
+}
+
 fn refusal(screen: &Screen) -> Option<Html> {
     let Refusal { text, line, remedy } = screen.model.run.as_ref()?.choices.refusal.as_ref()?;
-    let show = line.map(|line| {
-        let go = screen.on(Action::InEditor(InEditor::GoTo { line, column: 1 }));
-        button("", format!("Go to line {line}").into(), go)
-    });
+    let show = line.map(|line| go_to_line(screen, line));
     let remedy = match remedy {
         Remedy::Flags(flags) => {
             button("", "Run without it".into(), screen.on(Action::SetFlags(flags.clone())))

@@ -96,7 +96,11 @@ fn checks(screen: &Screen) -> Option<Html> {
         }
         (None, _) if model.run.as_ref()?.choices.refusal.is_some() => return None,
         (None, Some(findings)) => {
-            let both = if model.sides().len() > 1 { " in A and B" } else { "" };
+            let both = match model.sides().len() {
+                2.. => " in A and B",
+                _ if model.run.as_ref()?.failure.is_some() => " in this function",
+                _ => "",
+            };
             let words = match findings[0].len() + findings[1].len() {
                 0 => format!("✓ Checks pass{both}"),
                 notes => format!("✓ Checks pass{both}, with {}", count(notes, "note")),

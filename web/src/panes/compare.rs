@@ -59,8 +59,14 @@ fn passes(screen: &Screen, comparison: &Comparison) -> Html {
         });
         element("li", "", [toggle("plain", [sign, name.into()].into_iter().collect(), steps == target, go)])
     };
-    let acting = comparison.passes.iter().filter(|pass| pass.changes_code.contains(&true));
-    [text("h3", "", "Passes that change the code"), element("ul", "lines", acting.map(row))]
+    let acts = |pass: &&PassPair| pass.changes_code.contains(&true);
+    let list = |passes: &[PassPair]| element("ul", "lines", passes.iter().filter(acts).map(row));
+    // Folded, so that the pass where they part is in view.
+    let (earlier, rest) = comparison.passes.split_at(comparison.first.unwrap_or(0));
+    let before = earlier.iter().filter(acts).count();
+    let summary = text("summary", "muted", format!("{} before they part", number(before)));
+    let folded = (before > 0).then(|| element("details", "", [summary, list(earlier)]));
+    [text("h3", "", "Passes that change the code"), folded.unwrap_or_default(), list(rest)]
         .into_iter()
         .collect()
 }

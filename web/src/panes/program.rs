@@ -10,6 +10,9 @@ use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
 use crate::widgets::{FIRST_ROWS, Rows, count, element, text, toggle};
 
+/// Of a line, at the pane's usual width.
+const FITTING_COLUMNS: usize = 42;
+
 #[component]
 pub fn Program(ScreenProps { screen }: &ScreenProps) -> Html {
     let (wanted, preferred) = (use_state_eq(|| FIRST_ROWS), use_state_eq(|| None));
@@ -39,7 +42,17 @@ pub fn Program(ScreenProps { screen }: &ScreenProps) -> Html {
     let rows: Html = listing.rows[held.clone()].iter().map(row).collect();
     // With nothing selected, the list stays where the user has scrolled it.
     let reveal = listing.current.map_or((usize::MAX, 0), |row| (row, 0));
-    html! { <Rows label="Lines of the program" {total} {held} {reveal} {on_miss}>{ rows }</Rows> }
+    // Rows have one height, so a long line that is selected is repeated below them.
+    let whole = listing.rows.iter().filter_map(|row| match row {
+        ListingRow::Line(line) if line.is_selected && line.text.len() > FITTING_COLUMNS => Some(element(
+            "p",
+            "",
+            [text("span", "muted", format!("{} ", line.place.line)), line.text.trim().into()],
+        )),
+        _ => None,
+    });
+    let whole = element("div", "whole-lines", whole);
+    html! { <><Rows label="Lines of the program" {total} {held} {reveal} {on_miss}>{ rows }</Rows>{ whole }</> }
 }
 
 fn line(screen: &Screen, line: &ListedLine, step: usize, prefer: UseStateSetter<Option<Place>>) -> Html {

@@ -43,7 +43,9 @@ pub fn Report(ScreenProps { screen }: &ScreenProps) -> Html {
 
 fn link(screen: &Screen, entry: &Entry, words: &str) -> Html {
     match entry.target {
-        Some((step, selection)) => button("plain", prose(words), screen.on(Action::Show(step, selection))),
+        Some((step, selection)) => {
+            button("plain", prose(words), screen.on(Action::ShowPeak(step, selection)))
+        }
         None => prose(words),
     }
 }
@@ -58,7 +60,7 @@ fn rows(screen: &Screen, table: &Table, most: usize) -> Html {
             let is_long = column > 0 && words.starts_with('`');
             html! { <td class={classes!(is_long.then_some("long"))} title={is_long.then(|| words.replace('`', ""))}>{ content }</td> }
         });
-        let onclick = entry.target.map(|(step, selection)| screen.on(Action::Show(step, selection)));
+        let onclick = entry.target.map(|(step, selection)| screen.on(Action::ShowRow(step, selection)));
         let current = (entry.target == Some((document.step, document.look.selection))).then_some("true");
         let reason = (!entry.reason.is_empty()).then(|| {
             let words =

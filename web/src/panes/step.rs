@@ -140,13 +140,14 @@ fn selection(screen: &Screen, selected: &Selected) -> Html {
         },
     );
     let touching = [
-        commands::PREVIOUS_TOUCHING.button(screen, "", "Earlier step"),
-        commands::NEXT_TOUCHING.button(screen, "", "Later step"),
+        commands::PREVIOUS_TOUCHING.icon(screen, Icon::PREVIOUS, true),
+        commands::NEXT_TOUCHING.icon(screen, Icon::NEXT, true),
         commands::ONLY_TOUCHING.button(screen, "", "Its steps"),
     ];
     let buttons =
         why.into_iter().chain(touching).chain(selected.offers.iter().map(|choice| offer(screen, choice)));
-    let name = element("div", "name", [text("code", "", screen.inst(&selected.label)), clear]);
+    let label = screen.inst(&selected.label);
+    let name = element("div", "name", [html! { <code title={label.clone()}>{ label }</code> }, clear]);
     let location = selected.location.as_ref().map(|location| text("p", "muted location", location));
     element("div", "selection", [name, location.unwrap_or_default(), element("div", "actions", buttons)])
 }

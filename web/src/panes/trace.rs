@@ -4,6 +4,7 @@ use lanescope_model::Action;
 use lanescope_protocol::{Entry, Side, TraceInst};
 use yew::prelude::*;
 
+use crate::browser;
 use crate::engine::use_answer;
 use crate::screen::ScreenProps;
 use crate::widgets::{button, element, number, prose, scroller, text};
@@ -16,11 +17,18 @@ pub fn Trace(ScreenProps { screen }: &ScreenProps) -> Html {
     let inst = document.look.selection.inst.filter(|_| is_machine_code);
     let asked = screen.model.frame(Side::First).zip(inst);
     let answer = use_answer(&screen.engine, asked.map(|(frame, inst)| TraceInst { run: frame.run, inst }));
+    let traced = answer.as_ref().map(|answer| answer.0.clone());
+    use_effect_with((traced, document.step), |_| browser::reveal(".events > :is(.current, .latest)"));
     let Some((_, life)) = answer.as_deref().filter(|answer| asked.is_some() && !answer.1.events.is_empty())
     else {
         let hint = "Select a machine instruction to see which passes made, changed and removed it.";
         return scroller("Trace", [text("p", "muted", hint)]);
     };
+    // On a step that has no event, the latest reason is the one to read.
+    let steps = life.events.iter().filter_map(|entry| Some((entry.target?.0, entry.reason.is_empty())));
+    let mut telling =
+        steps.filter(|&(step, is_bare)| step == document.step || step < document.step && !is_bare);
+    let latest = telling.next_back().map(|(step, _)| step);
     let event = |entry: &Entry| {
         let ([what, pass, instruction], (step, selection)) = (entry.cells.first_chunk()?, entry.target?);
         let facts = [
@@ -34,7 +42,12 @@ pub fn Trace(ScreenProps { screen }: &ScreenProps) -> Html {
             element("span", "", [prose(&entry.reason)]),
         ];
         let go = button("plain", content.into_iter().collect(), screen.on(Action::Show(step, selection)));
-        Some(element("li", if step == document.step { "current" } else { "" }, [go]))
+        let class = match latest == Some(step) {
+            true if step == document.step => "current",
+            true => "latest",
+            false => "",
+        };
+        Some(element("li", class, [go]))
     };
     let events = element("ol", "lines events", life.events.iter().filter_map(event));
     scroller("Trace", [element("p", "", [prose(&life.cost)]), events])

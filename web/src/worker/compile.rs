@@ -1,10 +1,10 @@
 //! Answers about a whole compile.
 
-use lanescope_core::compile::{Listing, Locations};
+use lanescope_core::compile::{Guilty, Listing, Locations};
 use lanescope_core::mir::{Inst, print};
 use lanescope_core::paste;
-use lanescope_core::timeline::{State, Timeline};
-use lanescope_protocol::{ListProgram, Program};
+use lanescope_core::timeline::{Input, State, Timeline};
+use lanescope_protocol::{Failure, ListProgram, Program};
 
 use crate::Answer;
 use crate::session::Sessions;
@@ -13,6 +13,24 @@ pub fn has_locations(timeline: &Timeline) -> bool {
     let function = timeline.input().machine().or_else(|| timeline.stages().last()?.input().machine());
     function
         .is_some_and(|function| function.all_insts().any(|inst| Locations::of(function).get(inst).is_some()))
+}
+
+/// `open` has ended. Unless the compile failed there, this runs the function in which it did.
+pub fn failure(input: &Input, text: &str, open: Option<&Timeline>) -> Option<Failure> {
+    let describe = |guilty: &Guilty, timeline: Option<&Timeline>| {
+        let label = input.failed_function().map(|index| input.labels().swap_remove(index));
+        let said = guilty.message.as_deref().filter(|_| timeline.is_none()).and_then(|it| text.find(it));
+        Failure {
+            words: guilty.to_string(),
+            message: guilty.message.clone(),
+            step: label.zip(timeline.map(|timeline| guilty.step.unwrap_or(timeline.last_step()))),
+            line: said.map(|at| text[..at].matches('\n').count() as u32 + 1),
+        }
+    };
+    match open.and_then(Timeline::guilty) {
+        Some(guilty) => Some(describe(guilty, open)),
+        None => input.guilty().map(|(guilty, timeline)| describe(&guilty, timeline.as_ref())),
+    }
 }
 
 /// Where the code of the timeline's step starts in a log.

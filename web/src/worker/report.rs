@@ -1,6 +1,8 @@
 //! A compile's report and an instruction's trace, as tables whose rows lead to steps.
 
-use lanescope_core::compile::{Event, FilePressure, Move, Pressure, Report, Trace, What, file_name};
+use lanescope_core::compile::{
+    Event, FilePressure, LiveValue, Move, Pressure, Report, Trace, What, file_name,
+};
 use lanescope_core::mir::Inst;
 use lanescope_core::timeline::Timeline;
 use lanescope_core::view::Selection;
@@ -58,22 +60,47 @@ fn peak(file: &FilePressure, pressure: &Pressure) -> Table {
         target: Some((file.step, at)),
         ..sentence(format!("Go to the peak before allocation: `{}`{source}", file.instruction))
     };
-    let rows = file.live.iter().map(|value| Entry {
-        cells: vec![
-            format!("`{}`", value.name),
-            value.size.to_string(),
-            value.source.clone().unwrap_or_default(),
-        ],
-        reason: String::new(),
-        target: Some((file.step, Selection { reg: Some(value.reg), inst: value.inst.or(file.inst), ..at })),
+    let rows = by_line(&file.live).into_iter().map(|values| {
+        let names: Vec<&str> = values.iter().map(|value| value.name.as_str()).collect();
+        let first = values[0];
+        Entry {
+            cells: vec![
+                first.source.as_deref().unwrap_or("no source line").to_owned(),
+                registers(&values).to_string(),
+                values.len().to_string(),
+                format!("`{}`", names.join(", ")),
+            ],
+            reason: String::new(),
+            target: Some((
+                file.step,
+                Selection { reg: Some(first.reg), inst: first.inst.or(file.inst), ..at },
+            )),
+        }
     });
     let occupancy = pressure.occupancy.as_ref().map(|occupancy| sentence(occupancy.to_string()));
     Table {
         title: format!("{} peak {} of {}", file.file, file.peak, file.allocatable),
         lead: occupancy.into_iter().chain([jump]).collect(),
-        heads: words(&["Live at the peak", "Registers", "Written at"]),
+        heads: words(&["Written at", "Registers", "Values", "Live at the peak"]),
         rows: rows.collect(),
     }
+}
+
+fn registers(values: &[&LiveValue]) -> u32 {
+    values.iter().map(|value| value.size).sum::<f32>().ceil() as u32
+}
+
+/// The line that holds the most registers first.
+fn by_line(live: &[LiveValue]) -> Vec<Vec<&LiveValue>> {
+    let mut lines: Vec<Vec<&LiveValue>> = Vec::new();
+    let mut rest: Vec<&LiveValue> = live.iter().collect();
+    while let Some(&first) = rest.first() {
+        let line: Vec<&LiveValue>;
+        (line, rest) = rest.iter().partition(|value| value.source == first.source);
+        let size = registers(&line);
+        lines.insert(lines.partition_point(|other| registers(other) >= size), line);
+    }
+    lines
 }
 
 fn by_pass(pressure: &Pressure) -> Table {

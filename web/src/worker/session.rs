@@ -7,12 +7,12 @@ use lanescope_core::compile::Comparison;
 use lanescope_core::mir::Severity;
 use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline, names};
 use lanescope_core::view;
-use lanescope_protocol::{Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
+use lanescope_protocol::{Failure, Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
 
 use crate::comparing::Second;
 use crate::jobs::Jobs;
 use crate::tables::Fetched;
-use crate::{Answer, choices, input_of, now, outline, reading, steps, string_of, tables};
+use crate::{Answer, choices, compile, input_of, now, outline, reading, steps, string_of, tables};
 
 /// Long enough that asking for the next costs nothing, and short enough for Cancel to feel prompt.
 pub const SLICE_MS: f64 = 200.0;
@@ -34,6 +34,7 @@ pub struct Session {
     pub function: usize,
     pub second: Option<Second>,
     pub comparison: Option<Comparison>,
+    failure: Option<Failure>,
     /// One for each side; none if the text holds no function.
     pub timelines: Vec<Timeline>,
     viewers: [view::Viewer; 2],
@@ -51,12 +52,22 @@ impl Sessions {
                 && !setup.compare_text.is_empty()
         };
         let kept = old.as_mut().filter(has_same_second).and_then(|old| old.second.take());
-        let (text, input) = match old.filter(|old| old.setup.text == setup.text) {
-            Some(old) => (old.text.clone(), (old.setup.flags == setup.flags).then(|| old.input.clone())),
-            None => (Arc::new(input_of(&setup.text)?), None),
+        // A link to a step names no function if it means the first.
+        let means_first = matches!(open.goal, Goal::Named(_))
+            || old.as_ref().is_some_and(|old| {
+                old.function == 0 && old.setup.function.is_none() && old.setup.text == setup.text
+            });
+        let (text, input, failure) = match old.filter(|old| old.setup.text == setup.text) {
+            Some(old) if old.setup.flags == setup.flags => (old.text, Some(old.input), old.failure),
+            Some(old) => (old.text, None, None),
+            None => (Arc::new(input_of(&setup.text)?), None, None),
         };
         let input = input.map_or_else(|| read(&text, &setup.flags).map(Rc::new), Ok)?;
-        let function = setup.function.as_ref().and_then(|name| input.position(name)).unwrap_or(0);
+        let function = setup
+            .function
+            .as_ref()
+            .map_or_else(|| input.failed_function().filter(|_| !means_first), |name| input.position(name))
+            .unwrap_or(0);
         let mut timelines = Vec::from_iter(input.timeline(function));
         let second = Second::open(&setup, &text, &input, kept)?;
         timelines.extend(second.as_ref().and_then(|second| second.input.timeline(second.partner(function)?)));
@@ -71,6 +82,7 @@ impl Sessions {
             function,
             second,
             comparison: None,
+            failure,
             timelines,
             viewers: Default::default(),
             jobs: Jobs::default(),
@@ -205,6 +217,9 @@ impl Session {
     fn outline(&mut self) -> Run {
         let is_complete = self.timelines.iter().all(Timeline::is_finished);
         let sides = self.sides();
+        if is_complete && self.failure.is_none() {
+            self.failure = compile::failure(&self.input, &self.text, self.timelines.first());
+        }
         let by_pass = self.comparison.as_ref().filter(|_| !self.setup.compare_text.is_empty());
         let first_difference = match &mut self.timelines[..] {
             _ if by_pass.is_some() => by_pass.and_then(|it| Some(it.passes[it.first?].steps[0])),
@@ -234,6 +249,7 @@ impl Session {
             verdict: first.map(Timeline::verdict),
             first_difference,
             sides,
+            failure: self.failure.clone(),
             is_complete,
             step: found.step,
             is_exact: found.exact,

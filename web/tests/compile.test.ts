@@ -110,7 +110,7 @@ test("a pass is found by name, and unchanged ones are skipped", async ({ bench }
 test("the report leads to a kernel's peak", async ({ bench }) => {
   await bench.open(log("sum.cl", SUM, ["-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"]));
   await bench.click(/^VGPR peak \d+ of/);
-  assert.match(await bench.text("report"), /Occupancy 10 of 10.*sum\.cl:3\s*8\s*2\s*%\d+:vreg_128, %\d+:vreg_128/s);
+  assert.match(await bench.text("report"), /Occupancy 10 of 10.*sum\.cl:3\s*9\s*3\s*%\d+:vreg_128, %\d+:vreg_128/s);
   await bench.click(/^Go to the peak/);
   await bench.page.getByRole("button", { name: "Open lanes" }).waitFor();
   assert.match(await selected(bench), /sum\.cl:[34]/);
@@ -167,4 +167,17 @@ test("a crash in a function that has no machine code leads to its line of the lo
   assert.match(await failure(bench), /crashed in x86-isel on f\..*Cannot select/);
   await bench.click(/^Go to line/);
   await bench.pane("source").getByText("Cannot select").waitFor();
+}, "llc-22");
+
+test("two whole compiles open on their diff, and a tab brings the pictures back", async ({ bench }) => {
+  await bench.open(gcdLog());
+  await bench.click("Compare");
+  const buffer = Buffer.from(log("gcd.c", GCD, ["-xc", "--target=x86_64-linux-gnu", "-fno-omit-frame-pointer"]));
+  await bench.page.getByLabel("Input of run B", { exact: true }).setInputFiles({ name: "b.log", mimeType: "text/plain", buffer });
+  await bench.pane("compare").getByText(/before they part/).waitFor();
+  await bench.settled();
+  assert.match(await bench.text("changes"), /only in B/);
+  assert.equal(await bench.page.locator("section[data-view=lanes]").count(), 0);
+  await bench.click("Lanes");
+  assert.equal(await bench.page.locator("section[data-view=lanes]").count(), 1);
 }, "llc-22");

@@ -47,9 +47,6 @@ test("two logs open where they part, and step pass by pass", async ({ bench }) =
   await openBoth(bench, second(ONCE));
   await assertAtParting(bench);
   await bench.page.getByText("✓ Checks pass in A and B").waitFor();
-  assert.equal(await bench.pane("lanes").count(), 0);
-  await bench.click("Lanes");
-  assert.equal(await bench.pane("lanes").count(), 1);
   await bench.press("ArrowRight");
   assert.match(await bench.text("step"), /A.*later.*B.*later/);
   await bench.press("d");

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use lanescope_core::compile::{Guilty, Report};
+use lanescope_core::compile::{Guilty, MoveKind, Report};
 use lanescope_core::timeline::{Flags, Input, Verdict};
 use serde_json::json;
 use textwrap::{Options, WordSplitter};
@@ -98,6 +98,19 @@ impl Args {
         if self.json {
             return json!(report).to_string();
         }
+        // Each part of a spilled tuple has an instruction of its own.
+        let mut parts = 1;
+        report.moves.dedup_by(|later, first| {
+            let is_alike = later.kind != MoveKind::Move
+                && !self.all
+                && (later.kind, &later.block, &later.reason) == (first.kind, &first.block, &first.reason);
+            parts = if is_alike { parts + 1 } else { 1 };
+            if is_alike {
+                let own = first.instruction.split("  ; and ").next().unwrap_or_default();
+                first.instruction = format!("{own}  ; and {} more like it", parts - 1);
+            }
+            is_alike
+        });
         let rest =
             report.moves.split_off(if self.all { usize::MAX } else { self.top }.min(report.moves.len()));
         let (whole, pressure) = (report.to_string(), report.pressure.to_string());

@@ -66,7 +66,9 @@ fn a_compile_that_we_do_not_match_shows_the_difference_and_goes_on_from_its_own_
     assert!(said.contains("We have `TEST64rr") && said.contains("LLVM has `CMP64rr"), "{said}");
     assert!(timeline.stages()[dump + 1].input().text().contains("CMP64rr"));
     // A decision of a run that is not the compile's is no reason.
-    assert!(Report::of(&mut timeline).moves.iter().all(|it| !it.reason.contains("Refused")));
+    let report = Report::of(&mut timeline);
+    assert!(report.moves.iter().all(|it| !it.reason.contains("Refused")));
+    assert!(report.notes[0].starts_with("We could not repeat what `register-coalescer`"));
 }
 
 #[test]
@@ -91,6 +93,12 @@ fn a_spill_names_the_call_that_its_value_crosses() {
     assert!(report.counts.spills > 0 && report.counts.reloads > 0);
     for found in report.moves.iter().filter(|it| it.kind != MoveKind::Move) {
         assert_eq!(found.created_by, "greedy");
+        // The reload is folded into its user, and leads to the decision all the same.
+        assert!(
+            found.reason.contains(", from crowd.c:13,") && found.reason.contains(" is spilled to "),
+            "{found}"
+        );
+        assert!(found.kind != MoveKind::Spill || found.source.as_ref().unwrap().starts_with("crowd.c:13:"));
         assert!(found.reason.contains("live across the call of `@step` at crowd.c:14"), "{}", found.reason);
     }
 }

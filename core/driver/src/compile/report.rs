@@ -12,7 +12,7 @@ use crate::analysis::frequency::Frequencies;
 use crate::analysis::graph::Graph;
 use crate::analysis::loops::Loops;
 use crate::mir::{Function, Inst, print};
-use crate::timeline::Timeline;
+use crate::timeline::{Agreement, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -34,7 +34,7 @@ pub struct Move {
     pub frequency: f64,
     /// Such as `a.h:3:7, inlined at b.c:9:1`.
     pub source: Option<String>,
-    /// It has no location itself, and `source` is that of the nearest instruction that has.
+    /// It has no location itself, and `source` is that of the value that it stores, or of the nearest instruction.
     pub source_is_nearest: bool,
     /// `llc`'s name for the pass.
     pub created_by: String,
@@ -92,7 +92,10 @@ impl Report {
         let heat = Heat::of(function);
         let describe = |(inst, kind): (Inst, MoveKind)| {
             let (own, (loop_depth, frequency)) = (Locations::of(function).get(inst), heat.at(function, inst));
-            let nearest = own.is_none().then(|| nearest_location(function, inst)).flatten();
+            let (born, first) = history.origin(history.last, inst);
+            let stored = || reasons.source_of_value(born, first).filter(|_| kind == MoveKind::Spill);
+            let nearest =
+                own.is_none().then(|| stored().or_else(|| nearest_location(function, inst))).flatten();
             let found = Move {
                 kind,
                 instruction: bare_text(function, inst),
@@ -101,7 +104,7 @@ impl Report {
                 frequency,
                 source_is_nearest: nearest.is_some(),
                 source: own.or(nearest).map(|location| location.to_string()),
-                created_by: history.states[history.origin(history.last, inst).0].pass.clone(),
+                created_by: history.states[born].pass.clone(),
                 reason: String::new(),
                 step: history.states[history.last].step,
                 inst,
@@ -123,7 +126,19 @@ pub(super) fn times(runs: f64) -> String {
 fn notes(history: &History<'_>) -> Vec<String> {
     let last = &history.states[history.last];
     let has_vregs = |inst| last.function.reg_operands(inst).any(|operand| operand.reg.vreg().is_some());
+    let mut unlike: Vec<String> = (history.timeline.dumps())
+        .filter(|(_, dump)| {
+            dump.agreement.as_ref().is_some_and(|it| *it != Agreement::Equal)
+                && dump.input().machine().is_some()
+        })
+        .map(|(_, dump)| format!("`{}`", dump.pass_name()))
+        .collect();
+    unlike.dedup();
     let notes = [
+        (
+            !unlike.is_empty(),
+            format!("We could not repeat what {} did here, so the reasons lack those decisions.", unlike.join(", ")),
+        ),
         (
             !history.timeline.shows_every_pass(),
             "The log skips passes, so a move may come from one before the pass that is named. Use `-print-after-all`.".to_owned(),

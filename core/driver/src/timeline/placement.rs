@@ -3,10 +3,10 @@
 use super::{Stage, State, Timeline};
 use crate::analysis::live::LiveFunction;
 use crate::explain::{Line, Part};
-use crate::mir::{Inst, Reg, VReg, print};
+use crate::mir::{Function, Inst, Reg, VReg, print};
 use crate::pass::greedy::{self, Fate};
 use crate::pass::rewriter::{self, CopyFate};
-use crate::pass::{Decision, Proof};
+use crate::pass::{Decision, Proof, Summary};
 use crate::tables::PhysReg;
 
 impl Stage {
@@ -22,10 +22,38 @@ impl Timeline {
     pub(super) fn why_placed(&self, reg: Option<Reg>, inst: Option<Inst>) -> Option<usize> {
         let birth =
             inst.and_then(|inst| self.birth_of(inst)).filter(|&step| self.allocator_at(step).is_some());
-        let decision = birth.or_else(|| self.decision_on_reg(reg?, inst))?;
+        // Before the allocator has run, "Why?" is about the pass at hand.
+        let mut begun = self.stages.iter().filter(|stage| stage.steps.start <= self.step());
+        let folded =
+            || begun.find_map(|stage| self.spill_folded_into(stage, inst.filter(|_| reg.is_none())?));
+        let decision = birth.or_else(folded).or_else(|| self.decision_on_reg(reg?, inst))?;
         let is_on_the_way =
             self.step() == decision || self.step() < decision && self.shares_original(decision);
         self.step_that_queued().filter(|_| is_on_the_way).or(Some(decision))
+    }
+
+    /// If this round of allocation made `inst` access a stack slot in place of a register: the spill of that.
+    pub(crate) fn spill_folded_into(&self, round: &Stage, inst: Inst) -> Option<usize> {
+        let (old, end) = (round.input().machine()?, round.output()?.pass().allocation()?);
+        let has = |function: &Function| function.insts.get(inst).is_some_and(|data| data.block().is_some());
+        if !round.assigns_registers()
+            || !has(old)
+            || !has(&end.function)
+            || old.opcode(inst) == end.function.opcode(inst)
+        {
+            return None;
+        }
+        let originals = |function: &Function| {
+            let regs = function.reg_operands(inst).filter_map(|operand| operand.reg.vreg());
+            regs.map(|reg| end.homes.original(reg)).collect::<Vec<_>>()
+        };
+        let left = originals(&end.function);
+        let gone = originals(old).into_iter().find(|reg| !left.contains(reg))?;
+        let spills_it = |step: &Summary| {
+            step.outcome == Fate::Spilled.outcome()
+                && step.regs[0].vreg().is_some_and(|reg| end.homes.original(reg) == gone)
+        };
+        round.steps.clone().find(|&step| self.summary_of(step).is_some_and(spills_it))
     }
 
     /// From the step in which the rewriter keeps the copy `inst`: the later of the decisions on its ends,

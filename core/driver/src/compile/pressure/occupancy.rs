@@ -23,6 +23,8 @@ pub struct Occupancy {
     pub agprs: u32,
     /// Each thing that allows no more waves.
     pub limited_by: Vec<String>,
+    /// The fewest waves that `amdgpu-waves-per-eu` asks for.
+    pub least_asked: Option<u32>,
     /// `None` if fewer registers would not help.
     pub next: Option<NextOccupancy>,
     /// The waves that would fit if the peaks before allocation were all kept in registers.
@@ -236,6 +238,7 @@ impl Occupancy {
             vgprs: used[1],
             agprs: used[2],
             limited_by: limits.iter().filter(binds).map(|(name, _)| (*name).to_owned()).collect(),
+            least_asked: range(function, "amdgpu-waves-per-eu")[0].filter(|&least| least > 1),
             next,
             waves_at_peak: waves_with(peaks),
             unknown: unknown
@@ -260,6 +263,9 @@ impl fmt::Display for Occupancy {
             write!(f, "; limited by {}", self.limited_by.join(" and "))?;
         }
         f.write_str(".")?;
+        if let Some(least) = self.least_asked {
+            write!(f, " `amdgpu-waves-per-eu` asks for {least}, which caps the registers.")?;
+        }
         if let Some(next) = self.next {
             let fewer = [(next.fewer_vgprs, "VGPR"), (next.fewer_sgprs, "SGPR")].into_iter();
             let words = |(count, file)| format!("{count} fewer {file}{}", if count == 1 { "" } else { "s" });

@@ -119,7 +119,10 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
         |operand: RegOperand| operand.reg.phys().is_some_and(|reg| tables.regs_overlap(reg, wish.wanted));
     // A def at the end of a segment, or a read at its start, shares the instruction and not the time.
     let writes = |inst| new.bundle(inst).any(|part| effects::writes(new, part, wish.wanted));
-    let is_real = |inst| new.opcode(inst) != Opcode::KILL;
+    // Another copy of the value itself would go too, and so is no obstacle.
+    let is_own_copy =
+        |inst| old.opcode(inst) == Opcode::COPY && old.reg_operands(inst).any(|it| it.reg == wish.reg.into());
+    let is_real = |inst| new.opcode(inst) != Opcode::KILL && !is_own_copy(inst);
     let writer = insts().find(|&(it, (slot, inst))| {
         slot.reg() > it.start && slot.reg() < it.end && is_real(inst) && writes(inst)
     });
@@ -149,8 +152,10 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
                 let has_it = |live_in: &LiveIn| tables.regs_overlap(live_in.reg, wish.wanted);
                 let is_entered =
                     |&next: &Block| new.blocks.get(next).is_some_and(|it| it.live_ins.iter().any(has_it));
-                let next = old.successors(block).find(is_entered)?;
-                Some(format!("`{}` needs what that register holds", print::block(old, next)))
+                // Later passes number the blocks afresh, so the block is not named.
+                old.successors(block)
+                    .find(is_entered)
+                    .map(|_| "a later block needs what that register holds".to_owned())
             }
         }
     })

@@ -64,6 +64,7 @@ impl<'a> Reasons<'a> {
             last
         });
         let birth = timeline.birth_of(inst).filter(|step| stage.steps.contains(step));
+        let birth = birth.or_else(|| timeline.spill_folded_into(stage, inst));
         birth.or(last.get(inst.as_u32() as usize).copied().filter(|&step| step > 0))
     }
 
@@ -73,8 +74,9 @@ impl<'a> Reasons<'a> {
         let decision = self.decision(state, inst);
         match kind {
             Some(kind) if is_allocator(&self.history.states[state].pass) => {
-                let facts = self.why_evicted(state, inst, kind).map(Sentence::Text);
-                facts.into_iter().chain(decision.map(Sentence::Decision)).collect()
+                let part = decision.and_then(|step| self.part_in(state, inst, step));
+                let facts = self.why_evicted(state, inst, kind).into_iter().chain(part);
+                facts.map(Sentence::Text).chain(decision.map(Sentence::Decision)).collect()
             }
             _ if let Some(step) = decision.filter(|_| kind != Some(MoveKind::Move)) => {
                 vec![Sentence::Decision(step)]

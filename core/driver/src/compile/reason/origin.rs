@@ -9,7 +9,7 @@ use crate::tables::{OpcodeFlags, PhysReg};
 const MOST_SEARCHED: usize = 400;
 
 /// The one purpose for which each of these passes makes copies.
-const PURPOSES: [(&str, &str); 18] = [
+const PURPOSES: [(&str, &str); 17] = [
     ("phi-node-elimination", "It brings a value to a PHI, or takes it from there."),
     (
         "twoaddressinstruction",
@@ -39,7 +39,6 @@ const PURPOSES: [(&str, &str); 18] = [
     ("x86-flags-copy-lowering", "The flags cannot be copied, so a condition is kept in a register."),
     ("x86-cmov-conversion", "A conditional move became a branch."),
     ("register-coalescer", "The coalescer moved a copy into the one predecessor that needs it."),
-    ("virtregrewriter", "A bundle of copies between tuples was unpacked."),
 ];
 
 impl Reasons<'_> {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Reasons, describe, is_call, named};
 use crate::analysis::union_find::UnionFind;
-use crate::compile::moves::{MoveKind, has};
-use crate::compile::{PARTS, RegisterFiles};
+use crate::compile::moves::{MoveKind, has, is_allocator};
+use crate::compile::{Location, Locations, PARTS, RegisterFiles};
 use crate::mir::{Function, Inst, VReg};
 
 /// What one round of allocation was given, and made of it.
@@ -29,16 +29,45 @@ fn position(slot: crate::analysis::slots::Slot) -> usize {
 }
 
 impl Reasons<'_> {
-    /// `inst` is spill code or the copy of a split, which the round that led to `state` made.
-    pub(super) fn why_evicted(&self, state: usize, inst: Inst, kind: MoveKind) -> Option<String> {
-        let round = self.rounds[state].get_or_init(|| self.round(state)).as_ref()?;
-        let (old, new, live) =
-            (self.history.function(state - 1), self.history.function(state), self.intervals(state - 1)?);
+    /// The register of the round's input that `inst` spills, reloads or splits.
+    fn original(&self, state: usize, inst: Inst) -> Option<(&Round, VReg)> {
+        let (round, new) =
+            (self.rounds[state].get_or_init(|| self.round(state)).as_ref()?, self.history.function(state));
         let original = match self.history.spill_slot(new, inst) {
             Some((_, slot)) => round.of_slot.get(&slot).copied(),
             None => vregs(new, inst).find_map(|reg| round.originals[reg.index()]),
-        }?;
-        let (name, range) = (named(old, original), &live.of(original).main);
+        };
+        Some((round, original?))
+    }
+
+    /// Where the source computes that register's value.
+    pub fn source_of_value(&self, state: usize, inst: Inst) -> Option<Location> {
+        let (_, original) =
+            is_allocator(&self.history.states[state].pass).then(|| self.original(state, inst))??;
+        let (old, live) = (self.history.function(state - 1), self.intervals(state - 1)?);
+        let defs = live.of(original).main.live_defs().filter(|(_, def)| !def.is_block());
+        defs.filter_map(|(_, def)| live.slots.inst_at(def)).find_map(|def| Locations::of(old).get(def))
+    }
+
+    /// If the allocator's decision at `step` is about a register that it split off that one.
+    pub(super) fn part_in(&self, state: usize, inst: Inst, step: usize) -> Option<String> {
+        let (part, (_, original)) =
+            (self.history.timeline.summary_of(step)?.regs[0], self.original(state, inst)?);
+        let ours = self.history.states[state].ours?.output()?.machine()?;
+        let is_part = part.vreg().is_some_and(|part| part != original && ours.vregs.is_valid(part));
+        is_part.then(|| format!("{} is a part of it.", named(ours, part)))
+    }
+
+    /// `inst` is spill code or the copy of a split, which the round that led to `state` made.
+    pub(super) fn why_evicted(&self, state: usize, inst: Inst, kind: MoveKind) -> Option<String> {
+        if self.history.states[state].pass.to_ascii_lowercase().contains("fast") {
+            let text = "At `-O0` a value goes to the stack at a call, at the end of its block, and when its register is needed.";
+            return (kind != MoveKind::Move).then(|| text.to_owned());
+        }
+        let (round, original) = self.original(state, inst)?;
+        let (old, live) = (self.history.function(state - 1), self.intervals(state - 1)?);
+        let source = self.source_of_value(state, inst).map(|place| format!(", from {},", place.short()));
+        let (name, range) = (named(old, original) + &source.unwrap_or_default(), &live.of(original).main);
         let file = round.files.footprint(old.vregs[original].class?)?.file;
         let positions = range
             .segments
@@ -59,7 +88,10 @@ impl Reasons<'_> {
             }
         };
         let what = match kind {
-            MoveKind::Move => format!("The allocator split {name}, and this copy joins two of its parts."),
+            MoveKind::Move => format!(
+                "The allocator split {}, and this copy joins two of its parts.",
+                name.trim_end_matches(',')
+            ),
             MoveKind::Spill => format!("The allocator keeps {name} on the stack, and stores it here."),
             MoveKind::Reload => format!("The allocator keeps {name} on the stack, and it is needed here."),
         };

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operands::{self, Name};
-use crate::mir::{Function, Operand};
+use crate::mir::{Function, Operand, Suffix};
 
 #[derive(Default)]
 pub struct Correspondence {
@@ -61,6 +61,14 @@ impl Correspondence {
             {
                 let text = theirs.text(text).replacen(&name.text(theirs), new, 1);
                 *renamed.operand_mut(id) = Operand::Other(kind, renamed.texts.add(&text));
+            }
+        }
+        // A memory operand would still have the slot's old number.
+        for inst in theirs.all_insts() {
+            if operands::names(theirs, inst)
+                .any(|name| entries.get(&name).is_some_and(|new| *new != name.text(theirs)))
+            {
+                renamed.set_suffix(inst, &Suffix { memory: "", ..Suffix::of(theirs, inst) }.text());
             }
         }
         renamed

@@ -130,6 +130,10 @@ pub fn opcode_and_line(side: &Side<'_>, inst: Inst) -> Option<u64> {
     (!side.is_virtual_copy(inst)).then(|| hash((side.opcode(inst), side.line(inst))))
 }
 
+pub fn copy_and_line(side: &Side<'_>, inst: Inst) -> Option<u64> {
+    side.is_copy(inst).then(|| hash(side.line(inst)))
+}
+
 pub fn only_line(side: &Side<'_>, inst: Inst) -> Option<u64> {
     side.line(inst).filter(|_| !side.is_copy(inst)).map(hash)
 }

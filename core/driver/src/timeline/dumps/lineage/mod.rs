@@ -11,8 +11,8 @@ use blocks::{pair_up, paired_blocks};
 use cranelift_entity::EntityRef;
 use imara_diff::{Algorithm, Diff, Token};
 use likeness::{
-    Likeness, Side, copy_from, copy_to, exact, hash, only_line, opcode_and_constants, opcode_and_def,
-    opcode_and_line, physical_def, unnamed, virtual_def,
+    Likeness, Side, copy_and_line, copy_from, copy_to, exact, hash, only_line, opcode_and_constants,
+    opcode_and_def, opcode_and_line, physical_def, unnamed, virtual_def,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -42,8 +42,9 @@ pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, 
     let blocks = paired_blocks(&old, &new);
     let open = blocks.iter().map(|&(a, b)| [insts(&old, a), insts(&new, b)]).collect();
     let mut matcher = Matcher { old, new, open };
+    let is_rewriter = pass == "virtregrewriter" || pass == "Virtual Register Rewriter";
     if let Some((old, new)) = slots {
-        matcher.by_slot(old, new);
+        matcher.by_slot(old, new, is_rewriter);
     }
     matcher.align(exact);
     matcher.moved(exact);
@@ -60,6 +61,9 @@ pub fn between(old: &Function, new: &Function, slots: Option<(&Slots, &Slots)>, 
     [opcode_and_constants, opcode_and_def, physical_def, opcode_and_line, only_line]
         .into_iter()
         .for_each(|round| matcher.align(round));
+    if is_rewriter {
+        matcher.align(copy_and_line);
+    }
     let mut parents = matcher.parts(&blocks);
     if pass.contains("taildup") || pass.contains("Tail Dup") || pass == "block-placement" {
         parents.extend(matcher.duplicates());
@@ -81,20 +85,24 @@ impl Matcher<'_> {
     }
 
     /// Slots stay put through a pass that only rewrites and erases.
-    fn by_slot(&mut self, old: &Slots, new: &Slots) {
+    /// The rewriter moves nothing, so there a slot counts even if others do not fit.
+    fn by_slot(&mut self, old: &Slots, new: &Slots, is_rewriter: bool) {
         let function = self.new.function;
         let numbered = function.all_insts().filter(|&inst| !function.insts[inst].inside_bundle);
         let numbered =
             numbered.filter(|&inst| !function.insts[inst].is_debug() && new.of(inst) != Slot::INVALID);
         // A slot between two old ones is of an instruction that has moved.
         let at = |slot| old.inst_at(slot).filter(|&inst| old.of(inst) == slot);
-        let pairs: Option<Vec<_>> = numbered.map(|inst| Some((at(new.of(inst))?, inst))).collect();
-        let Some(pairs) = pairs else { return };
-        let others = pairs.iter().filter(|&&(old, new)| self.old.opcode(old) != self.new.opcode(new));
         // The coalescer rematerialises a copy in its slot, and the rewriter makes a `KILL` of one.
-        if others.clone().all(|&(old, _)| self.old.is_copy(old) || self.old.opcode(old) == "SUBREG_TO_REG")
-            && pairs.iter().all(|&(old, new)| self.old.line(old) == self.new.line(new))
-        {
+        let fits = |&(old, new): &(Inst, Inst)| {
+            let (was, is) = (self.old.opcode(old), self.new.opcode(new));
+            let may_change = if is_rewriter { is == "KILL" } else { matches!(was, "COPY" | "SUBREG_TO_REG") };
+            (was == is || may_change) && self.old.line(old) == self.new.line(new)
+        };
+        let pairs: Vec<Option<_>> =
+            numbered.map(|inst| Some((at(new.of(inst))?, inst)).filter(fits)).collect();
+        if is_rewriter || pairs.iter().all(Option::is_some) {
+            let pairs = pairs.into_iter().flatten().collect();
             self.join(pairs);
         }
     }

@@ -192,3 +192,14 @@ fn pasted_source_code_is_told_what_to_run() {
         assert!(errors[0].cause.contains("`lanescope open FILE.c`"), "{errors:?}");
     }
 }
+
+#[test]
+fn another_copy_of_the_same_value_is_no_obstacle() {
+    let call = "  $rdi = COPY %0\n  CALL64pcrel32 &g, csr_64, implicit $rsp, implicit $ssp, implicit $rdi\n";
+    let body = format!("bb.0:\n  liveins: $rdi\n  %0:gr64 = COPY $rdi\n{call}{call}  RET 0\n");
+    let report = Report::of(&mut crate::runs::run(&body, "-mtriple=x86_64 -run-pass=regalloc"));
+    assert!(!report.moves.is_empty());
+    for found in report.moves {
+        assert!(found.reason.contains("the call of `&g` clobbers that register"), "{found}");
+    }
+}

@@ -1,8 +1,6 @@
 //! A compile's report and an instruction's trace, as tables whose rows lead to steps.
 
-use lanescope_core::compile::{
-    Event, FilePressure, LiveValue, Move, Pressure, Report, Trace, What, file_name,
-};
+use lanescope_core::compile::{Event, FilePressure, Move, Pressure, Report, Trace, What, file_name};
 use lanescope_core::mir::Inst;
 use lanescope_core::timeline::Timeline;
 use lanescope_core::view::Selection;
@@ -60,13 +58,13 @@ fn peak(file: &FilePressure, pressure: &Pressure) -> Table {
         target: Some((file.step, at)),
         ..sentence(format!("Go to the peak before allocation: `{}`{source}", file.instruction))
     };
-    let rows = by_line(&file.live).into_iter().map(|values| {
+    let rows = file.by_line().into_iter().map(|(size, values)| {
         let names: Vec<&str> = values.iter().map(|value| value.name.as_str()).collect();
         let first = values[0];
         Entry {
             cells: vec![
                 first.source.as_deref().unwrap_or("no source line").to_owned(),
-                registers(&values).to_string(),
+                (size.ceil() as u32).to_string(),
                 values.len().to_string(),
                 format!("`{}`", names.join(", ")),
             ],
@@ -84,23 +82,6 @@ fn peak(file: &FilePressure, pressure: &Pressure) -> Table {
         heads: words(&["Written at", "Registers", "Values", "Live at the peak"]),
         rows: rows.collect(),
     }
-}
-
-fn registers(values: &[&LiveValue]) -> u32 {
-    values.iter().map(|value| value.size).sum::<f32>().ceil() as u32
-}
-
-/// The line that holds the most registers first.
-fn by_line(live: &[LiveValue]) -> Vec<Vec<&LiveValue>> {
-    let mut lines: Vec<Vec<&LiveValue>> = Vec::new();
-    let mut rest: Vec<&LiveValue> = live.iter().collect();
-    while let Some(&first) = rest.first() {
-        let line: Vec<&LiveValue>;
-        (line, rest) = rest.iter().partition(|value| value.source == first.source);
-        let size = registers(&line);
-        lines.insert(lines.partition_point(|other| registers(other) >= size), line);
-    }
-    lines
 }
 
 fn by_pass(pressure: &Pressure) -> Table {

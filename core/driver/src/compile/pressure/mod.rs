@@ -196,6 +196,21 @@ fn writers(
     writers.into_iter().map(|writer| writer.map(|(inst, _)| inst)).collect()
 }
 
+impl FilePressure {
+    /// The live values of each source line with the registers that they take, the most first.
+    pub fn by_line(&self) -> Vec<(f32, Vec<&LiveValue>)> {
+        let mut lines: Vec<(f32, Vec<&LiveValue>)> = Vec::new();
+        let mut rest: Vec<&LiveValue> = self.live.iter().collect();
+        while let Some(&first) = rest.first() {
+            let line: Vec<&LiveValue>;
+            (line, rest) = rest.iter().partition(|value| value.source == first.source);
+            let size = line.iter().map(|value| value.size).sum();
+            lines.insert(lines.partition_point(|other| other.0 >= size), (size, line));
+        }
+        lines
+    }
+}
+
 /// Names that are listed for one source line; the rest are counted.
 const MOST_NAMES: usize = 4;
 
@@ -205,18 +220,9 @@ impl fmt::Display for FilePressure {
         let FilePressure { file, peak, allocatable, step, instruction, .. } = self;
         let source = self.source.as_ref().map(|source| format!(", {source}")).unwrap_or_default();
         writeln!(f, "{file}: peak {peak} of {allocatable}, at step {step}{source}\n  at {instruction}")?;
-        let mut lines: Vec<(Option<&str>, f32, Vec<&str>)> = Vec::new();
-        for value in &self.live {
-            match lines.iter_mut().find(|line| line.0 == value.source.as_deref()) {
-                Some((_, size, names)) => {
-                    *size += value.size;
-                    names.push(&value.name);
-                }
-                None => lines.push((value.source.as_deref(), value.size, vec![&value.name])),
-            }
-        }
-        while let Some(most) = (0..lines.len()).rev().max_by_key(|&at| (lines[at].1 * PARTS as f32) as u32) {
-            let (source, size, names) = lines.remove(most);
+        for (size, values) in self.by_line() {
+            let (source, names) =
+                (values[0].source.as_deref(), Vec::from_iter(values.iter().map(|it| &*it.name)));
             let listed = names[..names.len().min(MOST_NAMES)].join(", ");
             write!(f, "  {:>4}  {}  {listed}", size.ceil() as u32, source.unwrap_or("no source line"))?;
             match names.len().saturating_sub(MOST_NAMES) {

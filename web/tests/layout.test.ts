@@ -74,6 +74,8 @@ test("on a phone the picture and its explanation stay together, and no button is
     await bench.page.mouse.click(...(await middle(bench.pane("lanes").locator("text.struck"))));
     await bench.settled();
     assert.deepEqual(await openPanes(bench), ["lanes", "step"]);
+    assert.ok(await bench.page.locator(".main-bar").getByRole("button", { name: /^Search/ }).isVisible());
+    assert.ok(await bench.page.locator(".status .tag").isVisible());
     for (const part of [drawn(bench, "lanes", "COPY"), bench.pane("step").locator(".headline")]) {
       const [, y] = await middle(part.last());
       assert.ok(0 < y && y < 760);

@@ -179,6 +179,8 @@ pub enum Aim {
     Step,
     Selection,
     Fit,
+    /// Zoom 1. Blocks also goes to the selection, or else to the step.
+    LifeSize,
     /// Keeps the point of the pane at `about` where it is.
     Zoom {
         to: f64,
@@ -204,10 +206,19 @@ pub struct Request {
 }
 
 impl Request {
+    /// The point of the pane that a zoom keeps where it is.
+    pub(crate) fn pivot(&self) -> Point {
+        if let Aim::Zoom { about, .. } = self.aim { about } else { self.middle() }
+    }
+
+    pub(crate) fn middle(&self) -> Point {
+        Point::new(self.size.width / 2.0, self.size.height / 2.0)
+    }
+
     pub(crate) fn framing(&self) -> Framing {
         match self.aim {
             Aim::Fit => Framing::Whole,
-            Aim::Start | Aim::Zoom { .. } => Framing::Free,
+            Aim::Start | Aim::LifeSize | Aim::Zoom { .. } => Framing::Free,
             Aim::Stay | Aim::Step | Aim::Selection => self.camera.framing,
         }
     }

@@ -56,6 +56,7 @@ impl Space {
         self.allowed(match request.aim {
             _ if request.framing() == Framing::Whole => self.fit(request.size),
             Aim::Start => self.fits_width(request.size).clamp(0.8, 1.0),
+            Aim::LifeSize => 1.0,
             Aim::Zoom { to, .. } => to,
             _ => request.camera.zoom,
         })
@@ -82,7 +83,8 @@ impl Viewport {
             Size::new(rulers.width + space.size.width * across, rulers.height + space.size.height * zoom);
         let corner = match request.aim {
             Aim::Start | Aim::Fit => Point::default(),
-            Aim::Zoom { about, .. } => {
+            Aim::LifeSize | Aim::Zoom { .. } => {
+                let about = request.pivot();
                 let keep = |scroll: f64, at: f64, ratio: f64| (scroll + at) * ratio - at;
                 let ratio = zoom / old.zoom;
                 Point::new(

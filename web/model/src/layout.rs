@@ -301,12 +301,14 @@ impl<'a> Arrangement<'a> {
         COLUMNS.map(|groups| groups.iter().flat_map(|&group| self.slots(group)).collect())
     }
 
-    /// A click on a tab folds an open pane, and opens any other in place of its group's.
+    /// A click on a tab folds an open pane, and opens any other in place of its group's. The stage keeps its
+    /// last pane.
     pub fn with_tab(&self, pane: Pane) -> Layout {
-        if self.is_open(pane) {
-            return with_open(self.layout, pane, false);
-        }
         let (group, mut layout) = (self.group(pane), self.layout.clone());
+        if self.is_open(pane) {
+            let is_last = self.members(group).all(|kind| kind.pane == pane || !self.is_open(kind.pane));
+            return if group == Group::Stage && is_last { layout } else { with_open(&layout, pane, false) };
+        }
         layout.open.retain(|&(other, _)| self.group(other) != group);
         if group != Group::Stage {
             return with_open(&layout, pane, true);

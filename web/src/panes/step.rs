@@ -22,7 +22,7 @@ pub fn draw(screen: &Screen) -> Html {
         Some(run) if screen.model.document.step + screen.model.step_of(Side::Second) == 0 => {
             input::draw(screen, run)
         }
-        _ => screen.model.sides().iter().filter_map(|&side| decision(screen, side)).collect(),
+        _ => decisions(screen),
     };
     let spoken = screen.step(Side::First).map(|step| {
         format!("Step {}. {}", screen.model.document.step, screen.sentence(&step.explanation.headline))
@@ -37,17 +37,38 @@ pub fn draw(screen: &Screen) -> Html {
     }
 }
 
-fn decision(screen: &Screen, side: Side) -> Option<Html> {
+/// In a comparison both headlines come first, so that both are in view.
+fn decisions(screen: &Screen) -> Html {
+    let sides = screen.model.sides();
+    let (mut heads, mut rest) = (Vec::new(), Vec::new());
+    for &side in sides.iter() {
+        let Some((head, reasons)) = decision(screen, side) else { continue };
+        if sides.len() == 1 {
+            return element("div", "decision", [head].into_iter().chain(reasons));
+        }
+        heads.push(element("div", "decision", [head]));
+        let title = element("p", "facts", [letter(side), text("span", "muted", "Reasons")]);
+        rest.extend(reasons.map(|reasons| element("div", "decision", [title, reasons])));
+    }
+    heads.into_iter().chain(rest).collect()
+}
+
+fn letter(side: Side) -> Html {
+    text("span", "side", ["A", "B"][side as usize])
+}
+
+/// What was decided, and the reasons if the run is at a step.
+fn decision(screen: &Screen, side: Side) -> Option<(Html, Option<Html>)> {
     let model = &screen.model;
     let (track, step) = (model.track(side)?, screen.step(side)?);
-    let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));
+    let letter = (model.sides().len() > 1).then(|| letter(side));
     let Some(stage) = track.stage_at(model.step_of(side)) else {
         let words = match model.step_of(side) {
             0 => "This run is at its input.".to_owned(),
             _ => format!("This run ended at step {}.", number(track.last_step)),
         };
         let ended = text("span", "muted", words);
-        return Some(element("div", "decision", [element("p", "facts", letter.into_iter().chain([ended]))]));
+        return Some((element("p", "facts", letter.into_iter().chain([ended])), None));
     };
     let facts = [
         letter,
@@ -65,17 +86,16 @@ fn decision(screen: &Screen, side: Side) -> Option<Html> {
     if step.offers.iter().any(|offer| offer.option == "split") {
         body.reverse();
     }
-    Some(element(
-        "div",
-        "decision",
-        [
-            element("p", "facts", facts.into_iter().flatten()),
-            element("p", "headline", [prose(&screen.sentence(&step.explanation.headline))]),
-            super::checks::on_step(screen, side),
-            body.into_iter().collect(),
-            element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
-        ],
-    ))
+    let head = [
+        element("p", "facts", facts.into_iter().flatten()),
+        element("p", "headline", [prose(&screen.sentence(&step.explanation.headline))]),
+    ];
+    let reasons = [
+        super::checks::on_step(screen, side),
+        body.into_iter().collect(),
+        element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
+    ];
+    Some((head.into_iter().collect(), Some(reasons.into_iter().collect())))
 }
 
 fn part(screen: &Screen, side: Side, index: usize, part: &Part) -> Html {

@@ -132,7 +132,7 @@ fn key(controls: &Controls, event: &KeyboardEvent) {
         ("ArrowDown", true, _) => scroller.scroll_by_with_x_and_y(0.0, 80.0),
         ("+" | "=", ..) => zoom(controls, ZOOM_STEP, None),
         ("-", ..) => zoom(controls, 1.0 / ZOOM_STEP, None),
-        ("0", ..) => zoom(controls, 1.0 / controls.stage.zoom(), None),
+        ("0", ..) => controls.look(Aim::LifeSize),
         ("f", ..) => controls.look(Aim::Fit),
         (_, _, Some(action)) => controls.act(action),
         _ => return,

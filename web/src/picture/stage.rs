@@ -82,7 +82,11 @@ impl Stage {
 
     /// The zoom that has been asked for, whether or not it has arrived.
     pub fn zoom(&self) -> f64 {
-        if let Aim::Zoom { to, .. } = self.pending.get() { to } else { self.camera().zoom }
+        match self.pending.get() {
+            Aim::LifeSize => 1.0,
+            Aim::Zoom { to, .. } => to,
+            _ => self.camera().zoom,
+        }
     }
 
     pub fn has_focus(&self) -> bool {

@@ -55,7 +55,7 @@ pub(super) fn Toolbar(Props { controls, commands }: &Props) -> Html {
                     { button("Fit", "Show all of it (f)".into(), Box::new(|controls| controls.look(Aim::Fit))) }
                 }
                 if controls.picture == Picture::Blocks {
-                    { button("1:1", "Life size, with the code (0)".into(), Box::new(|controls| zoom(controls, 1.0 / controls.stage.zoom(), None))) }
+                    { button("1:1", "Life size, with the code (0)".into(), Box::new(|controls| controls.look(Aim::LifeSize))) }
                 }
                 { field(controls) }
                 { for commands.iter().filter(|command| !command.label.is_empty()).map(command) }

@@ -87,7 +87,7 @@ fn a_large_graph_opens_whole_with_its_loops_and_heat_and_stays_so() {
     let scene = pane.look(Aim::Start);
     assert!(scene.extent.height <= 700.0 && scene.minimap.is_none() && !shows(&scene, "S_NOP 0"));
     assert!(scene.layers[0].markup.contains("\"loop1\"") && scene.layers[0].markup.contains("\"heat1\""));
-    assert!(spot(&scene, "bb.75\n").hover.contains("runs 2.00 times"));
+    assert!(spot(&scene, "bb.75\n").hover.contains("runs 2 times"));
     assert!((title(&scene, "bb.0").height - title(&scene, "bb.6").height).abs() <= 1.0);
     pane.request.size.height = 300.0;
     assert!(pane.look(Aim::Stay).extent.height <= 300.0);
@@ -96,4 +96,18 @@ fn a_large_graph_opens_whole_with_its_loops_and_heat_and_stays_so() {
     let near = pane.look(Aim::Zoom { to: 1.0, about });
     assert!(shows(&near, "S_NOP 0") && near.minimap.is_some());
     assert!((title(&near, "bb.40").y - near.camera.y - about.y).abs() < 130.0);
+}
+
+#[test]
+fn life_size_goes_to_the_selection_from_any_zoom() {
+    let body: String = (0..200).map(|n| format!("bb.{n}:\n  S_NOP {n}\n")).collect();
+    let mut pane = Pane::new(Picture::Blocks, &body);
+    pane.look(Aim::Start);
+    pane.press("ArrowDown");
+    for to in [0.2, 0.7, 1.0, 1.5] {
+        pane.look(Aim::Zoom { to, about: Point::new(500.0, 350.0) });
+        pane.request.camera.y = 8000.0 * to;
+        let camera = pane.look(Aim::LifeSize).camera;
+        assert_eq!((camera.zoom, camera.y), (1.0, 0.0), "from {to}");
+    }
 }

@@ -38,3 +38,24 @@ impl Heat {
         Ink(16, INKS[((share * 4.0).round() as usize).min(4)])
     }
 }
+
+/// To two digits, or whole from 10 up. Printing a float would add kilobytes to the page.
+pub fn times(runs: f64) -> String {
+    let (mut scale, mut decimals) = (1, 0);
+    while runs * (scale as f64) < 9.95 && decimals < 18 {
+        (scale, decimals) = (scale * 10, decimals + 1);
+    }
+    let digits = (runs * scale as f64).round() as u64;
+    let text = format!("{}.{:02$}", digits / scale, digits % scale, decimals);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_frequency_keeps_two_digits() {
+        let runs = [0.000_031, 0.046, 0.136, 0.14, 0.999, 1.0, 2.5, 9.97, 27.2, 1000.0];
+        let expected = ["0.000031", "0.046", "0.14", "0.14", "1", "1", "2.5", "10", "27", "1000"];
+        assert_eq!(runs.map(super::times), expected);
+    }
+}

@@ -87,7 +87,8 @@ impl<'a> Lens<'a> {
         let (size, old) = (self.layout.size(), request.camera);
         let corner = match request.aim {
             Aim::Start | Aim::Fit => Point::default(),
-            Aim::Zoom { about, .. } => {
+            Aim::LifeSize | Aim::Zoom { .. } => {
+                let about = request.pivot();
                 let held = Lens::new(self.layout, request.size, old.zoom).place(about.moved(old.x, old.y));
                 self.point(held).moved(-about.x, -about.y)
             }

@@ -14,7 +14,7 @@ use super::layout::Route;
 use super::listing::{Listing, position};
 use super::statement::Statement;
 use super::subject::Subject;
-use super::{Action, Aim, Change, Framing, Point, Rect, Scene, Selection, ViewState, code, rival};
+use super::{Action, Aim, Change, Framing, Rect, Scene, Selection, ViewState, code, rival};
 use crate::mir::Block;
 use crate::pass::{self, CodeRef};
 use crate::timeline::Stage;
@@ -139,10 +139,10 @@ impl Blocks {
         let request = subject.request;
         let locate = |place: &Selection| self.locate(listing, place).map(|rect| lens.rect(rect));
         // The buttons and keys zoom about the middle. From the whole graph, they make for what the user is at.
-        let middle = Point::new(request.size.width / 2.0, request.size.height / 2.0);
-        if matches!(request.aim, Aim::Zoom { about, .. } if about == middle) {
+        if matches!(request.aim, Aim::LifeSize | Aim::Zoom { .. }) && request.pivot() == request.middle() {
             let place = locate(&request.selection).or_else(|| locate(points.first()?));
-            return place.filter(|_| request.camera.framing != Framing::Free || !lens.shows_code());
+            let stays = request.camera.framing == Framing::Free && lens.shows_code();
+            return place.filter(|_| request.aim == Aim::LifeSize || !stays);
         }
         if let Some(place) =
             borders::target(subject).or_else(|| subject.target().filter(|_| !subject.follows_step()))

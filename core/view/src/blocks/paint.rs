@@ -2,7 +2,7 @@
 
 use super::borders::Borders;
 use super::diagram::{LINE, Node, PADDING, TITLE};
-use super::heat::Heat;
+use super::heat::{Heat, times};
 use super::lens::{Lens, Pixels};
 use super::{Blocks, line_area};
 use crate::canvas::{CHOSEN_FRAME, Canvas, FONT, FRAME, Ink, PAPER, TITLE_BAR, counted, fitted};
@@ -179,7 +179,7 @@ impl Painter<'_> {
     /// In the margin at the left of the shape, if there is one, and unless it is `taken` at that height.
     fn name_loop(&self, canvas: &mut Canvas, area: Rect, taken: &mut Vec<f64>) {
         let runs = self.blocks.heat.as_ref().and_then(|heat| heat.runs(self.node.block));
-        let runs = runs.map_or(String::new(), |runs| format!(" ×{}", runs.ceil() as u64));
+        let runs = runs.map_or(String::new(), |runs| format!(" ×{}", times(runs)));
         let label = format!("↻ {}{runs}", fitted(&self.short_name(), 14));
         let at = Point::new(self.lens.point(Point::default()).x - 4.0, area.y + 4.0);
         let has_room = at.x > label.chars().count() as f64 * canvas.char_width();
@@ -271,12 +271,7 @@ pub fn about(blocks: &Blocks, code: CodeRef<'_>, listing: &Listing, node: Node) 
         text += &format!(", in the loop of {} at depth {depth}", name(Block::from_u32(header)));
     }
     if let Some(runs) = blocks.heat.as_ref().and_then(|heat| heat.runs(node.block)) {
-        let hundredths = (runs * 100.0).round() as u64;
-        text += &format!(
-            ". By estimate it runs {}.{:02} times for each call",
-            hundredths / 100,
-            hundredths % 100
-        );
+        text += &format!(". By estimate it runs {} times for each call", times(runs));
     }
     let mut successors = Vec::new();
     code::each_exit(code, node.block, None, |to, _| successors.push(name(to)));

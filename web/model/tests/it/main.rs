@@ -1,5 +1,6 @@
 mod browser;
 mod documents;
 mod flags;
+mod layout;
 mod moves;
 mod sequences;

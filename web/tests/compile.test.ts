@@ -162,6 +162,21 @@ test("a failed compile opens on its function, and every other leads back to the 
   assert.deepEqual([await functions.inputValue(), await bench.number("step")], ["f", Number(step)]);
 }, "llc-22");
 
+test("a link to step 0 of a failed compile opens on the function that it names, or on the first", async ({ bench }) => {
+  const input = failedLog(`%x = call {${Array(16).fill("i32").join()}} asm sideeffect "", "${Array(16).fill("=r").join()}"()`);
+  const shown = () => bench.page.getByRole("combobox", { name: "Function" }).inputValue();
+  await bench.open(input);
+  await bench.command("Run again");
+  assert.equal(await shown(), "f");
+  for (const name of [undefined, "f", "ok"]) {
+    await bench.open(JSON.stringify({ lanescope: 1, function: name, input }), { name: "old.lanescope" });
+    assert.equal(await shown(), name ?? "ok");
+    await bench.page.reload();
+    await bench.settled();
+    assert.equal(await shown(), name ?? "ok");
+  }
+}, "llc-22");
+
 test("a crash in a function that has no machine code leads to its line of the log", async ({ bench }) => {
   await bench.open(failedLog("%x = call i32 @llvm.amdgcn.workitem.id.x()\nstore i32 %x, ptr %p"));
   assert.match(await failure(bench), /crashed in x86-isel on f\..*Cannot select/);

@@ -34,6 +34,33 @@ test("one search finds a register, an instruction, a block, a step and a functio
   await bench.page.getByText("Nothing has all of these words.").waitFor();
 });
 
+test("the search keeps its text and the keyboard while nothing is found", async ({ bench }) => {
+  const field = bench.page.getByRole("combobox", { name: "Search" });
+  const nothing = bench.page.getByText("Nothing has all of these words.");
+  await bench.press("Control+k", ..."spillzz");
+  assert.deepEqual([await field.inputValue(), await nothing.isVisible()], ["spillzz", true]);
+  await bench.press(...Array(6).fill("Backspace"));
+  assert.deepEqual([await field.inputValue(), await nothing.isVisible()], ["s", false]);
+});
+
+test("a pane's exact name comes first in the search", async ({ bench }) => {
+  for (const name of ["Graph", "All steps", "step", "Source"]) {
+    await bench.press("Control+k");
+    await bench.page.keyboard.type(name);
+    await bench.settled();
+    assert.match(await bench.page.locator("#command-0").innerText(), new RegExp(`^Show pane: ${name}$`, "i"));
+    await bench.press("Escape");
+  }
+});
+
+test("a step is listed and found by the registers that earlier joins gave it", async ({ bench }) => {
+  await bench.open(mir("bb.0:\n%0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n%1:vgpr_32 = COPY %0\n%2:vgpr_32 = COPY %0\nS_ENDPGM 0, implicit %1, implicit %2"));
+  const rows = await (await bench.show("log")).locator(".step-row code").allTextContents();
+  assert.deepEqual(rows, ["%1:vgpr_32 = COPY %0", "%2, %1 · %2:vgpr_32 = COPY %0"]);
+  await bench.command("joined %1 %2");
+  assert.equal(await bench.number("step"), 2);
+});
+
 test("the palette lists every command, and scrolls", async ({ bench }) => {
   await bench.press("Control+k");
   const options = bench.page.locator("dialog").getByRole("option");

@@ -80,6 +80,10 @@ impl Model {
             let text = format!("The input has no function “{name}”, so this is its first, “{first}”.");
             (self.document.step, self.notice) = (0, Some(Notice::Warning(text)));
         }
+        // The worker chose the function that failed, and later runs must stay on it.
+        if self.document.setup.function.is_none() && run.reading.function > 0 {
+            self.document.setup.function = run.reading.functions.get(run.reading.function).cloned();
+        }
         let outcomes = run.tracks.iter().flat_map(|track| &track.outcomes);
         look.filter.outcomes.retain(|name| outcomes.clone().any(|(known, _)| known == name));
         let architecture = run.choices.triple.chosen.split('-').next().unwrap_or_default();

@@ -31,6 +31,8 @@ pub enum Goal {
     Step(usize),
     Named(#[serde(with = "crate::wire::attached")] StepName),
     FirstDifference,
+    /// Step 0 of the function that failed to compile, or else of the first.
+    FailedFunction,
 }
 
 impl Goal {

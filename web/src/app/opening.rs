@@ -7,7 +7,7 @@ use js_sys::{JsString, RegExp};
 use lanescope_core::link::FILE_EXTENSION;
 use lanescope_core::paste::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 use lanescope_model::{Action, Found, Origin, Source, Ticket};
-use lanescope_protocol::{FindLink, Opening, Question, ReadLink, Text};
+use lanescope_protocol::{FindLink, Goal, Opening, Question, ReadLink, Text};
 use wasm_bindgen_futures::JsFuture;
 use yew::Callback;
 
@@ -87,7 +87,12 @@ pub async fn text_of(file: &web_sys::File) -> Result<Text, String> {
 
 async fn any_text(store: &Store, text: Text, title: &str) -> Result<Found, String> {
     let link = if may_be_link(&text.to_js()) { ask(store, FindLink(text.clone())).await? } else { None };
-    new_document(title, Origin::Own, link.unwrap_or_else(|| Opening::of(text))).await
+    new_document(
+        title,
+        Origin::Own,
+        link.unwrap_or_else(|| Opening { goal: Goal::FailedFunction, ..Opening::of(text) }),
+    )
+    .await
 }
 
 async fn new_document(title: &str, origin: Origin, mut opening: Opening) -> Result<Found, String> {

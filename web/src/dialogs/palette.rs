@@ -16,6 +16,7 @@ use lanescope_model::layout::PANES;
 use lanescope_model::{Action, flags};
 
 const MOST_OF_A_KIND: usize = 50;
+const SHOW_PANE: &str = "Show pane: ";
 
 struct Entry {
     title: String,
@@ -88,7 +89,8 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
                 aria-activedescendant={(!entries.is_empty()).then(|| format!("command-{chosen}"))} autocomplete="off"
                 placeholder="A command, function, register, instruction, block or step" {oninput} {onkeydown} />
             <ul id="commands" class="commands" role="listbox" aria-label="Results" tabindex="0">{ for rows }</ul>
-            { (entries.is_empty() && is_known).then(|| text("p", "muted", "Nothing has all of these words.")) }
+            // Always there: with one sibling more or less, the field would be made anew.
+            <p class="muted" hidden={!(entries.is_empty() && is_known)}>{ "Nothing has all of these words." }</p>
         </>
     }
 }
@@ -96,7 +98,7 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
 fn entries(screen: &Screen, words: &str) -> Vec<Entry> {
     let (query, given) = (Query::new(words), &screen.model.document.setup.flags);
     let step = words.trim().parse().ok().map(|step| (format!("Go to step {step}"), Action::GoTo(step)));
-    let panes = PANES.iter().map(|kind| (format!("Show pane: {}", kind.title), Action::ShowPane(kind.pane)));
+    let panes = PANES.iter().map(|kind| (format!("{SHOW_PANE}{}", kind.title), Action::ShowPane(kind.pane)));
     let bugs = Bug::ALL.map(|bug| {
         let is_on = flags::has_bug(given, bug);
         let title = format!("Switch {} bug: {}", if is_on { "off" } else { "on" }, bug.name());
@@ -112,7 +114,13 @@ fn entries(screen: &Screen, words: &str) -> Vec<Entry> {
         key: command.key_label(),
         run: screen.call(|screen, ()| (command.run)(screen)),
     });
-    commands.chain(actions.map(|(title, action)| Entry { title, key: "", run: screen.on(action) })).collect()
+    let actions = actions.map(|(title, action)| Entry { title, key: "", run: screen.on(action) });
+    let mut entries: Vec<Entry> = commands.chain(actions).collect();
+    let named_pane = format!("{SHOW_PANE}{}", words.trim());
+    if let Some(at) = entries.iter().position(|entry| entry.title.eq_ignore_ascii_case(&named_pane)) {
+        entries[..=at].rotate_right(1);
+    }
+    entries
 }
 
 fn found(screen: &Screen, Hit { text, place }: &Hit) -> Entry {

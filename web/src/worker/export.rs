@@ -57,7 +57,7 @@ fn link(session: &Session, share: &Share) -> Link {
         flags: session.input.flags.to_string(),
         compare: session.second.as_ref().map(|second| second.input.flags.to_string()),
         compare_input: None,
-        function: name.filter(|_| session.function > 0 || session.input.failed_function().is_some()),
+        function: name.filter(|_| session.function > 0),
         // Past the end of the first run, only the second has the step.
         step: session.timelines.iter().find_map(|timeline| timeline.name_step(share.frame.step)),
         note: share.note.clone(),

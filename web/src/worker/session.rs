@@ -52,22 +52,14 @@ impl Sessions {
                 && !setup.compare_text.is_empty()
         };
         let kept = old.as_mut().filter(has_same_second).and_then(|old| old.second.take());
-        // A link to a step names no function if it means the first.
-        let means_first = matches!(open.goal, Goal::Named(_))
-            || old.as_ref().is_some_and(|old| {
-                old.function == 0 && old.setup.function.is_none() && old.setup.text == setup.text
-            });
         let (text, input, failure) = match old.filter(|old| old.setup.text == setup.text) {
             Some(old) if old.setup.flags == setup.flags => (old.text, Some(old.input), old.failure),
             Some(old) => (old.text, None, None),
             None => (Arc::new(input_of(&setup.text)?), None, None),
         };
         let input = input.map_or_else(|| read(&text, &setup.flags).map(Rc::new), Ok)?;
-        let function = setup
-            .function
-            .as_ref()
-            .map_or_else(|| input.failed_function().filter(|_| !means_first), |name| input.position(name))
-            .unwrap_or(0);
+        let failed = || input.failed_function().filter(|_| open.goal == Goal::FailedFunction);
+        let function = setup.function.as_ref().map_or_else(failed, |name| input.position(name)).unwrap_or(0);
         let mut timelines = Vec::from_iter(input.timeline(function));
         let second = Second::open(&setup, &text, &input, kept)?;
         timelines.extend(second.as_ref().and_then(|second| second.input.timeline(second.partner(function)?)));

@@ -138,7 +138,7 @@ pub fn list(timeline: &Timeline, asked: &ListSteps) -> StepRows {
     let steps: Vec<usize> = timeline.matching(&asked.filter).collect();
     let row = |&step: &usize| {
         let summary = &timeline.log()[step - 1];
-        (step, outcome(summary), timeline.subject_of(step).unwrap_or_default())
+        (step, outcome(summary), timeline.label_of(step).unwrap_or_default())
     };
     let current = steps.partition_point(|&step| step < asked.frame.step);
     let first = asked.first.unwrap_or(current.saturating_sub(asked.count / 2));

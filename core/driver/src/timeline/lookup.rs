@@ -61,10 +61,24 @@ impl Timeline {
         add(&mut blocks.into_iter().map(|block| hit(Entity::of_block(code, block), block_text(code, block))));
         add(&mut insts.into_iter().map(|inst| hit(Entity::of_inst(code, inst), names::inst(code, inst))));
         add(&mut (1..).zip(self.log()).map(|(step, summary)| {
-            let text = format!("{} {}", summary.outcome.name, self.subject_of(step)?);
+            let text = format!("{} {}", summary.outcome.name, self.label_of(step)?);
             Some(Hit { text, place: Place::Step(step) })
         }));
         hits
+    }
+
+    /// The subject of `step` in a list. Earlier steps may have renamed its registers, so the step's own
+    /// come first if it lacks one.
+    pub fn label_of(&self, step: usize) -> Option<String> {
+        let (stage, subject) = (&self.stages[self.stage_of(step)?], self.subject_of(step)?);
+        let name =
+            |reg| names::reg(stage.input().code(), reg).or_else(|| names::reg(stage.output()?.code(), reg));
+        let regs = self.summary_of(step)?.regs;
+        let mut own: Vec<String> =
+            regs.into_iter().filter(|&reg| reg != Reg::NONE).filter_map(name).collect();
+        own.dedup();
+        let has_all = Query::new(&own.join(" ")).matches(&subject);
+        Some(if has_all { subject } else { format!("{} · {subject}", own.join(", ")) })
     }
 }
 

@@ -24,7 +24,7 @@ pub fn rows(subject: Subject<'_>, rows: &[Row]) -> Vec<Selection> {
     let Some(functions) = subject.after().machine().zip(other).map(<[_; 2]>::from) else { return Vec::new() };
     let differs = |&inst: &Inst| {
         let [ours, theirs] = functions.map(|function| {
-            let is_there = function.insts.is_valid(inst) && function.block_of(inst).is_some();
+            let is_there = function.has_inst(inst);
             is_there.then(|| (function.opcode(inst), function.operands(inst)))
         });
         ours != theirs

@@ -42,9 +42,7 @@ pub fn dump_line(timeline: &Timeline) -> Option<u32> {
 /// A dump has no text for an instruction that was removed earlier, or is made later.
 pub fn absent(timeline: &Timeline, inst: Inst) -> Option<String> {
     let text_in = |state: &State| {
-        let function = state
-            .machine()
-            .filter(|function| function.insts.get(inst).is_some_and(|it| it.block().is_some()))?;
+        let function = state.machine().filter(|function| function.has_inst(inst))?;
         Some(print::inst(function, inst))
     };
     if !timeline.is_from_log() || timeline.after().machine().is_none() || text_in(timeline.after()).is_some()

@@ -48,10 +48,6 @@ pub(super) fn is_allocator(pass: &str) -> bool {
         .any(|it| pass.starts_with(it))
 }
 
-pub(super) fn has(function: &Function, inst: Inst) -> bool {
-    function.insts.get(inst).is_some_and(|data| data.block().is_some())
-}
-
 impl<'a> History<'a> {
     /// `None` if there is no machine code.
     pub fn of(timeline: &'a Timeline) -> Option<History<'a>> {
@@ -81,7 +77,7 @@ impl<'a> History<'a> {
 
     /// `None` also if the state does not have `inst`.
     pub fn kind(&self, state: usize, inst: Inst) -> Option<MoveKind> {
-        let function = Some(self.function(state)).filter(|function| has(function, inst))?;
+        let function = Some(self.function(state)).filter(|function| function.has_inst(inst))?;
         match print::opcode(function, inst) {
             _ if function.opcode(inst) == Opcode::COPY => Some(MoveKind::Move),
             "BUNDLE" => None,
@@ -121,7 +117,7 @@ impl<'a> History<'a> {
     pub fn earlier(&self, state: usize, inst: Inst) -> Option<(usize, Inst)> {
         let state = state.checked_sub(1)?;
         let mut candidates = std::iter::once(inst).chain(self.timeline.parent_of(inst));
-        Some((state, candidates.find(|&inst| has(self.function(state), inst))?))
+        Some((state, candidates.find(|&inst| self.function(state).has_inst(inst))?))
     }
 
     /// The first state in which `inst` is of the kind that it has in `state`, and its id there.
@@ -139,9 +135,9 @@ impl<'a> History<'a> {
 }
 
 impl MoveCounts {
-    fn of(kinds: impl Iterator<Item = MoveKind>) -> MoveCounts {
+    pub(super) fn of(history: &History<'_>) -> MoveCounts {
         let mut counts = MoveCounts::default();
-        for kind in kinds {
+        for (_, kind) in history.moves() {
             *match kind {
                 MoveKind::Move => &mut counts.moves,
                 MoveKind::Spill => &mut counts.spills,
@@ -154,7 +150,7 @@ impl MoveCounts {
 
 /// Of a finished timeline.
 pub fn count_moves(timeline: &Timeline) -> MoveCounts {
-    MoveCounts::of(History::of(timeline).iter().flat_map(History::moves).map(|(_, kind)| kind))
+    History::of(timeline).as_ref().map(MoveCounts::of).unwrap_or_default()
 }
 
 impl fmt::Display for MoveKind {

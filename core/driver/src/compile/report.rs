@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::moves::{History, MoveCounts, MoveKind, count_moves};
+use super::moves::{History, MoveCounts, MoveKind};
+use super::pressure::has_vregs;
 use super::reason::{Reasons, Sentence, render};
 use super::{Location, Locations, Pressure, bare_text};
 use crate::analysis::dominators::Dominators;
@@ -87,7 +88,7 @@ impl Report {
         let mut report = Report { name: timeline.input().name().to_owned(), ..Report::default() };
         let Some(history) = History::of(timeline) else { return report };
         (report.counts, report.pressure, report.notes) =
-            (count_moves(timeline), Pressure::of(timeline), notes(&history));
+            (MoveCounts::of(&history), Pressure::of(timeline), notes(&history));
         let (function, reasons) = (history.function(history.last), Reasons::new(&history));
         let heat = Heat::of(function);
         let describe = |(inst, kind): (Inst, MoveKind)| {
@@ -125,7 +126,6 @@ pub(super) fn times(runs: f64) -> String {
 
 fn notes(history: &History<'_>) -> Vec<String> {
     let last = &history.states[history.last];
-    let has_vregs = |inst| last.function.reg_operands(inst).any(|operand| operand.reg.vreg().is_some());
     let mut unlike: Vec<String> = (history.timeline.dumps())
         .filter(|(_, dump)| {
             dump.agreement.as_ref().is_some_and(|it| *it != Agreement::Equal)
@@ -144,7 +144,7 @@ fn notes(history: &History<'_>) -> Vec<String> {
             "The log skips passes, so a move may come from one before the pass that is named. Use `-print-after-all`.".to_owned(),
         ),
         (
-            last.function.all_insts().any(has_vregs),
+            has_vregs(last.function),
             format!("The code ends after `{}`, before allocation is done, so many of these copies may yet go.", last.pass),
         ),
     ];

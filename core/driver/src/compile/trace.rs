@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::bare_text;
-use super::moves::{History, MoveKind, has};
+use super::moves::{History, MoveKind};
 use super::reason::{Reasons, Sentence, render};
 use super::report::{Heat, times};
 use crate::mir::{Function, Inst, Operand, print};
@@ -46,7 +46,8 @@ impl Trace {
     /// `inst` is of any state of machine code in the finished timeline, which stays on its step.
     pub fn of(timeline: &mut Timeline, inst: Inst) -> Trace {
         let Some(history) = History::of(timeline) else { return Trace::default() };
-        let Some(end) = (0..history.states.len()).rfind(|&state| has(history.function(state), inst)) else {
+        let Some(end) = (0..history.states.len()).rfind(|&state| history.function(state).has_inst(inst))
+        else {
             return Trace::default();
         };
         let mut life: Vec<(usize, Inst)> =
@@ -76,7 +77,7 @@ fn event(reasons: &Reasons<'_>, state: usize, inst: Inst) -> Option<(Event, Vec<
         .map(|(before, was)| (history.function(before), was, history.kind(before, was)))
     {
         None => (What::Made, new, reasons.made(state, inst)),
-        Some((old, ..)) if !has(new, inst) => (What::Removed, old, decided()),
+        Some((old, ..)) if !new.has_inst(inst) => (What::Removed, old, decided()),
         Some((old, was, _)) if was != inst => {
             let is_part = old.opcode(was) != new.opcode(inst);
             (if is_part { What::Changed } else { What::Duplicated }, new, Vec::new())
@@ -113,7 +114,7 @@ fn essence(function: &Function, inst: Inst) -> Vec<String> {
 fn has_moved(old: &Function, new: &Function, inst: Inst) -> bool {
     let above = |function: &Function| {
         let above = std::iter::successors(function.prev_inst(inst), |&it| function.prev_inst(it));
-        above.filter(|&it| has(old, it) && has(new, it) && !function.insts[it].is_debug()).count()
+        above.filter(|&it| old.has_inst(it) && new.has_inst(it) && !function.insts[it].is_debug()).count()
     };
     let place = |function: &Function| {
         let data = &function.blocks[function.block_of(inst)?];
@@ -122,7 +123,7 @@ fn has_moved(old: &Function, new: &Function, inst: Inst) -> bool {
     let neighbours = |function: &Function| {
         [Function::prev_inst, Function::next_inst].map(|next| {
             let mut others = std::iter::successors(next(function, inst), |&it| next(function, it));
-            others.find(|&it| has(old, it) && has(new, it) && !function.insts[it].is_debug())
+            others.find(|&it| old.has_inst(it) && new.has_inst(it) && !function.insts[it].is_debug())
         })
     };
     let ([old_above, old_below], [new_above, new_below]) = (neighbours(old), neighbours(new));
@@ -143,7 +144,7 @@ fn cost(history: &History<'_>, life: &[(usize, Inst)]) -> String {
         );
     }
     let (next, pass) = (history.function(state + 1), &history.states[state + 1].pass);
-    match has(next, inst).then(|| print::opcode(next, inst)) {
+    match next.has_inst(inst).then(|| print::opcode(next, inst)) {
         None => format!("It costs nothing in the end: `{pass}` removed it."),
         Some(opcode @ ("KILL" | "IMPLICIT_DEF")) => {
             format!("It costs nothing in the end: `{pass}` made it a `{opcode}`.")

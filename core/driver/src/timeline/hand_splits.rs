@@ -31,7 +31,7 @@ fn allocation(state: &State) -> Option<&LiveFunction> {
 /// whatever follows the nearest one above it that both have.
 fn slot_in(start: &LiveFunction, code: &Function, inst: Inst) -> Option<Slot> {
     let known = |inst: Inst| {
-        let is_there = start.function.insts.is_valid(inst) && start.function.block_of(inst).is_some();
+        let is_there = start.function.has_inst(inst);
         is_there.then(|| start.slot(inst)).filter(|&slot| slot != Slot::INVALID)
     };
     known(inst).or_else(|| {
@@ -92,7 +92,7 @@ impl Timeline {
         let (round, start, original) = self.round_of(reg)?;
         let began = self.stage().map(Stage::start);
         let mut codes = [self.after(), self.before()].into_iter().chain(began).map_while(State::machine);
-        let code = codes.find(|code| code.insts.is_valid(inst) && code.block_of(inst).is_some())?;
+        let code = codes.find(|code| code.has_inst(inst))?;
         let slot =
             slot_in(start, code, inst).filter(|&slot| start.interval(original).main.is_live_at(slot))?;
         start.inst_at(slot)?;

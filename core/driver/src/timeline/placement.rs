@@ -35,10 +35,9 @@ impl Timeline {
     /// If this round of allocation made `inst` access a stack slot in place of a register: the spill of that.
     pub(crate) fn spill_folded_into(&self, round: &Stage, inst: Inst) -> Option<usize> {
         let (old, end) = (round.input().machine()?, round.output()?.pass().allocation()?);
-        let has = |function: &Function| function.insts.get(inst).is_some_and(|data| data.block().is_some());
         if !round.assigns_registers()
-            || !has(old)
-            || !has(&end.function)
+            || !old.has_inst(inst)
+            || !end.function.has_inst(inst)
             || old.opcode(inst) == end.function.opcode(inst)
         {
             return None;

@@ -270,6 +270,11 @@ impl Function {
         self.insts[inst].block.expand()
     }
 
+    /// Whether `inst`, which may be the id of a later state, is in a block of this one.
+    pub fn has_inst(&self, inst: Inst) -> bool {
+        self.insts.get(inst).is_some_and(|data| data.block.is_some())
+    }
+
     /// What was in a block of `before`, an earlier state of this function, and is in none now.
     pub fn erased_since(&self, before: &Function) -> impl Iterator<Item = Inst> {
         let is_erased = |&inst: &Inst| before.block_of(inst).is_some() && self.block_of(inst).is_none();

@@ -2,7 +2,6 @@
 
 use super::{Reasons, Sentence, describe, is_call, named};
 use crate::analysis::live::{LiveIntervals, Range};
-use crate::compile::moves::has;
 use crate::mir::{Block, Function, Inst, LiveIn, RegOperand, VReg, effects, print};
 use crate::tables::{LaneMask, Opcode, PhysReg};
 use crate::target::reserved_regs;
@@ -93,7 +92,7 @@ impl Reasons<'_> {
         states[before + 1].ours?;
         // Our run has numbers of its own for the registers that it made.
         let position = self.history.function(before).reg_operands(copy).position(|it| it == wish.operand)?;
-        let ours = round.output()?.machine().filter(|ours| has(ours, copy))?;
+        let ours = round.output()?.machine().filter(|ours| ours.has_inst(copy))?;
         let reg = ours.reg_operands(copy).nth(position)?.reg;
         round
             .steps
@@ -113,7 +112,7 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
     let insts = || {
         let within = segments()
             .flat_map(|it| live.slots.insts_between(it.start.base(), it.end).map(move |at| (it, at)));
-        within.filter(|&(_, (_, inst))| inst != copy && has(new, inst))
+        within.filter(|&(_, (_, inst))| inst != copy && new.has_inst(inst))
     };
     let overlaps =
         |operand: RegOperand| operand.reg.phys().is_some_and(|reg| tables.regs_overlap(reg, wish.wanted));
@@ -146,7 +145,7 @@ fn obstacle(old: &Function, new: &Function, live: &LiveIntervals, copy: Inst, wi
     segments().find_map(|segment| {
         let block = live.slots.block_at(segment.end.just_before());
         let rest = live.slots.insts_between(segment.end.base(), live.slots.block_end(block));
-        match rest.map(|(_, inst)| inst).find(|&inst| has(new, inst) && (reads(inst) || writes(inst))) {
+        match rest.map(|(_, inst)| inst).find(|&inst| new.has_inst(inst) && (reads(inst) || writes(inst))) {
             Some(inst) => (inst != copy && reads(inst)).then(|| reader(inst)),
             None => {
                 let has_it = |live_in: &LiveIn| tables.regs_overlap(live_in.reg, wish.wanted);

@@ -9,7 +9,7 @@ mod spill;
 
 use std::cell::OnceCell;
 
-use super::moves::{History, MoveKind, has, is_allocator};
+use super::moves::{History, MoveKind, is_allocator};
 use super::{Locations, bare_text};
 use crate::analysis::live::LiveIntervals;
 use crate::mir::{Function, Inst, print};
@@ -104,7 +104,8 @@ impl<'a> Reasons<'a> {
 
     /// Why the pass that led to `state` could not get rid of the copy `inst`, if it is one that tries.
     pub fn kept(&self, state: usize, inst: Inst) -> Vec<Sentence> {
-        let Some(before) = state.checked_sub(1).filter(|&before| has(self.history.function(before), inst))
+        let Some(before) =
+            state.checked_sub(1).filter(|&before| self.history.function(before).has_inst(inst))
         else {
             return Vec::new();
         };

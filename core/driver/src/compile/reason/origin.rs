@@ -1,7 +1,7 @@
 //! Why a pass before or after allocation made a copy or a spill.
 
 use super::{Reasons, Sentence, describe, excerpt, is_call, named};
-use crate::compile::moves::{MoveKind, has};
+use crate::compile::moves::MoveKind;
 use crate::mir::{Function, Inst, print};
 use crate::tables::{OpcodeFlags, PhysReg};
 
@@ -57,7 +57,7 @@ impl Reasons<'_> {
         }
         let Some(before) = before else { return why_selected(function, inst).map(Sentence::Text) };
         let cause = decision.and_then(|step| history.timeline.summary_of(step)?.inst);
-        let cause = cause.or(Some(inst)).filter(|&cause| has(before, cause));
+        let cause = cause.or(Some(inst)).filter(|&cause| before.has_inst(cause));
         let purpose = PURPOSES.iter().find(|(name, _)| *name == pass).map(|&(_, purpose)| purpose);
         let text = match (cause.map(|cause| (print::opcode(before, cause), describe(before, cause))), purpose)
         {

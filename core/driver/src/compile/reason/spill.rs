@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Reasons, describe, is_call, named};
 use crate::analysis::union_find::UnionFind;
-use crate::compile::moves::{MoveKind, has, is_allocator};
+use crate::compile::moves::{MoveKind, is_allocator};
 use crate::compile::{Location, Locations, PARTS, RegisterFiles};
 use crate::mir::{Function, Inst, VReg};
 
@@ -113,7 +113,7 @@ impl Reasons<'_> {
                 .history
                 .spill_slot(new, inst)
                 .map(|(_, id)| (id, *slots.entry(id).or_insert_with(|| parts.push())));
-            let is_old = has(old, inst);
+            let is_old = old.has_inst(inst);
             if is_old && old.opcode(inst) == new.opcode(inst) {
                 known.extend(vregs(new, inst).map(|reg| reg.index()).zip(vregs(old, inst)));
             } else if is_old {

@@ -36,7 +36,7 @@ pub(super) struct Unread {
     module: Arc<EmbeddedIr>,
     /// What the last dump showed, and its slots if it printed any.
     latest: Rc<State>,
-    slots: Option<Slots>,
+    slots: Option<Rc<Slots>>,
     /// Our version of the next dump's pass has been started.
     has_tried: bool,
 }
@@ -72,7 +72,8 @@ impl Timeline {
         timeline.logged = Some(Logged { first_title, is_whole: plan.is_whole, ..Logged::default() });
         timeline.checks.evidence.is_from_a_dag = plan.is_from_a_dag;
         let (dumps, module) = (rest.iter().cloned().collect(), document.logged_ir.clone());
-        let unread = Unread { dumps, plan, module, latest: input, slots, has_tried: false };
+        let unread =
+            Unread { dumps, plan, module, latest: input, slots: slots.map(Rc::new), has_tried: false };
         timeline.recorder = Some(Recorder::of_log(unread));
         Some(timeline)
     }
@@ -139,7 +140,7 @@ impl Timeline {
                 self.continue_ids(&mut dumped, ours.map(|(_, ours)| &**ours), snapshot, unread);
                 let Dumped { code, slots, errors } = *dumped;
                 self.checks.evidence.add_errors(self.stages.len(), errors);
-                unread.slots = slots;
+                unread.slots = slots.map(Rc::new);
                 (machine_state(code, &name, &unread.module, &self.flags), agreement)
             }
         };
@@ -155,7 +156,7 @@ impl Timeline {
             snapshot,
             self.stages.len(),
             step,
-            [slots_before.as_ref(), unread.slots.as_ref()],
+            [slots_before.as_deref(), unread.slots.as_deref()],
         );
         if let Some(logged) = self.logged.as_mut().filter(|_| snapshot.shows_only_parts() && !is_same) {
             logged.partial_dumps.push(self.stages.len());
@@ -191,7 +192,7 @@ impl Timeline {
     ) {
         let earlier = ours.unwrap_or(&unread.latest);
         let Some(old) = earlier.machine() else { return };
-        let slots = unread.slots.as_ref().zip(dumped.slots.as_ref()).filter(|_| ours.is_none());
+        let slots = unread.slots.as_deref().zip(dumped.slots.as_ref()).filter(|_| ours.is_none());
         let found = lineage::between(old, &dumped.code, slots, snapshot.pass());
         let mut count = self.inst_count(earlier);
         let mut fresh = || {

@@ -5,6 +5,7 @@ mod compile;
 mod diff;
 mod dump;
 mod guilty;
+mod lesson;
 mod link;
 mod open;
 mod output;

@@ -4,19 +4,20 @@ use std::path::{Path, PathBuf};
 
 use lanescope_core::bug::Bug;
 use lanescope_core::compile::Guilty;
+use lanescope_core::lesson::is_lesson;
 use lanescope_core::mir::Reading;
 use lanescope_core::target::{Embedded, Target, TargetError};
 use lanescope_core::timeline::{self, Against, BugTrial, Checking, Flags, Input, Task, Timeline, Verdict};
 
-use crate::compile::{self, Loaded, Request, WholeIr};
+use crate::compile::{self, File, Loaded, Request, WholeIr};
 use crate::results::{CodeOutput, Results};
 use crate::source::Source;
-use crate::{Error, Result, dump, guilty, output, steps};
+use crate::{Error, Result, dump, guilty, lesson, output, steps};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Args {
-    /// MIR, a dump, IR, C, C++ or OpenCL; `-` for standard input
+    /// MIR, a dump, IR, C, C++, OpenCL or a lesson; `-` for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Where the code goes. A report takes its place on standard output and in a .txt, .log, .md or .json file
@@ -53,6 +54,12 @@ pub struct Args {
 }
 
 impl Args {
+    fn request<'a>(&'a self, given: &'a Flags) -> Request<'a> {
+        let is_about_steps = self.explain || self.json || self.check || self.export_step.is_some();
+        let whole_ir = if is_about_steps { WholeIr::IfLlcIsNeeded } else { WholeIr::OnlyIfAsked };
+        Request { args: &self.compile, given, function: self.function.as_deref(), whole_ir }
+    }
+
     fn checking(&self, flags: &Flags) -> Option<Checking> {
         self.check.then_some(Checking::All).or(flags.verifies().then_some(Checking::Verifier))
     }
@@ -97,7 +104,14 @@ impl Args {
 }
 
 pub fn main(args: &Args, given: &Flags) -> Result {
-    let loaded = read(args, given)?;
+    let request = args.request(given);
+    let loaded = match request.read(&args.file)? {
+        File::Text(source) if is_lesson(&source.text) => return check_lesson(args, given, &source),
+        file => request.finish(&args.file, file)?,
+    };
+    args.guard_inputs(&loaded.source, &loaded.input, given, loaded.is_compiled)?;
+    loaded.source.report(&loaded.input, given)?;
+    loaded.source.require_runnable(&loaded.input)?;
     if let Some(step) = args.export_step {
         return export(args, &loaded, step);
     }
@@ -200,15 +214,15 @@ fn explain_idleness(input: &Input, given: &Flags) -> Result {
     Ok(())
 }
 
-fn read(args: &Args, given: &Flags) -> Result<Loaded> {
-    let is_about_steps = args.explain || args.json || args.check || args.export_step.is_some();
-    let whole_ir = if is_about_steps { WholeIr::IfLlcIsNeeded } else { WholeIr::OnlyIfAsked };
-    let request = Request { args: &args.compile, given, function: args.function.as_deref(), whole_ir };
-    let loaded = request.load(&args.file)?;
-    args.guard_inputs(&loaded.source, &loaded.input, given, loaded.is_compiled)?;
-    loaded.source.report(&loaded.input, given)?;
-    loaded.source.require_runnable(&loaded.input)?;
-    Ok(loaded)
+fn check_lesson(args: &Args, given: &Flags, source: &Source) -> Result {
+    let is_about_a_run =
+        args.reports() && !args.explain || args.export_step.is_some() || args.function.is_some();
+    if is_about_a_run || !given.words().is_empty() {
+        let name = &source.name;
+        return Err(Error::Usage(format!("{name} is a lesson, which takes only --check, --explain and -o")));
+    }
+    args.overwrite.guard_all(&args.file, &args.output)?;
+    lesson::check(source, args.explain.then_some(&args.output))
 }
 
 /// Keeps no log and copies no function. One that fails is run again, to say where.

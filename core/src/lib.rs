@@ -4,7 +4,7 @@
 
 pub use lanescope_analysis::{self as analysis, bug};
 pub use lanescope_check as check;
-pub use lanescope_driver::{compile, explain, lesson, link, practice, reduce, timeline};
+pub use lanescope_driver::{compile, explain, lesson, link, pane, practice, reduce, timeline};
 pub use lanescope_ir as ir;
 pub use lanescope_mir::{mir, paged, tables, target};
 pub use lanescope_passes as pass;

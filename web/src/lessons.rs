@@ -19,7 +19,7 @@ pub fn fetch_file(file: &str) -> impl Future<Output = Result<String, String>> + 
 
 pub fn fetch(file: &str) -> impl Future<Output = Result<Lesson, String>> + use<> {
     let (text, file) = (fetch_file(file), file.to_owned());
-    async move { lesson::parse(&text.await?).map_err(|error| format!("{file}: {error}")) }
+    async move { lesson::parse(&text.await?).lesson.ok_or_else(|| format!("{file} is not a lesson.")) }
 }
 
 pub async fn course(file: String, page: usize) -> Result<Course, String> {

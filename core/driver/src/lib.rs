@@ -4,6 +4,7 @@ pub mod compile;
 pub mod explain;
 pub mod lesson;
 pub mod link;
+pub mod pane;
 pub mod practice;
 pub mod reduce;
 pub mod timeline;

@@ -31,7 +31,7 @@ mod wavefront;
 
 use lanescope_analysis as analysis;
 use lanescope_check as check;
-use lanescope_driver::{compile, explain, timeline};
+use lanescope_driver::{compile, explain, pane, timeline};
 use lanescope_ir as ir;
 use lanescope_mir::{mir, paged, tables, target};
 use lanescope_passes as pass;

@@ -9,6 +9,7 @@ use super::{Point, Size};
 use crate::analysis::slots::Slot;
 use crate::explain::Mark;
 use crate::mir::{Block, Inst, Reg};
+use crate::pane::Pane;
 use crate::tables::LaneMask;
 use crate::timeline::Entity;
 
@@ -22,6 +23,21 @@ pub enum Picture {
     Dag,
     Wavefront,
     Interference,
+}
+
+impl Picture {
+    pub fn of(pane: Pane) -> Option<Picture> {
+        match pane {
+            Pane::Blocks => Some(Picture::Blocks),
+            Pane::Registers => Some(Picture::Registers),
+            Pane::Lanes => Some(Picture::Lanes),
+            Pane::Interference => Some(Picture::Interference),
+            Pane::Offsets => Some(Picture::Offsets),
+            Pane::Dag => Some(Picture::Dag),
+            Pane::Wavefront => Some(Picture::Wavefront),
+            _ => None,
+        }
+    }
 }
 
 /// The one selection that all panes share. In IR, blocks and instructions go by the same numbers.

@@ -33,32 +33,32 @@ pub struct PaneKind {
     height: u16,
 }
 
-const fn kind(pane: Pane, name: &'static str, title: &'static str, group: Group, height: u16) -> PaneKind {
-    PaneKind { pane, name, title, group, height }
+const fn kind(pane: Pane, title: &'static str, group: Group, height: u16) -> PaneKind {
+    PaneKind { pane, name: pane.name(), title, group, height }
 }
 
 /// In the order of `Pane`, which is that of their tabs.
 pub static PANES: &[PaneKind] = &[
-    kind(Pane::Source, "source", "Source", Group::Input, 1100),
-    kind(Pane::Program, "program", "Program", Group::Input, 1300),
-    kind(Pane::Passes, "passes", "Passes", Group::Graph, 1300),
-    kind(Pane::Compare, "compare", "Comparison", Group::Graph, 1300),
-    kind(Pane::Blocks, "blocks", "Blocks", Group::Graph, 1300),
-    kind(Pane::Report, "report", "Report", Group::Stage, 1900),
-    kind(Pane::Registers, "registers", "Register file", Group::Stage, 1900),
-    kind(Pane::Lanes, "lanes", "Lanes", Group::Stage, 1900),
-    kind(Pane::Interference, "interference", "Graph", Group::Stage, 1900),
-    kind(Pane::Copies, "copies", "Copies", Group::Stage, 1900),
-    kind(Pane::Offsets, "offsets", "Offsets", Group::Stage, 1900),
-    kind(Pane::Dag, "dag", "SelectionDAG", Group::Stage, 1900),
-    kind(Pane::Wavefront, "wavefront", "Wavefront", Group::Stage, 1900),
-    kind(Pane::Changes, "changes", "Changes", Group::Diff, 560),
-    kind(Pane::Guide, "guide", "Learn", Group::Guide, 2300),
-    kind(Pane::Step, "step", "Step", Group::Step, 1700),
-    kind(Pane::Trace, "trace", "Trace", Group::Lists, 1700),
-    kind(Pane::Log, "log", "All steps", Group::Lists, 800),
-    kind(Pane::Checks, "checks", "Checks", Group::Lists, 800),
-    kind(Pane::Options, "options", "Options", Group::Lists, 2400),
+    kind(Pane::Source, "Source", Group::Input, 1100),
+    kind(Pane::Program, "Program", Group::Input, 1300),
+    kind(Pane::Passes, "Passes", Group::Graph, 1300),
+    kind(Pane::Compare, "Comparison", Group::Graph, 1300),
+    kind(Pane::Blocks, "Blocks", Group::Graph, 1300),
+    kind(Pane::Report, "Report", Group::Stage, 1900),
+    kind(Pane::Registers, "Register file", Group::Stage, 1900),
+    kind(Pane::Lanes, "Lanes", Group::Stage, 1900),
+    kind(Pane::Interference, "Graph", Group::Stage, 1900),
+    kind(Pane::Copies, "Copies", Group::Stage, 1900),
+    kind(Pane::Offsets, "Offsets", Group::Stage, 1900),
+    kind(Pane::Dag, "SelectionDAG", Group::Stage, 1900),
+    kind(Pane::Wavefront, "Wavefront", Group::Stage, 1900),
+    kind(Pane::Changes, "Changes", Group::Diff, 560),
+    kind(Pane::Guide, "Learn", Group::Guide, 2300),
+    kind(Pane::Step, "Step", Group::Step, 1700),
+    kind(Pane::Trace, "Trace", Group::Lists, 1700),
+    kind(Pane::Log, "All steps", Group::Lists, 800),
+    kind(Pane::Checks, "Checks", Group::Lists, 800),
+    kind(Pane::Options, "Options", Group::Lists, 2400),
 ];
 
 const WIDTHS: [u16; 3] = [2150, 5350, 2500];
@@ -92,10 +92,6 @@ pub struct Slot {
     pub height: u16,
 }
 
-pub fn named(name: &str) -> Option<Pane> {
-    PANES.iter().find(|kind| kind.name == name).map(|kind| kind.pane)
-}
-
 /// The panes at one step.
 pub struct Arrangement<'a> {
     model: &'a Model,
@@ -108,7 +104,8 @@ pub struct Arrangement<'a> {
 
 impl<'a> Arrangement<'a> {
     pub fn new(model: &'a Model, pictures: &[Picture]) -> Arrangement<'a> {
-        let pane_of = |&picture| PANES.iter().map(|kind| kind.pane).find(|it| it.picture() == Some(picture));
+        let pane_of =
+            |&picture| PANES.iter().map(|kind| kind.pane).find(|&it| Picture::of(it) == Some(picture));
         let (layout, pictures) = (&model.document.look.layout, pictures.iter().filter_map(pane_of).collect());
         let mut all = Arrangement { model, layout, pictures, lead: Pane::Lanes };
         let asked = all.asked().filter(|&pane| PANES[pane as usize].group == Group::Stage);
@@ -169,7 +166,7 @@ impl<'a> Arrangement<'a> {
         match pane {
             _ if self.layout.maximised == Some(pane) => true,
             Pane::Blocks | Pane::Lanes | Pane::Offsets => true,
-            _ if pane.picture().is_some() => self.pictures.contains(&pane),
+            _ if Picture::of(pane).is_some() => self.pictures.contains(&pane),
             Pane::Program => self.is_asked(pane) || self.has(|track| track.has_locations),
             Pane::Passes => self.has(Track::is_log),
             Pane::Report | Pane::Trace => {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lanescope_core::lesson::{Lesson, Page, Position};
 use lanescope_protocol::{Goal, Layout, Look, Opening, Pane, Setup};
 
-use crate::{Model, Origin, flags, layout};
+use crate::{Model, Origin, flags};
 
 #[derive(Clone)]
 pub struct Course {
@@ -37,10 +37,9 @@ impl Model {
 
     pub(crate) fn set_scene(&mut self, course: Course) {
         let scene = &course.current().scene;
-        let flags = flags::with_bugs("", &scene.bugs);
+        let flags = flags::with_bugs(&scene.flags, &scene.bugs);
         let setup = Setup { text: scene.input.as_str().into(), flags, ..Setup::default() };
-        let forward = scene.view.as_deref().and_then(layout::named);
-        let open = forward.into_iter().chain([Pane::Guide]).map(|pane| (pane, true)).collect();
+        let open = scene.views.iter().copied().chain([Pane::Guide]).map(|pane| (pane, true)).collect();
         let layout = Layout { open, maximised: None, lead: None, ..self.document.look.layout.clone() };
         let look = Look { layout, ..Look::default() };
         let goal = match scene.step {

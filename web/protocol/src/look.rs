@@ -1,7 +1,8 @@
 //! How a run is looked at. This is the `view` of a link, so old spellings must stay readable.
 
+pub use lanescope_core::pane::Pane;
 use lanescope_core::timeline::Filter;
-use lanescope_core::view::{Picture, Selection, ViewState};
+use lanescope_core::view::{Selection, ViewState};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -48,46 +49,6 @@ pub enum Scope {
 impl Scope {
     pub fn is_between_runs(self) -> bool {
         matches!(self, Scope::Llc | Scope::Sides)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Pane {
-    Source,
-    Program,
-    Passes,
-    Compare,
-    Blocks,
-    Report,
-    Registers,
-    Lanes,
-    Interference,
-    Copies,
-    Offsets,
-    Dag,
-    Wavefront,
-    Changes,
-    Guide,
-    Step,
-    Trace,
-    Log,
-    Checks,
-    Options,
-}
-
-impl Pane {
-    pub fn picture(self) -> Option<Picture> {
-        match self {
-            Pane::Blocks => Some(Picture::Blocks),
-            Pane::Registers => Some(Picture::Registers),
-            Pane::Lanes => Some(Picture::Lanes),
-            Pane::Interference => Some(Picture::Interference),
-            Pane::Offsets => Some(Picture::Offsets),
-            Pane::Dag => Some(Picture::Dag),
-            Pane::Wavefront => Some(Picture::Wavefront),
-            _ => None,
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Saves what a pane shows as a picture.
 
 use gloo::utils::document;
+use lanescope_core::view::Picture;
 use lanescope_protocol::Pane;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
@@ -34,7 +35,7 @@ fn export(screen: &Screen, pane: Pane, format: &str) {
     let Some(section) = document().get_element_by_id(&format!("pane-{view}")) else { return };
     screen.spawn(async move |screen| {
         let svg = match pane {
-            _ if pane.picture().is_some() => pictures(&screen, &section).await,
+            _ if Picture::of(pane).is_some() => pictures(&screen, &section).await,
             Pane::Changes => {
                 changes::lines(&screen).await.map(|lines| drawing::of_lines(&lines, DIFF_COLUMNS))
             }

@@ -1,6 +1,6 @@
 //! One page of a lesson. A question is answered by the page after it, whose scene shows what happens.
 
-use lanescope_core::lesson::Question;
+use lanescope_core::lesson::{Prose, Question, Span};
 use yew::prelude::*;
 
 use crate::screen::Screen;
@@ -26,9 +26,9 @@ pub fn draw(screen: &Screen, course: &Course) -> Html {
     ];
     let content = [
         element("p", "muted", [prose(&course.lesson.title)]),
-        element("h3", "page-title", [prose(&page.title)]),
+        element("h3", "page-title", [spans(&page.title)]),
         verdict(course).unwrap_or_default(),
-        page.paragraphs.iter().map(|paragraph| element("p", "", [prose(paragraph)])).collect(),
+        page.paragraphs.iter().map(|paragraph| element("p", "", [spans(paragraph)])).collect(),
         page.question.as_ref().map(|content| question(screen, course, content)).unwrap_or_default(),
     ];
     // The key starts each page at its top.
@@ -46,14 +46,14 @@ fn question(screen: &Screen, course: &Course, question: &Question) -> Html {
     let choices = question.choices.iter().enumerate().map(|(index, choice)| {
         button(
             "answer",
-            prose(&choice.text),
+            spans(&choice.text),
             screen.on(Action::TurnPage(course.turned_to(course.page + 1, Some(index)))),
         )
     });
     element(
         "div",
         "question",
-        [element("p", "headline", [prose(&question.prompt)])].into_iter().chain(choices),
+        [element("p", "headline", [spans(&question.prompt)])].into_iter().chain(choices),
     )
 }
 
@@ -65,5 +65,13 @@ fn verdict(course: &Course) -> Option<Html> {
         Some(_) => ("result bad", "✕ Not quite. The answer: "),
         None => ("result", "The answer: "),
     };
-    Some(html! { <p {class} role="status">{ text("strong", "", words) }{ prose(&right.text) }</p> })
+    Some(html! { <p {class} role="status">{ text("strong", "", words) }{ spans(&right.text) }</p> })
+}
+
+fn spans(prose: &Prose) -> Html {
+    let draw = |span: &Span| match span {
+        Span::Code(code) => text("code", "", code.as_str()),
+        other => other.text().into(),
+    };
+    prose.spans.iter().map(draw).collect()
 }

@@ -1,5 +1,6 @@
 //! Gives each picture its props. In a comparison, a pane holds both sides.
 
+use lanescope_core::view::Picture;
 use lanescope_protocol::{Frame, Pane, Side};
 use yew::prelude::*;
 
@@ -33,7 +34,7 @@ fn one_side(screen: &Screen, pane: Pane, side: Side) -> Option<Html> {
         saved: screen.saved.clone(),
     };
     let letter = (model.sides().len() > 1).then(|| text("span", "side", ["A", "B"][side as usize]));
-    let drawn = picture::pane(pane.picture()?, props);
+    let drawn = picture::pane(Picture::of(pane)?, props);
     Some(
         html! { <div key={format!("{} {}", model.counts.pictures, side as usize)}>{ drawn }{ letter }</div> },
     )

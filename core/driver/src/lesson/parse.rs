@@ -1,249 +1,214 @@
-//! Reads lessons and their index.
+//! Reads lessons and their index. A mistake costs its own line, and the rest is still read.
 
-use std::fmt;
+use super::mistakes::{Line, Mistakes, lines};
+use super::{Choice, Claim, Index, Lesson, Page, Parsed, Prose, Question, Scene, Subject, Term, settings};
+use crate::mir::Diagnostic;
 
-use super::{Choice, Claim, Index, Lesson, Page, Position, Question, Scene, Subject};
-use crate::bug::Bug;
+/// Each page holds its input, and is played at each edit.
+const MOST_PAGES: usize = 200;
+const MOST_BYTES: usize = 1 << 20;
+/// How far into a text `is_lesson` looks.
+const OPENING_BYTES: usize = 1 << 12;
 
-const VIEWS: [&str; 5] = ["source", "blocks", "lanes", "offsets", "step"];
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    /// From 1.
-    pub line: u32,
-    pub message: String,
+/// Whether the text opens as a lesson does, or else soon has one of its sections.
+pub fn is_lesson(text: &str) -> bool {
+    let opening = || lines(&text[..text.floor_char_boundary(OPENING_BYTES)]).filter(|it| !it.text.is_empty());
+    let is_heading = |line: Line| setting(line).is_some_and(|(name, _)| name == "title" || name == "summary");
+    let is_known = |line: Line| header(line).is_some_and(|it| it.0 == "page" || it == ("input".into(), ""));
+    // `title:` may also be a label in the plain notation, or open a bug report.
+    let has_more = || opening().nth(1).is_none_or(is_heading) || opening().any(|line| header(line).is_some());
+    let has_page = || lines(&text[..text.floor_char_boundary(MOST_BYTES)]).any(is_known);
+    opening().any(is_known) || opening().next().is_some_and(is_heading) && (has_more() || has_page())
 }
 
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.message)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    number: u32,
-    text: &'a str,
-}
-
-impl<'a> Line<'a> {
-    fn error(self, message: impl Into<String>) -> SyntaxError {
-        SyntaxError { line: self.number, message: message.into() }
-    }
-
-    fn setting(self) -> Result<(String, &'a str), SyntaxError> {
-        let missing = || self.error("expected `name: value`; a blank line goes before the prose");
-        let (name, value) = self.text.split_once(':').ok_or_else(missing)?;
-        Ok((name.trim().to_ascii_lowercase(), value.trim()))
-    }
-}
-
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let text = text.trim_start_matches('\u{feff}');
-    text.lines().zip(1..).map(|(text, number)| Line { number, text: text.trim_end() })
-}
-
-pub fn parse_index(text: &str) -> Result<Index, SyntaxError> {
+pub fn parse_index(text: &str) -> Result<Index, Diagnostic> {
     let mut index = Index::default();
     for line in lines(text).filter(|line| !line.text.is_empty()) {
-        match line.setting()? {
-            (name, file) if name == "lesson" => index.lessons.push(file.to_owned()),
-            (name, file) if name == "gallery" => index.gallery.push(file.to_owned()),
-            _ => return Err(line.error("expected `lesson: FILE` or `gallery: FILE`")),
+        match setting(line) {
+            Some((name, file)) if name == "lesson" => index.lessons.push(file.to_owned()),
+            Some((name, file)) if name == "gallery" => index.gallery.push(file.to_owned()),
+            _ => return Err(Diagnostic::error(line.number, 1, "expected `lesson: FILE` or `gallery: FILE`")),
         }
     }
     Ok(index)
 }
 
-pub fn parse(text: &str) -> Result<Lesson, SyntaxError> {
-    let all: Vec<Line> = lines(text).collect();
-    let mut sections = all.chunk_by(|_, next| !next.text.starts_with("== "));
-    let mut lesson = heading(sections.next().unwrap_or_default())?;
-    let mut scene = None;
-    let mut last = Line { number: 1, text: "" };
-    for section in sections {
-        last = section[0];
-        let (kind, title) = first_word(&last.text[3..]);
-        match (kind.to_ascii_lowercase().as_str(), &mut scene) {
-            ("input", _) => scene = Some(input(last, &section[1..])?),
-            ("page", Some(scene)) => lesson.pages.push(page(title, &section[1..], scene)?),
-            ("page", None) => return Err(last.error("a page needs an `== input` above it")),
-            _ => return Err(last.error("expected `== input` or `== page TITLE`")),
-        }
-    }
-    match lesson.pages.last() {
-        None => Err(last.error("the lesson has no `== page`")),
-        Some(page) if page.question.is_some() => {
-            Err(last.error("a question needs a page after it to answer it"))
-        }
-        Some(_) => Ok(lesson),
-    }
+/// Runs nothing, so numbers and terms stay as they are written.
+pub fn parse(text: &str) -> Parsed {
+    let (lesson, mistakes) = read(text);
+    Parsed { lesson, mistakes: mistakes.sorted() }
 }
 
-fn first_word(text: &str) -> (&str, &str) {
+pub(super) fn read(text: &str) -> (Option<Lesson>, Mistakes<'_>) {
+    if text.len() > MOST_BYTES {
+        let mut mistakes = Mistakes::new("");
+        mistakes.error(1, "", format!("a lesson has at most {} MiB", MOST_BYTES >> 20));
+        return (None, mistakes);
+    }
+    let mut mistakes = Mistakes::new(text);
+    let mut lesson = sections(&mut mistakes);
+    if lesson.title.is_empty() {
+        mistakes.error(1, "", "the lesson has no `title:`");
+    }
+    match lesson.pages.last_mut().map(|page| page.question.take()) {
+        None => mistakes.error(mistakes.lines.len().max(1) as u32, "", "the lesson has no `== page`"),
+        Some(Some(last)) => {
+            mistakes.error(last.prompt.line, "", "a question needs a page after it to answer it")
+        }
+        Some(None) => {}
+    }
+    (Some(lesson).filter(|lesson| !lesson.pages.is_empty()), mistakes)
+}
+
+pub(super) fn sections(mistakes: &mut Mistakes) -> Lesson {
+    let (all, mut lesson, mut scene) = (mistakes.lines.clone(), Lesson::default(), None);
+    for section in all.chunk_by(|_, &next| header(next).is_none()) {
+        let (top, body) = (section[0].number, &section[1..]);
+        let Some((kind, title)) = header(section[0]) else {
+            heading(section, &mut lesson, mistakes);
+            continue;
+        };
+        match (kind.as_str(), &mut scene) {
+            ("input", _) => scene = Some(input(top, body)),
+            ("term", _) => lesson.terms.extend(term(top, title, body, mistakes)),
+            ("page", _) if lesson.pages.len() == MOST_PAGES => {
+                mistakes.error(top, "", format!("a lesson has at most {MOST_PAGES} pages"));
+                break;
+            }
+            ("page", Some(scene)) => lesson.pages.push(page(Prose::new(top, title), body, scene, mistakes)),
+            ("page", None) => mistakes.error(top, "", "a page needs an `== input` above it"),
+            _ => mistakes.error(top, &kind, "expected `== input`, `== page TITLE` or `== term NAME`"),
+        }
+    }
+    lesson
+}
+
+/// The kind of section that `line` opens, and its title.
+fn header(line: Line<'_>) -> Option<(String, &str)> {
+    let (kind, title) = first_word(after_mark(line, "==")?);
+    Some((kind.to_ascii_lowercase(), title))
+}
+
+fn after_mark<'a>(line: Line<'a>, mark: &str) -> Option<&'a str> {
+    line.text.strip_prefix(mark)?.strip_prefix([' ', '\t'])
+}
+
+fn setting(line: Line<'_>) -> Option<(String, &str)> {
+    let (name, value) = line.text.split_once(':')?;
+    Some((name.trim().to_ascii_lowercase(), value.trim()))
+}
+
+pub(super) fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
     (word, rest.trim_start())
 }
 
-fn heading(lines: &[Line]) -> Result<Lesson, SyntaxError> {
-    let mut lesson = Lesson::default();
-    for &line in lines.iter().filter(|line| !line.text.is_empty()) {
-        match line.setting() {
-            Ok((name, value)) if name == "title" => lesson.title = value.to_owned(),
-            Ok((name, value)) if name == "summary" => lesson.summary = value.to_owned(),
-            _ => return Err(line.error("a lesson starts with `title:` and `summary:`")),
-        }
-    }
-    if lesson.title.is_empty() {
-        return Err(SyntaxError { line: 1, message: "the lesson has no `title:`".to_owned() });
-    }
-    Ok(lesson)
+fn joined(lines: &[Line]) -> String {
+    lines.iter().flat_map(|line| line.text.split_whitespace()).collect::<Vec<_>>().join(" ")
 }
 
-fn input(header: Line, lines: &[Line]) -> Result<Scene, SyntaxError> {
-    let text = lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
-    let input = format!("{}\n", text.trim());
-    if !input.lines().next().is_some_and(|first| first.contains("RUN:")) {
-        return Err(header.error("an input starts with a `RUN:` line"));
+fn heading(lines: &[Line], lesson: &mut Lesson, mistakes: &mut Mistakes) {
+    for &line in lines.iter().filter(|line| !line.text.is_empty()) {
+        match setting(line) {
+            Some((name, value)) if name == "title" => lesson.title = value.to_owned(),
+            Some((name, value)) if name == "summary" => lesson.summary = value.to_owned(),
+            _ => mistakes.error(line.number, "", "a lesson starts with `title:`, `summary:` and `== input`"),
+        }
     }
-    Ok(Scene { input, ..Scene::default() })
+}
+
+fn input(top: u32, lines: &[Line]) -> Scene {
+    let lines = &lines[lines.iter().take_while(|line| line.text.is_empty()).count()..];
+    let text = lines.iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
+    let line = lines.first().map_or(top, |first| first.number);
+    Scene { input: format!("{}\n", text.trim_end()), line, ..Scene::default() }
+}
+
+fn term(top: u32, name: &str, lines: &[Line], mistakes: &mut Mistakes) -> Option<Term> {
+    let also = lines.first().and_then(|&line| setting(line)).filter(|(name, _)| name == "also");
+    let meaning = joined(&lines[also.iter().len()..]);
+    if name.is_empty() || meaning.is_empty() {
+        mistakes.error(top, "", "a term reads `== term NAME`, with its meaning on the lines below");
+        return None;
+    }
+    let also = also.map(|(_, names)| settings::list(names, &[',']).map(str::to_owned).collect());
+    Some(Term { name: name.to_owned(), also: also.unwrap_or_default(), meaning: Prose::new(top, &meaning) })
 }
 
 /// A page's settings change `scene`, so they hold until the next input.
-fn page(title: &str, lines: &[Line], scene: &mut Scene) -> Result<Page, SyntaxError> {
-    let mut page = Page { title: title.to_owned(), ..Page::default() };
+fn page(title: Prose, lines: &[Line], scene: &mut Scene, mistakes: &mut Mistakes) -> Page {
+    let mut page = Page { line: title.line, title, ..Page::default() };
     let mut groups = lines.split(|line| line.text.is_empty());
+    (scene.part, scene.show) = (None, None);
     for &line in groups.next().unwrap_or_default() {
-        match line.setting()? {
-            (name, value) if name == "claim" => page.claims.push(claim(line, value)?),
-            (name, value) => set(scene, &name, value).map_err(|message| line.error(message))?,
+        match setting(line) {
+            Some((name, value)) if name == "claim" => page.claims.extend(claim(line.number, value, mistakes)),
+            Some((name, value)) => {
+                if let Err((words, cause)) = settings::set(scene, &name, value) {
+                    mistakes.error(line.number, words, cause);
+                }
+            }
+            None => {
+                mistakes.error(line.number, "", "expected `name: value`; a blank line goes before the prose")
+            }
         }
     }
     for group in groups.filter(|group| !group.is_empty()) {
         if page.question.is_some() {
-            return Err(group[0].error("the question comes last on its page"));
-        } else if group[0].text.starts_with("? ") {
-            page.question = Some(question(group)?);
+            mistakes.error(group[0].number, "", "the question comes last on its page");
+        } else if after_mark(group[0], "?").is_some() {
+            page.question = question(group, mistakes);
         } else {
-            page.paragraphs.push(joined(group));
+            page.paragraphs.push(Prose::new(group[0].number, &joined(group)));
         }
     }
     page.scene = scene.clone();
-    Ok(page)
+    page
 }
 
-fn joined(lines: &[Line]) -> String {
-    lines.iter().map(|line| line.text.trim()).collect::<Vec<_>>().join(" ")
-}
-
-fn set(scene: &mut Scene, name: &str, value: &str) -> Result<(), String> {
-    match name {
-        "run" => {
-            let (comment, rest) = scene.input.split_once("RUN:").unwrap_or_default();
-            scene.input = format!("{comment}RUN: {value}\n{}", rest.split_once('\n').unwrap_or_default().1);
-        }
-        "bugs" => {
-            let named = |name| Bug::named(name).ok_or_else(|| format!("no bug switch is called `{name}`"));
-            let names = value.split([' ', ',']).filter(|name| !["", "none"].contains(name));
-            scene.bugs = names.map(named).collect::<Result<_, _>>()?;
-        }
-        "step" => {
-            scene.step = match value {
-                "start" | "0" => Position::Start,
-                "end" => Position::End,
-                _ => Position::Step(value.parse().map_err(|_| "a step is `start`, `end` or a number")?),
+fn question(lines: &[Line], mistakes: &mut Mistakes) -> Option<Question> {
+    let (mut question, top) = (Question::default(), lines[0].number);
+    for item in lines.chunk_by(|_, &next| ["+", "-", "!"].iter().all(|mark| after_mark(next, mark).is_none()))
+    {
+        let (line, whole) = (item[0].number, joined(item));
+        match (first_word(&whole), question.choices.last_mut()) {
+            (("?", prompt), _) => question.prompt = Prose::new(line, prompt),
+            (("!", why), Some(Choice { why: place @ None, .. })) => *place = Some(Prose::new(line, why)),
+            (("!", _), _) => {
+                mistakes.error(line, "", "one `!` follows a choice, to say why it is right or wrong")
+            }
+            ((mark, rest), _) => {
+                let (text, test) = rest.split_once("=>").map_or((rest, None), |(text, it)| (text, Some(it)));
+                let claim = test.and_then(|test| claim(line, test, mistakes));
+                let text = Prose::new(line, text.trim());
+                question.choices.push(Choice { text, right: mark == "+", why: None, claim });
             }
         }
-        "view" if VIEWS.contains(&value) => scene.view = Some(value.to_owned()),
-        "view" => return Err(format!("a view is one of {}", VIEWS.join(", "))),
-        "select" => scene.select = (value != "none").then(|| value.to_owned()),
-        _ => return Err(format!("a page has no setting `{name}`; a blank line goes before the prose")),
     }
-    Ok(())
-}
-
-fn question(lines: &[Line]) -> Result<Question, SyntaxError> {
-    let mut items = lines.chunk_by(|_, next| !next.text.starts_with("+ ") && !next.text.starts_with("- "));
-    let prompt = joined(items.next().unwrap_or_default())[2..].to_owned();
-    let choices = items.map(choice).collect::<Result<Vec<_>, _>>()?;
-    if choices.len() < 2 || choices.iter().filter(|choice| choice.right).count() != 1 {
-        return Err(lines[0].error("a question needs one right choice (`+`) and a wrong one (`-`)"));
+    if question.choices.len() < 2 || question.choices.iter().filter(|choice| choice.right).count() != 1 {
+        mistakes.error(top, "", "a question needs one right choice (`+`) and a wrong one (`-`)");
+        return None;
     }
-    Ok(Question { prompt, choices })
+    Some(question)
 }
 
-fn choice(lines: &[Line]) -> Result<Choice, SyntaxError> {
-    let whole = joined(lines);
-    let (text, test) =
-        whole[2..].split_once("=>").ok_or_else(|| lines[0].error("a choice ends in `=> CLAIM`"))?;
-    Ok(Choice { text: text.trim().to_owned(), right: whole.starts_with('+'), claim: claim(lines[0], test)? })
-}
-
-fn claim(line: Line, text: &str) -> Result<Claim, SyntaxError> {
-    let (subject, rest) = first_word(text);
+fn claim(line: u32, whole: &str, mistakes: &mut Mistakes) -> Option<Claim> {
+    let (subject, rest) = first_word(whole);
     let (verb, text) = first_word(rest);
-    let subject = match subject {
+    let present = verb.eq_ignore_ascii_case("has");
+    if !(present || verb.eq_ignore_ascii_case("lacks")) || text.is_empty() {
+        mistakes.error(line, whole.trim(), "a claim reads `SUBJECT has TEXT` or `SUBJECT lacks TEXT`");
+        return None;
+    }
+    let subject = match subject.to_ascii_lowercase().as_str() {
         "outcome" => Subject::Outcome,
         "explanation" => Subject::Explanation,
         "code" => Subject::Code,
         "offsets" => Subject::Offsets,
+        "graph" => Subject::Graph,
+        "copies" => Subject::Copies,
         "problems" => Subject::Problems,
-        _ if subject.starts_with('%') => Subject::Interval(subject.to_owned()),
-        _ => {
-            return Err(
-                line.error("a claim is about outcome, explanation, code, offsets, problems or a register")
-            );
-        }
+        _ => Subject::Interval(subject.to_owned()),
     };
-    if !["has", "lacks"].contains(&verb) || text.is_empty() {
-        return Err(line.error("a claim reads `SUBJECT has TEXT` or `SUBJECT lacks TEXT`"));
-    }
-    Ok(Claim { subject, present: verb == "has", text: text.to_owned(), line: line.number })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const LESSON: &str = "title: Joins\n\n== input\n# RUN: llc -run-pass=none\nbody\n\n== page First\nview: lanes\n\n\
-        One\nparagraph.\n\n? Joined\nor not?\n+ Yes => outcome has joined\n- No\n  => %0 lacks [16r\n\n\
-        == page Second\nstep: 1\nrun: llc -O0\nbugs: undef-lane-chain\n";
-
-    #[test]
-    fn settings_hold_from_page_to_page() {
-        let pages = parse(LESSON).unwrap().pages;
-        assert_eq!(pages[0].paragraphs, ["One paragraph."]);
-        let question = pages[0].question.as_ref().unwrap();
-        assert_eq!((question.prompt.as_str(), question.choices[1].text.as_str()), ("Joined or not?", "No"));
-        assert_eq!(question.choices[1].claim.subject, Subject::Interval("%0".to_owned()));
-        let expected = Scene {
-            input: "# RUN: llc -O0\nbody\n".to_owned(),
-            bugs: vec![Bug::UndefLaneChain],
-            step: Position::Step(1),
-            view: Some("lanes".to_owned()),
-            select: None,
-        };
-        assert_eq!(pages[1].scene, expected);
-    }
-
-    #[test]
-    fn a_file_saved_on_windows_reads_the_same() {
-        assert_eq!(parse(&format!("\u{feff}{}", LESSON.replace('\n', " \r\n"))), parse(LESSON));
-    }
-
-    #[test]
-    fn mistakes_name_their_line() {
-        let line_of = |from, to| parse(&LESSON.replace(from, to)).unwrap_err().line;
-        assert_eq!(line_of("view: lanes", "view: lane"), 8);
-        assert_eq!(line_of("- No", "+ No"), 13);
-        assert_eq!(line_of("has joined", "is joined"), 15);
-        assert_eq!(line_of("undef-lane-chain", "chain"), 22);
-        assert_eq!(line_of("# RUN", "# run"), 3);
-    }
-
-    #[test]
-    fn no_prefix_of_a_lesson_panics() {
-        let read = (0..LESSON.len()).filter(|&end| parse(&LESSON[..end]).is_ok()).count();
-        assert!(read > 0 && read < LESSON.len());
-    }
+    Some(Claim { subject, present, text: text.to_owned(), line })
 }

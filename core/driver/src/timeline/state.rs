@@ -3,8 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::Flags;
 use crate::analysis::live::{LiveIntervals, Unreached};
 use crate::bug::Bugs;
+use crate::pass::relax::{self, Layout};
 use crate::pass::{Code, CodeRef, Decision, Detail, Failure, Pass, Step};
 use crate::{ir, mir};
 
@@ -93,6 +95,16 @@ impl State {
         match self.code() {
             CodeRef::Machine(function) => Code::Machine(Box::new(function.clone())),
             CodeRef::Ir(function) => Code::Ir(Box::new(function.clone())),
+        }
+    }
+
+    /// Where each block and branch lies: as the pass has them, or else measured now.
+    pub fn layout(&self, flags: &Flags) -> Result<Layout, Failure> {
+        let function = self.machine().ok_or_else(|| Failure::new("instructions are not selected yet"))?;
+        let options = &flags.settings.options;
+        match self.pass.offsets() {
+            Some(offsets) => Ok(Layout::new(function, offsets, &relax::branch_bits(options)?)),
+            None => relax::layout(function, options),
         }
     }
 

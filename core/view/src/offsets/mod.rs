@@ -13,7 +13,7 @@ use super::viewport::{Space, Viewport};
 use super::{Action, Rect, Scene, Selection, Size};
 use crate::mir::{Block, Function, print};
 use crate::pass::Failure;
-use crate::pass::relax::{self, BlockSpan, BranchSpan, Layout};
+use crate::pass::relax::{BlockSpan, BranchSpan, Layout};
 use crate::timeline::{State, Timeline};
 
 const ROW: f64 = 20.0;
@@ -34,12 +34,7 @@ pub struct Offsets {
 
 impl Measured {
     fn new(state: &State, timeline: &Timeline) -> Result<Measured, Failure> {
-        let function = state.machine().ok_or_else(|| Failure::new("instructions are not selected yet"))?;
-        let options = &timeline.flags().settings.options;
-        let layout = match state.pass().offsets() {
-            Some(offsets) => Layout::new(function, offsets, &relax::branch_bits(options)?),
-            None => relax::layout(function, options)?,
-        };
+        let layout = state.layout(timeline.flags())?;
         let mut rows = SecondaryMap::new();
         layout.blocks.iter().enumerate().for_each(|(row, span)| rows[span.block] = Some(row));
         Ok(Measured { layout, rows })

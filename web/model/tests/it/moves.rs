@@ -84,7 +84,8 @@ fn compared(model: &mut Model) -> (&str, Option<&str>) {
 
 #[test]
 fn the_last_page_of_a_replay_compares_the_bug_with_its_fix() {
-    let lesson = Rc::new(lesson::parse(include_str!("../../../../static/lessons/bug-endcf.txt")).unwrap());
+    let lesson =
+        Rc::new(lesson::parse(include_str!("../../../../static/lessons/bug-endcf.txt")).lesson.unwrap());
     let mut model = opened("", Track::default());
     let page = lesson.pages.len() - 1;
     model.update(Action::TurnPage(Course { file: String::new(), lesson, page, answer: None }));

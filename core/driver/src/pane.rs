@@ -1,0 +1,52 @@
+//! The page's panes, as links and lessons name them.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! panes {
+    ($($pane:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Pane {
+            $(#[serde(rename = $name)] $pane,)*
+        }
+
+        impl Pane {
+            pub const ALL: &[Pane] = &[$(Pane::$pane,)*];
+
+            /// Its `data-view`.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Pane::$pane => $name,)*
+                }
+            }
+        }
+    };
+}
+
+panes! {
+    Source "source",
+    Program "program",
+    Passes "passes",
+    Compare "compare",
+    Blocks "blocks",
+    Report "report",
+    Registers "registers",
+    Lanes "lanes",
+    Interference "interference",
+    Copies "copies",
+    Offsets "offsets",
+    Dag "dag",
+    Wavefront "wavefront",
+    Changes "changes",
+    Guide "guide",
+    Step "step",
+    Trace "trace",
+    Log "log",
+    Checks "checks",
+    Options "options",
+}
+
+impl Pane {
+    pub fn named(name: &str) -> Option<Pane> {
+        Pane::ALL.iter().copied().find(|pane| pane.name().eq_ignore_ascii_case(name))
+    }
+}

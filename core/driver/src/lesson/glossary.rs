@@ -23,7 +23,7 @@ impl Glossary {
         shared.retain(|term| terms.iter().all(|own| !own.name.eq_ignore_ascii_case(&term.name)));
         terms.extend(shared);
         let mut forms = FxHashMap::default();
-        // A term's own spelling goes before a form of another: `select` is not `selection`.
+        // A term's own spelling goes before a form of another: a lesson may define `spilling` apart from `spill`.
         for inflect in [|name| vec![name], inflections] {
             for (position, term) in terms.iter().enumerate() {
                 for form in [&term.name].into_iter().chain(&term.also).flat_map(|name| inflect(key(name))) {

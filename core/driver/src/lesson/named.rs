@@ -1,5 +1,7 @@
 //! Finds the registers, blocks and instructions that a page names.
 
+use std::cell::OnceCell;
+
 use super::mistakes::Mistakes;
 use super::{Named, Page, Span};
 use crate::mir::{Block, Inst, Reg, print};
@@ -17,6 +19,34 @@ pub struct Names {
     insts: Vec<(Vec<String>, Named)>,
 }
 
+/// The names around one step. Each list is made when it is first needed.
+pub struct Scope<'a> {
+    pub timeline: &'a Timeline,
+    lists: [OnceCell<Names>; 3],
+}
+
+#[derive(Clone, Copy)]
+pub enum Moment {
+    Input,
+    Before,
+    After,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(timeline: &'a Timeline) -> Scope<'a> {
+        Scope { timeline, lists: Default::default() }
+    }
+
+    pub fn at(&self, moment: Moment) -> (&State, &Names) {
+        let state = match moment {
+            Moment::Input => self.timeline.input(),
+            Moment::Before => self.timeline.before(),
+            Moment::After => self.timeline.after(),
+        };
+        (state, self.lists[moment as usize].get_or_init(|| Names::of(state)))
+    }
+}
+
 /// Without commas, classes and flags.
 fn words(text: &str) -> Vec<String> {
     let all = text.split([' ', ',']).filter(|word| !word.is_empty() && !OPERAND_FLAGS.contains(word));
@@ -24,7 +54,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 impl Names {
-    pub fn of(state: &State) -> Names {
+    fn of(state: &State) -> Names {
         let mut names = Names { simple: Vec::new(), insts: Vec::new() };
         names.add(state.code());
         // The graph keeps its nodes when the code has only their colours.
@@ -119,10 +149,10 @@ fn draws(pane: Option<Pane>, entity: Entity) -> bool {
 }
 
 /// Fills in `selected` and `names`.
-pub fn resolve(page: &mut Page, timeline: &Timeline, mistakes: &mut Mistakes) {
-    let (before, after) = (Names::of(timeline.before()), Names::of(timeline.after()));
+pub fn resolve(page: &mut Page, scope: &Scope, mistakes: &mut Mistakes) {
+    let (timeline, before, after) = (scope.timeline, scope.at(Moment::Before).1, scope.at(Moment::After).1);
     // An open part shows the code before the step.
-    let (shown, other) = if page.scene.part.is_some() { (&before, &after) } else { (&after, &before) };
+    let (shown, other) = if page.scene.part.is_some() { (before, after) } else { (after, before) };
     let mut require = |setting, name: &str, fallback: Option<&Named>| {
         let found = shown.require(name).or_else(|cause| fallback.ok_or(cause));
         found

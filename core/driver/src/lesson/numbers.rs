@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::claims::{graph, machine};
 use super::mistakes::Mistakes;
-use super::named::Names;
+use super::named::{Moment, Names, Scope};
 use super::parse::first_word;
 use super::{Prose, Span};
 use crate::analysis::live::{Interval, LiveIntervals, Range};
@@ -45,17 +45,17 @@ const QUANTITIES: [Quantity; 17] = [
 struct Query<'a> {
     timeline: &'a Timeline,
     state: &'a State,
-    names: Names,
+    names: &'a Names,
     operand: &'a str,
 }
 
-pub fn fill(prose: &mut Prose, timeline: &Timeline, mistakes: &mut Mistakes) {
+pub fn fill(prose: &mut Prose, scope: &Scope, mistakes: &mut Mistakes) {
     let line = prose.line;
     prose.replace(["{{", "}}"], |text, whole| {
-        let (state, text) = match first_word(text) {
-            (when, rest) if when.eq_ignore_ascii_case("before") => (timeline.before(), rest),
-            (when, rest) if when.eq_ignore_ascii_case("input") => (timeline.input(), rest),
-            _ => (timeline.after(), text),
+        let (moment, text) = match first_word(text) {
+            (when, rest) if when.eq_ignore_ascii_case("before") => (Moment::Before, rest),
+            (when, rest) if when.eq_ignore_ascii_case("input") => (Moment::Input, rest),
+            _ => (Moment::After, text),
         };
         let (name, operand) = first_word(text);
         let Some((_, answer)) = QUANTITIES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) else {
@@ -63,7 +63,8 @@ pub fn fill(prose: &mut Prose, timeline: &Timeline, mistakes: &mut Mistakes) {
             mistakes.warning(line, whole, format!("this stays text, since a number is one of {all}"));
             return None;
         };
-        let answer = answer(&Query { timeline, state, names: Names::of(state), operand });
+        let (state, names) = scope.at(moment);
+        let answer = answer(&Query { timeline: scope.timeline, state, names, operand });
         answer.map(Span::Number).map_err(|cause| mistakes.error(line, whole, cause)).ok()
     });
 }

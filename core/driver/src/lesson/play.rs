@@ -120,8 +120,9 @@ fn play_page(page: &mut Page, runs: &mut Runs, answers: &[(Claim, bool)], mistak
     for (claim, is_meant) in page.claims.iter().map(|claim| (claim, true)).chain(answers) {
         test(claim, is_meant, runs, mistakes);
     }
-    named::resolve(page, &runs.first, mistakes);
-    page.prose_mut().for_each(|prose| numbers::fill(prose, &runs.first, mistakes));
+    let scope = named::Scope::new(&runs.first);
+    named::resolve(page, &scope, mistakes);
+    page.prose_mut().for_each(|prose| numbers::fill(prose, &scope, mistakes));
 }
 
 fn test(claim: &Claim, is_meant: bool, runs: &mut Runs, mistakes: &mut Mistakes) {

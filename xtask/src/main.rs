@@ -8,6 +8,7 @@ mod occupancy;
 mod origins;
 mod passes;
 mod pipeline;
+mod prebuilt;
 mod project;
 mod real_allocation;
 mod site;

@@ -32,18 +32,33 @@ pub struct DistOptions {
 }
 
 pub fn serve(shell: &Shell, options: &ServeOptions) -> Result<()> {
-    tools::install(shell)?;
+    compile_and_install(shell, if options.debug { "dev" } else { "web" })?;
     let (trunk, port) = (tools::find(shell, "trunk")?, options.port.to_string());
     let (release, open) =
         ((!options.debug).then_some("--release"), (!options.no_browser).then_some("--open"));
-    announce(&format!("Building the page, to serve it at http://127.0.0.1:{port}/"));
+    announce(&format!("Assembling the page, to serve it at http://127.0.0.1:{port}/"));
     Ok(cmd!(shell, "{trunk} serve --address 127.0.0.1 --port {port} {release...} {open...}").run()?)
+}
+
+/// Trunk would compile the page and then the worker, each ending on one core. Here both are compiled at
+/// once, while the tools are installed, and Trunk finds them done.
+fn compile_and_install(shell: &Shell, profile: &str) -> Result<()> {
+    tools::install_wasm_target(shell)?;
+    let target = tools::WASM;
+    std::thread::scope(|scope| {
+        let installing = scope.spawn(|| tools::install(&project::shell()?));
+        announce("Compiling the page and its engine; the first time takes about three minutes on two cores");
+        cmd!(shell, "cargo build --package lanescope-web --bins --target {target} --profile {profile}")
+            .run()?;
+        installing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })?;
+    tools::put_on_path(shell)
 }
 
 /// Builds `dist/`.
 pub fn build(shell: &Shell) -> Result<PathBuf> {
-    tools::install(shell)?;
-    announce("Building the site");
+    compile_and_install(shell, "web")?;
+    announce("Assembling the site");
     let trunk = tools::find(shell, "trunk")?;
     cmd!(shell, "{trunk} build --release").run()?;
     Ok(project::root().join("dist"))

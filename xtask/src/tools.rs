@@ -6,37 +6,54 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::prebuilt::Package;
 use crate::project::{announce, root};
 
-const WASM: &str = "wasm32-unknown-unknown";
+pub const WASM: &str = "wasm32-unknown-unknown";
 
-/// A program from crates.io. It is built unoptimised, which is several times quicker.
+/// A program that is fetched ready-made where it can be, and else built from crates.io.
 struct Tool {
     program: &'static str,
     package: &'static str,
     version: &'static str,
     /// Packages that do the program's real work, and are optimised all the same.
     hot: &'static [&'static str],
+    prebuilt: &'static [Package],
 }
 
 const TOOLS: [Tool; 2] = [
-    Tool { program: "trunk", package: "trunk", version: "0.21.14", hot: &[] },
+    Tool {
+        program: "trunk",
+        package: "trunk",
+        version: "0.21.14",
+        hot: &[],
+        prebuilt: &[Package {
+            platform: ("linux", "x86_64"),
+            url: "https://conda.anaconda.org/conda-forge/linux-64/trunk-0.21.14-hb23c6cf_0.conda",
+            sha256: "557ed80a05771df522f6b5aac9e5cc36c9d1f420508f4dc57a3a8783b8cd2787",
+        }],
+    },
     // The version must be that of the crate in web/Cargo.toml.
     Tool {
         program: "wasm-bindgen",
         package: "wasm-bindgen-cli",
         version: "0.2.132",
         hot: &["walrus", "wasmparser"],
+        prebuilt: &[],
     },
 ];
 
-/// Afterwards, every tool is on the `PATH` of `shell`.
-pub fn install(shell: &Shell) -> Result<()> {
+pub fn put_on_path(shell: &Shell) -> Result<()> {
     let path = shell.var_os("PATH").unwrap_or_default();
     let own = [root().join(".tools/bin"), root().join("node_modules/.bin")];
     shell.set_var("PATH", env::join_paths(own.into_iter().chain(env::split_paths(&path)))?);
+    Ok(())
+}
+
+/// Afterwards, every tool is on the `PATH` of `shell`.
+pub fn install(shell: &Shell) -> Result<()> {
+    put_on_path(shell)?;
     install_node_packages(shell)?;
-    install_wasm_target(shell)?;
     TOOLS.iter().filter(|tool| !tool.is_installed(shell)).try_for_each(|tool| tool.install(shell))
 }
 
@@ -58,7 +75,7 @@ fn install_node_packages(shell: &Shell) -> Result<()> {
     Ok(shell.write_file(installed, lock)?)
 }
 
-fn install_wasm_target(shell: &Shell) -> Result<()> {
+pub fn install_wasm_target(shell: &Shell) -> Result<()> {
     if Path::new(&cmd!(shell, "rustc --print target-libdir --target {WASM}").read()?).exists() {
         return Ok(());
     }
@@ -75,8 +92,22 @@ impl Tool {
     }
 
     fn install(&self, shell: &Shell) -> Result<()> {
-        let Tool { program, package, version, hot } = *self;
-        announce(&format!("Building {program} {version} into .tools; this takes a few minutes, once"));
+        let platform = (env::consts::OS, env::consts::ARCH);
+        if let Some(package) = self.prebuilt.iter().find(|package| package.platform == platform) {
+            announce(&format!("Fetching {} {} into .tools", self.program, self.version));
+            match package.install(shell, self.program, &root().join(".tools")) {
+                Ok(()) if self.is_installed(shell) => return Ok(()),
+                Ok(()) => eprintln!("It does not run on this system."),
+                Err(error) => eprintln!("{error:#}"),
+            }
+        }
+        self.build(shell)
+    }
+
+    /// Unoptimised, which is several times quicker.
+    fn build(&self, shell: &Shell) -> Result<()> {
+        let Tool { program, package, version, hot, .. } = *self;
+        announce(&format!("Building {program} {version} into .tools, once"));
         let settings = hot.iter().map(|hot| format!("--config=profile.dev.package.{hot}.opt-level=1"));
         // A build that is interrupted goes on from here.
         let scratch = root().join(".tools/build");
@@ -86,6 +117,8 @@ impl Tool {
         )
         .args([
             "--force",
+            // The page's build has the terminal's progress bar.
+            "--config=term.progress.when='never'",
             "--root",
             ".tools",
             "--config=profile.dev.debug=false",

@@ -67,6 +67,11 @@ impl Stage {
         let round = self.output().and_then(|state| state.pass().colouring());
         !self.leaves(copy) && round.is_none_or(|round| is_copy(&round.code.function, copy))
     }
+
+    pub(super) fn spilled_copies(&self) -> usize {
+        let Some(input) = self.input().machine().filter(|_| self.coalesces()) else { return 0 };
+        input.all_insts().filter(|&it| is_copy(input, it) && !self.leaves(it) && !self.removes(it)).count()
+    }
 }
 
 impl Timeline {

@@ -15,6 +15,8 @@ pub struct Totals {
     pub outcomes: Vec<(String, usize)>,
     /// Before and after a pass on machine code.
     pub copies: Option<(usize, usize)>,
+    /// Of the copies that went, those that a colouring pass made into a store or a load.
+    pub spilled_copies: usize,
     /// Before and after relaxation, as LLVM estimates them.
     pub bytes: Option<(u64, u64)>,
 }
@@ -36,6 +38,7 @@ impl Timeline {
         Totals {
             outcomes,
             copies: ends.map(|(before, after)| (copies(before), copies(after))),
+            spilled_copies: stage.spilled_copies(),
             bytes: relaxed.and_then(|(before, after)| bytes(before).zip(bytes(after))),
         }
     }
@@ -60,10 +63,15 @@ impl fmt::Display for Totals {
         let copies = |count: usize| format!("{count} {}", if count == 1 { "copy" } else { "copies" });
         match self.copies {
             Some((before, after)) if after > before => write!(f, "; {} added", copies(after - before))?,
-            Some((before, after)) if before > 0 => {
-                write!(f, "; {} removed, {after} kept", copies(before - after))?
-            }
+            Some((before, after)) if before > 0 => write!(
+                f,
+                "; {} removed, {after} kept",
+                copies((before - after).saturating_sub(self.spilled_copies))
+            )?,
             _ => {}
+        }
+        if self.spilled_copies > 0 {
+            write!(f, ", {} turned into spill code", self.spilled_copies)?;
         }
         let Some((before, after)) = self.bytes else { return Ok(()) };
         write!(f, "; {} bytes added ({before:#x} to {after:#x}, estimated)", after as i64 - before as i64)

@@ -57,6 +57,13 @@ fn each_fate_is_what_the_result_shows() {
 }
 
 #[test]
+fn the_totals_count_removed_copies_as_the_comparison_does() {
+    let totals = checked(APPEL, "-run-pass=iterated-coalescing -k=3").totals(0).to_string();
+    assert_eq!(compared(APPEL, 3).removed[0], 3);
+    assert!(totals.ends_with("3 copies removed, 1 kept, 2 turned into spill code"), "{totals}");
+}
+
+#[test]
 fn runs_that_cannot_be_compared_say_why() {
     let why = checked(APPEL, "-run-pass=none").compare_copies(&mut checked(APPEL, "")).unwrap_err();
     assert_eq!(why, "Both runs need a pass that coalesces.");

@@ -13,7 +13,7 @@ use crate::{Error, Result, output, site, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR, a dump, IR, C, C++ or OpenCL; `-` for standard input
+    /// MIR, a dump, a lesson, IR, C, C++ or OpenCL; `-` for standard input
     file: PathBuf,
     #[command(flatten)]
     position: Position,
@@ -66,12 +66,20 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     let only = function.filter(|_| !args.whole_input);
     let request =
         Request { args: &args.compile, given: flags, function: only, whole_ir: WholeIr::IfLlcIsNeeded };
-    let Loaded { source, input, .. } = request.load(&args.file)?;
-    source.report(&input, flags)?;
-    let mut link = Link { note: args.note.clone(), ..args.position.link(&source, &input)? };
-    if args.only_function || only.is_some() {
-        link.keep_only(&input, source.choose(&input, link.function.as_deref())?, &Embedded);
-    }
+    let file = request.read(&args.file)?;
+    let link = match args.position.link_to_lesson(&file, flags)? {
+        Some(link) => link,
+        None => {
+            let Loaded { source, input, .. } = request.finish(&args.file, file)?;
+            source.report(&input, flags)?;
+            let mut link = args.position.link(&source, &input)?;
+            if args.only_function || only.is_some() {
+                link.keep_only(&input, source.choose(&input, link.function.as_deref())?, &Embedded);
+            }
+            link
+        }
+    };
+    let link = Link { note: args.note.clone(), ..link };
     match &args.output {
         Some(path) if is_html(path) => output::write(path, &html(&link, args)?),
         Some(path) => output::write(path, &link.to_file()),
@@ -102,6 +110,17 @@ pub fn public_address() -> Result<Option<Address>> {
 }
 
 impl Position {
+    /// A link to the first page, if the file is a lesson.
+    pub fn link_to_lesson(&self, file: &compile::File, flags: &Flags) -> Result<Option<Link>> {
+        let compile::File::Text(source) = file else { return Ok(None) };
+        let link = Link::of_lesson(&source.text);
+        if link.is_some() && (self.function.is_some() || self.step > 0 || *flags != Flags::default()) {
+            let words = "is a lesson, whose pages choose their own flags, function and step";
+            return Err(Error::Usage(format!("{} {words}", source.name)));
+        }
+        Ok(link)
+    }
+
     /// A link to this position in the whole text.
     pub fn link(&self, source: &Source, input: &Input) -> Result<Link> {
         let mut link =

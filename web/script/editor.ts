@@ -7,7 +7,7 @@ import { EditorView, type ViewUpdate, keymap, lineNumbers, placeholder, showPane
 import { StyleModule } from "style-mod";
 import { type Problem, annotations, position, showLines, showProblems } from "./annotations.ts";
 import { type InputText, LogLines } from "./large_log.ts";
-import { syntax } from "./syntax.ts";
+import { lessonSyntax, syntax } from "./syntax.ts";
 
 /** What the editor tells the page; `Heard` in web/src/app/editing.rs is the other side. */
 export type Heard =
@@ -77,17 +77,16 @@ export class Editor {
   private isTurning = false;
   private scrolling?: ReturnType<typeof setTimeout>;
 
-  constructor(private readonly tell: (heard: Heard) => void) {
+  constructor(private readonly tell: (heard: Heard) => void, isForLesson: boolean) {
     const leave = (view: EditorView): boolean => (view.contentDOM.blur(), true);
     this.extensions = [
       lineNumbers({ formatNumber: (line) => String(line + this.part.skipped) }),
       history(),
       search({ top: true }),
-      syntax,
+      isForLesson ? [lessonSyntax, EditorView.lineWrapping] : [syntax, placeholder("Paste MIR, LLVM IR, a dump or a verifier report.")],
       annotations,
-      placeholder("Paste MIR, LLVM IR, a dump or a verifier report."),
       keymap.of([...searchKeymap, { key: "Escape", run: leave }, ...historyKeymap, ...defaultKeymap]),
-      EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
+      EditorView.contentAttributes.of({ "aria-label": isForLesson ? "Lesson text" : "Source", tabindex: "0" }),
       EditorView.updateListener.of((update) => this.updated(update)),
     ];
     this.view = new EditorView({ extensions: this.extensions });
@@ -127,6 +126,11 @@ export class Editor {
   /** Hands over what was typed, without waiting for a pause. */
   flush(): void {
     if (this.isEdited) this.handOver(this.view.state.doc.toString());
+  }
+
+  cursorLine(): number {
+    const { doc, selection } = this.view.state;
+    return doc.lineAt(selection.main.head).number;
   }
 
   /** Nothing can be inserted into a large log, so a paste replaces it too. */

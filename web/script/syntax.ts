@@ -1,6 +1,7 @@
-// Colours for MIR, IR and dumps. Each token can be told from its own line, so only the visible lines
+// Colours for MIR, IR, dumps and lessons. Each token can be told from its own line, so only the visible lines
 // are ever looked at, however long the text.
 
+import type { Extension } from "@codemirror/state";
 import { Decoration, type DecorationSet, type EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 
 const KEYWORDS = `implicit-def implicit early-clobber debug-location undef dead killed renamable internal
@@ -22,21 +23,34 @@ const TOKENS: [name: string, pattern: RegExp][] = [
   ["number", /(?<![\w.])-?(?:0x[\da-fA-F]+|\d+(?:\.\d+)?)/],
 ];
 
-const marks = TOKENS.map(([name]) => Decoration.mark({ class: `token-${name}` }));
-const matcher = new MatchDecorator({
-  regexp: new RegExp(TOKENS.map(([, pattern]) => `(${pattern.source})`).join("|"), "g"),
-  decoration: (match) => marks.find((_, index) => match[index + 1] !== undefined) ?? null,
-});
+const LESSON_TOKENS: typeof TOKENS = [
+  ["block", /^== .*/],
+  ["key", /^[a-z]+:(?= )/],
+  ["opcode", /^[?+!-](?= )|=>/],
+  ["virtual", /`[^`]*`/],
+  ["physical", /\[\[.*?\]\]/],
+  ["number", /\{\{.*?\}\}/],
+];
 
-export const syntax = ViewPlugin.fromClass(
-  class {
-    tokens: DecorationSet;
-    constructor(view: EditorView) {
-      this.tokens = matcher.createDeco(view);
-    }
-    update(update: ViewUpdate): void {
-      this.tokens = matcher.updateDeco(update, this.tokens);
-    }
-  },
-  { decorations: (plugin) => plugin.tokens },
-);
+function colours(tokens: typeof TOKENS): Extension {
+  const marks = tokens.map(([name]) => Decoration.mark({ class: `token-${name}` }));
+  const matcher = new MatchDecorator({
+    regexp: new RegExp(tokens.map(([, pattern]) => `(${pattern.source})`).join("|"), "g"),
+    decoration: (match) => marks.find((_, index) => match[index + 1] !== undefined) ?? null,
+  });
+  return ViewPlugin.fromClass(
+    class {
+      tokens: DecorationSet;
+      constructor(view: EditorView) {
+        this.tokens = matcher.createDeco(view);
+      }
+      update(update: ViewUpdate): void {
+        this.tokens = matcher.updateDeco(update, this.tokens);
+      }
+    },
+    { decorations: (plugin) => plugin.tokens },
+  );
+}
+
+export const syntax = colours(TOKENS);
+export const lessonSyntax = colours(LESSON_TOKENS);

@@ -24,7 +24,7 @@ export interface Saved {
 
 /** The page's own record, which carries its format version. */
 interface Session {
-  opening: { setup: { flags: string; compare?: string }; note: string; llc_output: string };
+  opening: { setup: { flags: string; compare?: string }; note: string; llc_output: string; lesson?: { text: string } };
 }
 
 /** Its text is stored apart, so that a step does not write it again. */
@@ -110,8 +110,8 @@ async function newestFirst(records: IDBObjectStore): Promise<Work[]> {
 
 /** Opening one file or link again adds no entry. A long text stays, since a tab's history may rely on it. */
 async function dropCopies(records: IDBObjectStore, text: InputText, second: InputText | undefined, session: Session): Promise<void> {
-  const written = ({ opening: { setup, note, llc_output } }: Session): string =>
-    JSON.stringify([setup.flags, setup.compare, note, llc_output]);
+  const written = ({ opening: { setup, note, llc_output, lesson } }: Session): string =>
+    JSON.stringify([setup.flags, setup.compare, note, llc_output, lesson?.text]);
   for (const work of text.length <= MOST_TAB_CHARS ? await newestFirst(records) : []) {
     const isAlike = work.length === text.length && written(work.session) === written(session);
     const texts = isAlike ? await textsOf(records, work) : [];

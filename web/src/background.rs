@@ -51,9 +51,8 @@ fn start_boxed(screen: &Screen, work: Box<dyn FnOnce(Engine) -> Work>) -> Option
             screen.tell(Notice::Warning(format!("The result of a background job is missing. {cause}")));
         }));
         job.own.replace(Some(engine.clone()));
-        let mut progress = engine
-            .ask(Open { run: run.id, setup, goal: Goal::START, select: None, old_selection: None })
-            .await;
+        let mut progress =
+            engine.ask(Open { run: run.id, setup, goal: Goal::START, old_selection: None }).await;
         while let Ok(Progress::Running { .. }) = progress {
             progress = engine.ask(Advance { stop: false }).await;
         }

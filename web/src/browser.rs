@@ -100,6 +100,18 @@ pub fn focus_next(selector: &str) {
     }
 }
 
+/// Focuses what `selector` finds, unless the user is at work in something outside `region`.
+pub fn focus_unless_outside(selector: &str, region: &str) {
+    let is_free = document().active_element().is_none_or(|active| match active.tag_name() == "BODY" {
+        // A frame must not take the keyboard from the page around it.
+        true => !is_embedded(),
+        false => active.closest(region).is_ok_and(|found| found.is_some()),
+    });
+    if let Some(element) = root().query_selector(selector).ok().flatten().filter(|_| is_free) {
+        element.unchecked_ref::<HtmlElement>().focus().ok();
+    }
+}
+
 /// The page's address, without its fragment.
 pub fn address() -> String {
     let href = window().location().href().unwrap_or_default();
@@ -110,12 +122,22 @@ pub fn is_embedded() -> bool {
     window().parent().is_ok_and(|parent| parent != Some(window()))
 }
 
+pub fn recall(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(key).ok()?
+}
+
+/// For all tabs, and only where the browser allows it.
+pub fn remember(key: &str, value: &str) {
+    if let Ok(Some(storage)) = window().local_storage() {
+        storage.set_item(key, value).ok();
+    }
+}
+
 const THEME: &str = "lanescope theme";
 
 /// Without a choice, the page follows the system.
 pub fn restore_theme() {
-    let storage = window().local_storage().ok().flatten();
-    if let Some(theme) = storage.and_then(|storage| storage.get_item(THEME).ok()?) {
+    if let Some(theme) = recall(THEME) {
         document_element().set_attribute("data-theme", &theme).ok();
     }
 }
@@ -127,7 +149,5 @@ pub fn switch_theme() {
         document_element().get_attribute("data-theme").map(|theme| theme == "dark").or_else(prefers_dark);
     let theme = if is_dark == Some(true) { "light" } else { "dark" };
     document_element().set_attribute("data-theme", theme).ok();
-    if let Ok(Some(storage)) = window().local_storage() {
-        storage.set_item(THEME, theme).ok();
-    }
+    remember(THEME, theme);
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 
 use crate::browser;
 use crate::screen::Screen;
-use lanescope_model::{Action, Dialog, InEditor, Notice};
+use lanescope_model::{Action, Dialog, InEditor, Notice, Source};
 
 pub struct Command {
     pub title: &'static str,
@@ -58,6 +58,10 @@ commands! {
     PRACTISE "" "Practice: predict each step, or stop" => |screen| screen.act(Action::Practise(!screen.model.document.look.practises));
     COMPARE_LLC "" "Compare with the output of llc" => compare_with_llc;
     LEARN "" "Lessons, historic bugs and recent work" => |screen| screen.act(Action::ShowPane(Pane::Guide));
+    NEXT_PAGE ">" "Next page of the lesson" => |screen| screen.act(Action::TurnPage(screen.model.page_number() + 1));
+    PREVIOUS_PAGE "<" "Previous page of the lesson" => |screen| screen.act(Action::TurnPage(screen.model.page_number().saturating_sub(1)));
+    WRITE_LESSON "" "Write a lesson of your own" => |screen| screen.act(Action::Fetch(Source::Starter));
+    GLOSSARY "" "Glossary" => |screen| screen.act(Action::SetDialog(Some(Dialog::Glossary)));
     EXAMPLE "" "Open the example" => |screen| screen.act(Action::OpenExample);
     TEXTBOOK "" "Open a textbook program, to colour its graph" => open_textbook;
     CANCEL "" "Cancel the run" => |screen| screen.act(Action::Cancel);

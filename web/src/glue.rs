@@ -48,13 +48,15 @@ extern "C" {
 
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(listener: &JsValue) -> Editor;
+    pub fn new(listener: &JsValue, is_for_lesson: bool) -> Editor;
     #[wasm_bindgen(method)]
     pub fn mount(this: &Editor, parent: &web_sys::Element);
     #[wasm_bindgen(method)]
     pub fn load(this: &Editor, text: &JsValue) -> js_sys::Promise;
     #[wasm_bindgen(method)]
     pub fn flush(this: &Editor);
+    #[wasm_bindgen(method, js_name = cursorLine)]
+    pub fn cursor_line(this: &Editor) -> u32;
     #[wasm_bindgen(method, js_name = isAllSelected)]
     pub fn is_all_selected(this: &Editor) -> bool;
     #[wasm_bindgen(method, js_name = showProblems)]

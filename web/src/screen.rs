@@ -117,7 +117,11 @@ impl Screen {
     /// The look as a link holds it.
     pub fn look(&self) -> Look {
         let mut look = Look { pictures: self.saved.get(), ..self.model.document.look.clone() };
-        look.layout.open.retain(|&(pane, _)| pane != Pane::Guide);
+        look.layout.open.retain(|&(pane, _)| !matches!(pane, Pane::Guide | Pane::LessonText));
+        // The reader's screen has another size, and must show what the page names.
+        if self.model.is_in_lesson() && !self.model.has_left_scene() {
+            look.pictures.cameras.clear();
+        }
         look
     }
 }

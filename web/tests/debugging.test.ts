@@ -74,36 +74,3 @@ test("llc's output is compared with ours", async ({ bench }) => {
   await bench.settled();
   assert.match(await bench.pane("changes").locator(".added", { hasText: "COPY" }).innerText(), /^\+/);
 });
-
-test("every lesson and historic bug plays to its end", async ({ bench }) => {
-  const entries = bench.pane("guide").locator(".shelf button");
-  assert.equal(await bench.pane("guide").locator("ol.shelf li").count(), 8);
-  assert.equal(await bench.pane("guide").locator("ul.shelf li").count(), 5);
-  let verdicts = 0;
-  for (let index = 0; index < 13; index++) {
-    await entries.nth(index).click();
-    await bench.settled();
-    while ((await bench.page.getByRole("button", { name: "Done" }).count()) === 0) {
-      const answer = bench.pane("guide").locator(".answer").first();
-      const isQuestion = (await answer.count()) > 0;
-      await (isQuestion ? answer : bench.page.getByRole("button", { name: "Next", exact: true })).click();
-      await bench.settled();
-      if (isQuestion) verdicts += await bench.pane("guide").getByText(/Right|Not quite/).count();
-    }
-    await bench.click("Done");
-  }
-  assert.ok(verdicts >= 8);
-});
-
-test("a lesson tells right from wrong, and keeps its place over a reload", async ({ bench }) => {
-  await bench.pane("guide").locator(".shelf button").first().click();
-  await bench.click(/^From 16 to 80/);
-  assert.match(await bench.text("guide"), /Not quite.*From 16 to 48/s);
-  await bench.click("Back");
-  await bench.click(/^From 16 to 48/);
-  assert.match(await bench.text("guide"), /✓ Right/);
-  await bench.page.reload();
-  await bench.settled();
-  assert.match(await bench.text("guide"), /2 of \d/);
-  assert.equal(await bench.pane("step").locator(".selection code").innerText(), "%0");
-});

@@ -14,7 +14,7 @@ use crate::{Error, Result, output, site};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// MIR, a dump, a saved link, IR, C, C++ or OpenCL; `-` for standard input
+    /// MIR, a dump, a saved link, a lesson, IR, C, C++ or OpenCL; `-` for standard input
     file: Option<PathBuf>,
     #[command(flatten)]
     position: Position,
@@ -61,6 +61,9 @@ fn link_to(path: &Path, args: &Args, flags: &Flags) -> Result<Link> {
     let function = args.position.function.as_deref();
     let request = Request { args: &args.compile, given: flags, function, whole_ir: WholeIr::ByDefault };
     let file = request.read(path)?;
+    if let Some(link) = args.position.link_to_lesson(&file, flags)? {
+        return Ok(link);
+    }
     if let compile::File::Text(source) = &file
         && let Some(link) = Link::in_text(&source.text, &Embedded)
     {

@@ -1,6 +1,6 @@
 use lanescope_core::link::Link;
 
-use super::{COPIES, command, lanescope, output_of};
+use super::{COPIES, LESSON, command, lanescope, output_of};
 
 #[test]
 fn a_link_holds_text_flags_and_step() {
@@ -60,4 +60,14 @@ fn a_link_too_long_for_a_comment_gets_a_warning() {
     let done = lanescope("link -", COPIES.to_owned() + &noise.collect::<String>());
     assert!(done.status == 0 && done.err.contains("too long for a GitHub comment"));
     assert!(done.out.len() < 10_000, "a comment would hold it, but not as a link");
+}
+
+#[test]
+fn a_lesson_goes_whole_and_takes_no_position() {
+    let link = Link::from_fragment(&output_of("link - --note Week1", LESSON)).unwrap();
+    assert_eq!((&*link.input, &*link.note, &*link.lesson.unwrap().text), ("", "Week1", LESSON));
+    for more in ["--step 1", "--function f", "-mcpu=gfx900"] {
+        let done = lanescope(&format!("link - {more}"), LESSON);
+        assert!(done.status == 2 && done.err.contains("is a lesson"), "{more}");
+    }
 }

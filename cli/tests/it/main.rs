@@ -20,6 +20,7 @@ mod run;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+const LESSON: &str = include_str!("../../../static/lessons/starter.txt");
 const COPIES: &str = "\
 # RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=register-coalescer -o - %s
 ---

@@ -5,7 +5,7 @@ use std::process::Child;
 use lanescope_core::link::Link;
 use tempfile::TempDir;
 
-use super::{COPIES, IR, command, lanescope, word};
+use super::{COPIES, IR, LESSON, command, lanescope, word};
 
 struct Opened {
     process: Child,
@@ -142,4 +142,9 @@ fn a_missing_llc_is_named() {
     let folder = folder();
     let done = lanescope(&call(&folder, &format!("--llc {}", word(&folder, "no-llc"))), IR);
     assert!(done.status == 1 && done.err.contains("no-llc"), "{}", done.err);
+}
+
+#[test]
+fn a_lesson_is_served_as_a_lesson() {
+    assert_eq!(open(&folder(), "", LESSON).link().lesson.unwrap().text, LESSON);
 }

@@ -25,6 +25,7 @@ macro_rules! panes {
 panes! {
     Source "source",
     Program "program",
+    LessonText "lesson-text",
     Passes "passes",
     Compare "compare",
     Blocks "blocks",
@@ -37,6 +38,7 @@ panes! {
     Dag "dag",
     Wavefront "wavefront",
     Changes "changes",
+    Lesson "lesson",
     Guide "guide",
     Step "step",
     Trace "trace",
@@ -46,7 +48,15 @@ panes! {
 }
 
 impl Pane {
+    /// Those that a lesson's page can show: all but the panes of the lessons themselves.
+    pub fn views() -> impl Iterator<Item = Pane> {
+        Pane::ALL
+            .iter()
+            .copied()
+            .filter(|pane| !matches!(pane, Pane::LessonText | Pane::Lesson | Pane::Guide))
+    }
+
     pub fn named(name: &str) -> Option<Pane> {
-        Pane::ALL.iter().copied().find(|pane| pane.name().eq_ignore_ascii_case(name))
+        Pane::views().find(|pane| pane.name().eq_ignore_ascii_case(name))
     }
 }

@@ -212,6 +212,8 @@ pub struct Request {
     pub camera: Camera,
     pub aim: Aim,
     pub selection: Selection,
+    /// What a lesson's page speaks of. The picture opens with as much of it in view as fits.
+    pub named: Vec<Selection>,
     pub state: ViewState,
     /// The part of the explanation that the user stepped into.
     pub part: Option<usize>,

@@ -81,7 +81,13 @@ impl<'a> Subject<'a> {
 
     pub fn follows_step(self) -> bool {
         let request = self.request;
-        request.aim == Aim::Step || request.aim == Aim::Start && request.selection == Selection::default()
+        let is_free = request.selection == Selection::default() || self.lesson_places().next().is_some();
+        request.aim == Aim::Step || request.aim == Aim::Start && is_free
+    }
+
+    /// The instructions and blocks that a lesson's page names.
+    pub fn lesson_places(self) -> impl Iterator<Item = Selection> {
+        self.request.named.iter().copied().filter(has_place)
     }
 
     /// The places that the open part marks. With none open: the step's own, those that its headline

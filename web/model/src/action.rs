@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use lanescope_core::lesson::Parsed;
 use lanescope_core::timeline::{Direction, Filter, StepFinding};
 use lanescope_core::view::{Selection, ViewState};
 use lanescope_protocol::{
@@ -9,8 +10,7 @@ use lanescope_protocol::{
 };
 
 use crate::{
-    Course, Dialog, Effect, Focus, Found, Id, InEditor, Model, Notice, Origin, Recent, Source, Status,
-    Ticket, layout,
+    Dialog, Effect, Focus, Found, Id, InEditor, Model, Notice, Origin, Recent, Source, Status, Ticket, layout,
 };
 
 #[derive(Clone)]
@@ -27,8 +27,17 @@ pub enum Action {
     Open(&'static str, Rc<Opening>),
     OpenExample,
     Paste(Text, Focus),
-    TurnPage(Course),
-    LeaveCourse,
+
+    TurnPage(usize),
+    Answer {
+        page: usize,
+        choice: usize,
+    },
+    LeaveLesson,
+    /// The lesson's new text, and the line of the author's cursor.
+    EditLesson(Text, u32),
+    PointInLesson(u32),
+    LessonRead(Text, Parsed),
 
     /// Typing, undo and redo.
     Edit(Text),
@@ -99,14 +108,23 @@ impl Action {
         use Action::*;
         matches!(
             self,
-            Arrive { .. } | Fetch(_) | Fetched(..) | Open(..) | OpenExample | TurnPage(_) | SwapSides
+            Arrive { .. }
+                | Fetch(_)
+                | Fetched(..)
+                | Open(..)
+                | OpenExample
+                | TurnPage(_)
+                | LeaveLesson
+                | SwapSides
         )
     }
 
     /// Whether a change that it makes to the document is the user's doing.
     fn revises(&self) -> bool {
         use Action::*;
-        !matches!(self, Fetched(..) | TurnPage(_) | SetPictures(_) | Ended(_) | Stored(_) | Delete(_))
+        // Setting a lesson's scene revises the document by itself.
+        let sets_scene = matches!(self, TurnPage(_) | PointInLesson(_) | LessonRead(..));
+        !sets_scene && !matches!(self, Fetched(..) | SetPictures(_) | Ended(_) | Stored(_) | Delete(_))
     }
 }
 
@@ -141,8 +159,13 @@ impl Model {
                 self.open_example();
             }
             Action::Paste(text, focus) => self.paste(text, focus),
-            Action::TurnPage(course) => self.turn_page(course),
-            Action::LeaveCourse => self.course = None,
+
+            Action::TurnPage(page) => self.turn_page(page),
+            Action::Answer { page, choice } => self.answer(page, choice),
+            Action::LeaveLesson => self.leave_lesson(),
+            Action::EditLesson(text, line) => self.edit_lesson(text, line),
+            Action::PointInLesson(line) => self.point_in_lesson(line),
+            Action::LessonRead(text, parsed) => self.lesson_read(&text, parsed),
 
             Action::Edit(text) if self.counts.documents == 0 => self.open_typed(text),
             Action::Edit(text) => {

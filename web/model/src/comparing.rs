@@ -10,7 +10,8 @@ impl Model {
     pub fn comparison(&self) -> Action {
         let given = &self.document.setup.flags;
         let fix = flags::without_bugs(given);
-        let pages = self.course.iter().flat_map(|course| course.lesson.pages[..=course.page].iter().rev());
+        let pages =
+            self.course.lesson.iter().flat_map(|lesson| lesson.pages[..=self.page_number()].iter().rev());
         let replayed = pages
             .map(|page| &page.scene)
             .take_while(|scene| self.document.setup.text == scene.input.as_str().into())

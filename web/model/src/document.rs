@@ -1,10 +1,10 @@
 //! What the user has open.
 //!
-//! Its content is what the user wrote: text, flags, note and `llc`'s output. Each change of content
+//! Its content is what the user wrote: text, flags, note, `llc`'s output and lesson. Each change of content
 //! makes a new revision. The rest, such as the step and the panes, is how that content is looked at.
 //! The editor keeps the undo history, which starts anew with each document (`Effect::Edit`).
 
-use lanescope_protocol::{Look, Setup, Text};
+use lanescope_protocol::{Bookmark, Look, Setup, Text};
 use serde::{Deserialize, Serialize};
 
 pub type Id = String;
@@ -18,6 +18,7 @@ pub struct Document {
     pub look: Look,
     pub note: String,
     pub llc_output: Text,
+    pub bookmark: Option<Bookmark>,
 }
 
 /// Which document it is. Work that the first release saved has only `id` and `title`.
@@ -79,6 +80,10 @@ impl Ids {
 }
 
 impl Document {
+    pub fn lesson_text(&self) -> Option<&Text> {
+        self.bookmark.as_ref().map(|bookmark| &bookmark.text)
+    }
+
     /// Brings the label up to date after the user has changed something in `before`.
     pub(crate) fn revise(&mut self, before: &Document, ids: &mut Ids) {
         let has_new_text = self.setup.text != before.setup.text;
@@ -86,7 +91,8 @@ impl Document {
         let has_written = has_new_text
             || has_new_second
             || self.note != before.note
-            || self.llc_output != before.llc_output;
+            || self.llc_output != before.llc_output
+            || self.lesson_text() != before.lesson_text();
         let has_new_flags =
             self.setup.flags != before.setup.flags || self.setup.compare != before.setup.compare;
         if has_written || self.label.origin == Origin::Link {

@@ -17,6 +17,14 @@ pub enum Effect {
     /// Puts a new document's text into the editor, with nothing to undo.
     Edit(Text),
     InEditor(InEditor),
+    /// Answered by `Action::LessonRead`.
+    ReadLesson(Text),
+    /// Stores, for all tabs, how far the reader is in the lesson with this title.
+    NoteProgress {
+        title: String,
+        page: usize,
+        is_finished: bool,
+    },
     /// Answered by `Action::Fetched`.
     Fetch(Ticket, Source),
     /// Adds an entry to the tab's history, with no link in its address.

@@ -41,6 +41,7 @@ const fn kind(pane: Pane, title: &'static str, group: Group, height: u16) -> Pan
 pub static PANES: &[PaneKind] = &[
     kind(Pane::Source, "Source", Group::Input, 1100),
     kind(Pane::Program, "Program", Group::Input, 1300),
+    kind(Pane::LessonText, "Lesson text", Group::Input, 1300),
     kind(Pane::Passes, "Passes", Group::Graph, 1300),
     kind(Pane::Compare, "Comparison", Group::Graph, 1300),
     kind(Pane::Blocks, "Blocks", Group::Graph, 1300),
@@ -53,7 +54,8 @@ pub static PANES: &[PaneKind] = &[
     kind(Pane::Dag, "SelectionDAG", Group::Stage, 1900),
     kind(Pane::Wavefront, "Wavefront", Group::Stage, 1900),
     kind(Pane::Changes, "Changes", Group::Diff, 560),
-    kind(Pane::Guide, "Learn", Group::Guide, 2300),
+    kind(Pane::Lesson, "Lesson", Group::Guide, 2300),
+    kind(Pane::Guide, "Learn", Group::Guide, 4600),
     kind(Pane::Step, "Step", Group::Step, 1700),
     kind(Pane::Trace, "Trace", Group::Lists, 1700),
     kind(Pane::Log, "All steps", Group::Lists, 800),
@@ -63,6 +65,8 @@ pub static PANES: &[PaneKind] = &[
 
 const WIDTHS: [u16; 3] = [2150, 5350, 2500];
 const WIDTHS_WITH_PROGRAM: [u16; 3] = [2800, 4700, 2500];
+const WIDTHS_IN_LESSON: [u16; 3] = [3100, 3900, 3000];
+const WIDTHS_WITH_LESSON_TEXT: [u16; 3] = [3600, 3700, 2700];
 /// The picture of a longer input needs all the room that it can get.
 const MOST_ITEMS_OF_SMALL: usize = 100;
 /// A diff compares the whole function, so on a larger one it waits until it is asked for.
@@ -98,6 +102,8 @@ pub struct Arrangement<'a> {
     layout: &'a Layout,
     /// Those that show something at this step, the most telling first.
     pictures: Vec<Pane>,
+    /// Those that a lesson's page asks for. The first has the stage, and the others stand beside it.
+    views: &'a [Pane],
     /// The pane that has the stage.
     lead: Pane,
 }
@@ -107,8 +113,10 @@ impl<'a> Arrangement<'a> {
         let pane_of =
             |&picture| PANES.iter().map(|kind| kind.pane).find(|&it| Picture::of(it) == Some(picture));
         let (layout, pictures) = (&model.document.look.layout, pictures.iter().filter_map(pane_of).collect());
-        let mut all = Arrangement { model, layout, pictures, lead: Pane::Lanes };
-        let asked = all.asked().filter(|&pane| PANES[pane as usize].group == Group::Stage);
+        let views = model.page().map_or(&[][..], |page| &page.scene.views);
+        let mut all = Arrangement { model, layout, pictures, views, lead: Pane::Lanes };
+        let asked =
+            all.asked().filter(|&pane| PANES[pane as usize].group == Group::Stage && !all.is_beside(pane));
         let lead = layout.lead.into_iter().chain(asked).find(|&pane| all.is_listed(pane));
         all.lead = lead.unwrap_or(all.best());
         all
@@ -116,12 +124,17 @@ impl<'a> Arrangement<'a> {
 
     fn best(&self) -> Pane {
         match self.pictures.first() {
+            _ if let Some(&view) = self.views.first() => view,
             _ if self.is_listed(Pane::Copies) => Pane::Copies,
             _ if self.is_compile() && self.model.document.step == 0 && !self.model.has_two_inputs() => {
                 Pane::Report
             }
             picture => picture.copied().unwrap_or(Pane::Lanes),
         }
+    }
+
+    fn is_beside(&self, pane: Pane) -> bool {
+        self.views.iter().skip(1).any(|&view| view == pane)
     }
 
     fn has(&self, test: impl Fn(&Track) -> bool) -> bool {
@@ -163,9 +176,25 @@ impl<'a> Arrangement<'a> {
 
     /// Whether it has a tab.
     fn is_listed(&self, pane: Pane) -> bool {
+        let in_lesson = self.model.is_in_lesson();
         match pane {
-            _ if self.layout.maximised == Some(pane) => true,
-            Pane::Blocks | Pane::Lanes | Pane::Offsets => true,
+            Pane::Lesson => in_lesson,
+            Pane::LessonText => in_lesson && get(&self.layout.open, pane).is_some(),
+            _ if self.layout.maximised == Some(pane) || self.views.contains(&pane) => true,
+            // On a phone, a second row of tabs would take its room from the lesson's picture.
+            Pane::Offsets
+            | Pane::Changes
+            | Pane::Log
+            | Pane::Checks
+            | Pane::Options
+            | Pane::Report
+            | Pane::Trace
+                if in_lesson && self.model.room.is_narrow && !self.is_asked(pane) =>
+            {
+                false
+            }
+            Pane::Blocks | Pane::Lanes => true,
+            Pane::Offsets => !self.has(|track| track.is_plain),
             _ if Picture::of(pane).is_some() => self.pictures.contains(&pane),
             Pane::Program => self.is_asked(pane) || self.has(|track| track.has_locations),
             Pane::Passes => self.has(Track::is_log),
@@ -178,17 +207,23 @@ impl<'a> Arrangement<'a> {
                     && run.tracks.iter().flat_map(|it| &it.stages).any(|it| it.verdict == Verdict::Textbook)
             }),
             // It would give the answers away.
-            Pane::Log => !self.model.document.look.practises,
-            Pane::Guide => self.is_asked(pane) || self.model.course.is_some(),
+            Pane::Log => !self.model.hides_answers(),
+            Pane::Guide => self.is_asked(pane) || in_lesson,
             _ => true,
         }
     }
 
     fn group(&self, pane: Pane) -> Group {
+        let (is_narrow, in_lesson) = (self.model.room.is_narrow, self.model.is_in_lesson());
         match PANES[pane as usize].group {
-            _ if pane == self.lead => Group::Stage,
-            Group::Guide | Group::Step | Group::Lists if self.model.room.is_narrow => Group::Step,
-            _ if self.model.room.is_narrow => Group::Stage,
+            _ if pane == self.lead || self.views.first() == Some(&pane) => Group::Stage,
+            Group::Guide if is_narrow => Group::Step,
+            Group::Step | Group::Lists if is_narrow && !in_lesson => Group::Step,
+            _ if is_narrow => Group::Stage,
+            _ if self.is_beside(pane) && self.is_asked(Pane::LessonText) => Group::Diff,
+            _ if self.is_beside(pane) => Group::Graph,
+            // A lesson has its column to itself.
+            Group::Step if in_lesson => Group::Diff,
             Group::Graph if pane == Pane::Blocks && self.is_crowded() && !self.is_asked(pane) => Group::Stage,
             group => group,
         }
@@ -208,7 +243,8 @@ impl<'a> Arrangement<'a> {
             Some(true) if self.model.room.is_narrow => latest == Some(pane),
             Some(is_open) => is_open,
             None if self.model.room.is_narrow => {
-                latest.is_none() && (pane == self.lead || pane == Pane::Step)
+                let words = if self.model.is_in_lesson() { Pane::Lesson } else { Pane::Step };
+                latest.is_none() && (pane == self.lead || pane == words)
             }
             None if group == Group::Stage => pane == self.lead && !self.is_diff_in_front(),
             None => latest.is_none() && self.opens_unasked(pane),
@@ -230,6 +266,8 @@ impl<'a> Arrangement<'a> {
         let is_traced =
             self.is_compile() && model.document.look.selection.inst.is_some() && model.first_bad().is_none();
         match pane {
+            Pane::Step if model.has_left_step() || model.document.look.practises => true,
+            _ if model.is_in_lesson() => pane == Pane::Lesson || self.is_beside(pane),
             Pane::Program => is_alone && shows_program,
             Pane::Passes => is_alone && self.is_compile(),
             Pane::Trace => is_traced,
@@ -244,7 +282,7 @@ impl<'a> Arrangement<'a> {
             Pane::Changes => is_tall && !self.is_large(),
             Pane::Compare => !model.document.setup.compare_text.is_empty(),
             Pane::Step => true,
-            Pane::Checks => model.first_bad().is_some() && model.course.is_none(),
+            Pane::Checks => model.first_bad().is_some(),
             Pane::Log => is_tall && !self.is_asked(Pane::Guide) && model.first_bad().is_none(),
             _ => false,
         }
@@ -253,8 +291,7 @@ impl<'a> Arrangement<'a> {
     fn height(&self, kind: &PaneKind) -> u16 {
         let sized = |kind: &PaneKind| get(&self.layout.heights, kind.pane);
         let usual = match kind.pane {
-            // The welcome lists every lesson and bug, which takes more room than one page of a lesson.
-            Pane::Guide if self.model.course.is_none() => 2 * kind.height,
+            Pane::Step if self.group(Pane::Step) == Group::Diff => kind.height * 2 / 3,
             Pane::Changes if self.model.document.look.changes.is_between_runs() || self.is_at_dump() => {
                 3 * kind.height
             }
@@ -287,10 +324,14 @@ impl<'a> Arrangement<'a> {
         slots
     }
 
-    /// The layout, with more room for the lines of a program unless the user has sized the columns.
+    /// The layout, with more room for a lesson or the lines of a program unless the user has sized the columns.
     pub fn with_usual_widths(&self) -> Layout {
-        let usual =
-            (self.is_listed(Pane::Program) && self.is_open(Pane::Program)).then_some(WIDTHS_WITH_PROGRAM);
+        let shows = |pane| self.is_listed(pane) && self.is_open(pane);
+        let usual = match () {
+            _ if shows(Pane::LessonText) => Some(WIDTHS_WITH_LESSON_TEXT),
+            _ if self.model.is_in_lesson() => Some(WIDTHS_IN_LESSON),
+            _ => shows(Pane::Program).then_some(WIDTHS_WITH_PROGRAM),
+        };
         Layout { widths: self.layout.widths.or(usual), ..self.layout.clone() }
     }
 

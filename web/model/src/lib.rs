@@ -44,7 +44,7 @@ pub struct Model {
     pub second_selection: Selection,
     pub is_playing: bool,
     pub room: layout::Room,
-    pub course: Option<Course>,
+    pub course: Course,
     pub dialog: Option<Dialog>,
     pub notice: Option<Notice>,
     /// The best that reducing this run has given. It outlasts its dialog.
@@ -67,6 +67,7 @@ pub struct Counts {
     pub runs: u32,
     pub documents: u32,
     pub pictures: u32,
+    pub lessons: u32,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -92,6 +93,9 @@ pub enum Dialog {
     Share,
     Export,
     Reduce(Keep),
+    Glossary,
+    /// A position among the lesson's terms.
+    Term(usize),
 }
 
 #[derive(Clone, PartialEq)]

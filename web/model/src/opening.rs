@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use lanescope_protocol::{Layout, Opening, Pane, Text};
 
-use crate::{Counts, Course, Document, Effect, Id, Label, Model, Notice, Origin, Saved};
+use crate::{Counts, Document, Effect, Id, Label, Model, Notice, Origin, Saved, Status};
 
 const EXAMPLE: &str = include_str!("../../../static/example.mir");
 
@@ -18,23 +18,24 @@ pub type Ticket = u32;
 pub enum Source {
     /// The fragment of the address.
     Link(String),
-    /// Code, a link or a link file.
+    /// Code, a lesson, a link or a link file.
     Pasted(Text),
     /// The one that the user has just picked, dropped or pasted.
     File,
     /// `None` for what the tab showed last.
     Visit(Option<Id>),
     Saved(Id),
-    Lesson(String),
+    /// The file of one of our lessons, and the page to open on.
+    Lesson(String, usize),
+    /// A short lesson for an author to change.
+    Starter,
 }
 
 #[derive(Clone)]
 pub enum Found {
     /// With its title.
     New(String, Origin, Rc<Opening>),
-    /// With the lesson that it was part of.
-    Saved(Rc<Saved>, Option<Course>),
-    Lesson(Course),
+    Saved(Rc<Saved>),
     Nothing,
 }
 
@@ -78,15 +79,13 @@ impl Model {
             Ok(Found::New(title, origin, opening)) => {
                 self.open_new(&title, origin, Rc::unwrap_or_clone(opening))
             }
-            Ok(Found::Saved(saved, course)) => {
+            Ok(Found::Saved(saved)) => {
                 let (label, mut opening) = Rc::unwrap_or_clone(saved).into_parts();
                 if matches!(source, Source::Saved(_)) {
                     opening.look.layout.open.retain(|&(pane, _)| pane != Pane::Guide);
                 }
                 self.open(label, opening);
-                self.course = course;
             }
-            Ok(Found::Lesson(course)) => self.set_scene(course),
             Ok(Found::Nothing) => {
                 self.open_example();
                 if matches!(source, Source::Visit(Some(_))) {
@@ -138,11 +137,20 @@ impl Model {
     fn open(&mut self, label: Label, opening: Opening) {
         let goal = opening.goal.clone();
         self.show(label, opening);
-        self.run_to(goal);
+        let Some(text) = self.document.lesson_text().cloned() else { return self.run_to(goal) };
+        self.counts.lessons += 1;
+        self.effects.push(Effect::ReadLesson(text));
+        if self.document.setup.text.is_empty() {
+            // A run of the document before may still end, and must not be taken for this one's.
+            (self.counts.runs, self.status) = (self.counts.runs + 1, Status::Reading);
+        } else {
+            self.run_to(goal);
+        }
     }
 
     /// Nothing of the document before stays, but for the sizes of the panes.
-    pub(crate) fn show(&mut self, label: Label, Opening { setup, mut look, note, llc_output, .. }: Opening) {
+    pub(crate) fn show(&mut self, label: Label, opening: Opening) {
+        let Opening { setup, mut look, note, llc_output, lesson, .. } = opening;
         if look.layout.widths.is_none() && look.layout.heights.is_empty() {
             let Layout { widths, heights, .. } = self.document.look.layout.clone();
             look.layout = Layout { widths, heights, ..look.layout };
@@ -150,7 +158,7 @@ impl Model {
         self.effects.push(Effect::Edit(setup.text.clone()));
         let Model { counts, room, recent, tab, ids, effects, .. } = std::mem::take(self);
         let counts = Counts { documents: counts.documents + 1, pictures: counts.pictures + 1, ..counts };
-        let mut document = Document { label, setup, step: 0, look, note, llc_output };
+        let mut document = Document { label, setup, step: 0, look, note, llc_output, bookmark: lesson };
         if document.label.second_text.is_empty() {
             document.name_second_text();
         }

@@ -23,11 +23,6 @@ impl Model {
     }
 
     pub(crate) fn run_to(&mut self, goal: Goal) {
-        self.run_and_select(goal, None);
-    }
-
-    /// `select` is a register or block, as the text spells it.
-    pub(crate) fn run_and_select(&mut self, goal: Goal, select: Option<String>) {
         self.counts.runs += 1;
         (self.goal, self.has_moved) = (Some(goal.clone()), false);
         (self.status, self.findings, self.is_playing) = (Status::Reading, None, false);
@@ -36,8 +31,7 @@ impl Model {
         let look = &self.document.look;
         let old_selection =
             Some(look.selection).filter(|&it| !look.has_lasting_ids && it != Selection::default());
-        let open =
-            Open { run: self.counts.runs, setup: self.document.setup.clone(), goal, select, old_selection };
+        let open = Open { run: self.counts.runs, setup: self.document.setup.clone(), goal, old_selection };
         // First, so that the worker reads while the page does the rest.
         self.effects.insert(0, Effect::Run(Rc::new(open)));
     }
@@ -94,7 +88,8 @@ impl Model {
             self.document.look.beside = None;
             self.parting_steps().into_iter().for_each(|steps| self.go_to_both(steps));
         }
-        if let Some(name) = self.function_name() {
+        // A lesson is listed by its title.
+        if let Some(name) = self.function_name().filter(|_| !self.is_in_lesson()) {
             self.document.label.function = name.to_owned();
         }
     }
@@ -140,8 +135,7 @@ impl Model {
         if step != self.document.step {
             (self.document.step, self.document.look.part) = (step, None);
             // The welcome makes room for the explanation.
-            let is_welcome = self.course.is_none();
-            self.document.look.layout.open.retain(|&(pane, _)| !(is_welcome && pane == Pane::Guide));
+            self.document.look.layout.open.retain(|&(pane, _)| pane != Pane::Guide);
         }
         self.is_playing &= step < self.last_step();
     }

@@ -27,7 +27,7 @@ pub struct Session {
     pub version: u32,
     /// Without its texts.
     pub opening: Opening,
-    /// The lesson's file, and the page in it.
+    /// The file of one of our lessons, and the page in it. Only releases before `Opening::lesson` wrote it.
     #[serde(default)]
     pub lesson: Option<(String, usize)>,
 }
@@ -59,12 +59,11 @@ impl Saved {
 
 impl Model {
     pub(crate) fn saved(&self) -> Saved {
-        let Document { label, setup, look, note, llc_output, .. } = self.document.clone();
+        let Document { label, setup, look, note, llc_output, bookmark, .. } = self.document.clone();
         let (text, second) = (setup.text.clone(), setup.compare_text.clone());
         let setup = Setup { text: Text::default(), compare_text: Text::default(), ..setup };
-        let opening = Opening { setup, goal: self.place(), look, note, llc_output };
-        let lesson = self.course.as_ref().map(|course| (course.file.clone(), course.page));
-        Saved { label, text, second, session: Session { version: Session::VERSION, opening, lesson } }
+        let opening = Opening { setup, goal: self.place(), look, note, llc_output, lesson: bookmark };
+        Saved { label, text, second, session: Session { version: Session::VERSION, opening, lesson: None } }
     }
 
     pub(crate) fn keep(&mut self, among_saved_work: bool) {

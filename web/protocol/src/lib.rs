@@ -6,6 +6,7 @@
 mod choices;
 mod comparing;
 mod compile;
+mod lesson;
 mod look;
 mod run;
 mod sharing;
@@ -14,6 +15,7 @@ mod text;
 mod wire;
 
 use js_sys::Array;
+use lanescope_core::lesson::{Parsed, Term};
 use lanescope_core::practice;
 use lanescope_core::timeline::{BugEffect, Copies, Diff, Hit, StepFinding};
 use lanescope_core::view::{self, Selection};
@@ -23,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use choices::*;
 pub use comparing::*;
 pub use compile::*;
+pub use lesson::*;
 pub use look::*;
 pub use run::*;
 pub use sharing::*;
@@ -82,6 +85,8 @@ questions! {
     VetExport -> Option<String>,
     ReadLink -> Opening,
     FindLink -> Option<Opening>,
+    PlayLesson -> Parsed,
+    ListTerms -> Vec<Term>,
 }
 
 /// The page posts an array of packed `Request`s, and the worker posts one of these, as an object.

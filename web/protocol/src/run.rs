@@ -46,8 +46,6 @@ pub struct Open {
     pub run: u32,
     pub setup: Setup,
     pub goal: Goal,
-    /// A register or block to select, as the text spells it.
-    pub select: Option<String>,
     /// A selection that lacks `Look::has_lasting_ids`.
     pub old_selection: Option<Selection>,
 }
@@ -180,6 +178,8 @@ pub struct Track {
     pub outcomes: Vec<(String, usize)>,
     pub has_locations: bool,
     pub allocates: bool,
+    /// It runs on the machine of the plain notation, whose instructions have no size.
+    pub is_plain: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, Goal, Look, Setup, Side, Text};
+use crate::{Bookmark, Frame, Goal, Look, Setup, Side, Text};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Share {
@@ -13,6 +13,7 @@ pub struct Share {
     pub look: Look,
     pub note: String,
     pub llc_output: Text,
+    pub lesson: Option<Bookmark>,
     pub only_function: bool,
     /// Where the link points.
     pub base: String,
@@ -35,6 +36,7 @@ pub struct Inside {
     pub second_flags: String,
     pub second_input: Text,
     pub llc_output: Text,
+    pub lesson: Text,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -67,7 +69,7 @@ pub struct Exported {
 #[derive(Serialize, Deserialize)]
 pub struct ReadLink(pub Text);
 
-/// A file or a paste. There is no answer if it is code, and not a link in any of its forms.
+/// A file or a paste. There is no answer if it is code, and neither a lesson nor a link in any of its forms.
 #[derive(Serialize, Deserialize)]
 pub struct FindLink(pub Text);
 
@@ -79,9 +81,16 @@ pub struct Opening {
     pub look: Look,
     pub note: String,
     pub llc_output: Text,
+    /// If the input is empty, the lesson's page gives it.
+    #[serde(default)]
+    pub lesson: Option<Bookmark>,
 }
 
 impl Opening {
+    pub fn of_lesson(text: Text, page: usize) -> Opening {
+        Opening { lesson: Some(Bookmark { text, page, answers: Vec::new() }), ..Opening::of(Text::default()) }
+    }
+
     pub fn of(text: Text) -> Opening {
         Opening {
             setup: Setup { text, ..Setup::default() },
@@ -89,6 +98,7 @@ impl Opening {
             look: Look::default(),
             note: String::new(),
             llc_output: Text::default(),
+            lesson: None,
         }
     }
 }

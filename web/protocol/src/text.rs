@@ -76,6 +76,10 @@ impl Text {
     pub fn len(&self) -> usize {
         self.0.len()
     }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Text {

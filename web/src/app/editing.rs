@@ -28,15 +28,18 @@ pub enum Heard {
 pub struct Editing {
     pub editor: Rc<Editor>,
     /// From a keystroke until the editor hands over the text.
-    typing: RefCell<Option<Busy>>,
+    pub typing: RefCell<Option<Busy>>,
 }
 
 impl Editing {
-    pub fn new(hear: Callback<Heard>) -> Editing {
+    pub fn new(hear: Callback<Heard>, is_for_lesson: bool) -> Editing {
         let listener = Closure::<dyn Fn(JsValue)>::new(move |heard| {
             hear.emit(serde_wasm_bindgen::from_value(heard).expect_throw("the editor's message"));
         });
-        Editing { editor: Rc::new(Editor::new(&listener.into_js_value())), typing: RefCell::default() }
+        Editing {
+            editor: Rc::new(Editor::new(&listener.into_js_value(), is_for_lesson)),
+            typing: RefCell::default(),
+        }
     }
 
     pub fn load(&self, text: &Text) {

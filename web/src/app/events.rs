@@ -125,7 +125,7 @@ fn focus(store: &Store) -> Focus {
     let active = document().active_element();
     let is_in = |selector| is_within(active.as_ref(), selector);
     match () {
-        _ if is_in(".cm-content") && store.editing.editor.is_all_selected() => Focus::WholeSource,
+        _ if is_in(".editor .cm-content") && store.editing.editor.is_all_selected() => Focus::WholeSource,
         _ if is_in(TEXT_FIELDS) => Focus::Field,
         _ if is_in("#pane-changes") => Focus::Changes,
         _ => Focus::Elsewhere,

@@ -1,5 +1,6 @@
 //! The root of the page: it joins the model to the browser, the worker and the panes.
 
+mod authoring;
 mod editing;
 mod events;
 mod opening;
@@ -22,6 +23,7 @@ use yew::prelude::*;
 use crate::activity::{self, PAUSE_MS};
 use crate::engine::{Engine, use_answer};
 use crate::screen::{Parts, Screen};
+use crate::widgets::truth;
 use crate::{background, browser, chrome, commands, dialogs, glue, panes};
 use store::Store;
 
@@ -35,6 +37,7 @@ pub fn Root() -> Html {
     let latest = use_mut_ref(|| None);
     latest.replace(Some(screen.clone()));
     editing::use_editor(&store.editing.editor, &screen);
+    authoring::use_lesson_editor(&store, &screen.model);
     let own = Rc::clone(&store);
     use_effect_with((), move |()| {
         let listeners = events::listen(&own, move || latest.borrow().clone());
@@ -115,6 +118,9 @@ fn use_announcements(model: &Rc<Model>) {
     });
     use_effect_with(model.run.as_ref().and_then(|run| run.verdict), |verdict| {
         browser::set_root_attribute("data-verdict", &to_object(verdict).as_string().unwrap_or_default());
+    });
+    use_effect_with(model.is_in_lesson(), |&in_lesson| {
+        browser::set_root_attribute("data-lesson", truth(in_lesson));
     });
     use_effect_with(model.has_failed(), |&failed| activity::set_failed(failed));
     use_effect_with(model.function_name().map(|name| format!("{name} · lanescope")), |title| {

@@ -45,7 +45,8 @@ pub fn fetch(store: &Rc<Store>, ticket: Ticket, source: Source) {
             Source::File => file(&store, picked).await,
             Source::Visit(visit) => saving::recall(visit).await,
             Source::Saved(id) => saving::load(&id).await,
-            Source::Lesson(file) => lessons::course(file, 0).await.map(Found::Lesson),
+            Source::Lesson(file, page) => lessons::open(&file, page).await,
+            Source::Starter => lessons::open_starter().await,
         };
         store.act(Action::Fetched(ticket, found));
     });
@@ -102,19 +103,21 @@ async fn new_document(title: &str, origin: Origin, mut opening: Opening) -> Resu
     Ok(Found::New(title.to_owned(), origin, Rc::new(opening)))
 }
 
-/// Spares nearly all code a journey to the worker: only a link's file, or a text with a fragment, goes.
+/// Spares nearly all code a journey to the worker: only what may be a link's file, a lesson or a link goes.
 fn may_be_link(text: &JsString) -> bool {
-    let has = |pattern| text.search(&RegExp::new(pattern, "")) >= 0;
-    has(r"^\s*(\{|<!)") || has("http") && has(r"(#|%23|%2523)[\s>=]*\d+[\s>=]*[.%]")
+    let has = |pattern| text.search(&RegExp::new(pattern, "i")) >= 0;
+    has(r"^\s*(title|summary)\s*:|(^|\n)[ \t]*==")
+        || has(r"^\s*(\{|<!)")
+        || has("http") && has(r"(#|%23|%2523)[\s>=]*\d+[\s>=]*[.%]")
 }
 
-async fn ask<Q: Question>(store: &Store, question: Q) -> Result<Q::Answer, String> {
+pub async fn ask<Q: Question>(store: &Store, question: Q) -> Result<Q::Answer, String> {
     let mut engine = store.runner.engine();
     if engine.is_stopped() {
         engine = Engine::start(Callback::noop());
     }
     engine.ask(question).await.map_err(|fault| match fault {
         Fault::Refused(reason) => reason,
-        Fault::Stopped => "The engine stopped while it read the link. Reload to try again.".to_owned(),
+        Fault::Stopped => "The engine stopped while it read the text. Reload to try again.".to_owned(),
     })
 }

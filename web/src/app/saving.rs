@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use js_sys::Array;
-use lanescope_model::{Action, Found, Id, Notice, Recent, Saved, Session};
-use lanescope_protocol::to_object;
+use lanescope_model::{Action, Found, Id, Notice, Origin, Recent, Saved, Session};
+use lanescope_protocol::{Opening, to_object};
 use serde_wasm_bindgen::from_value;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -53,7 +53,7 @@ pub fn list(store: &Rc<Store>) {
 }
 
 pub async fn load(id: &str) -> Result<Found, String> {
-    Ok(read(glue::load_work(id).await)?.map_or(Found::Nothing, |saved| Found::Saved(Rc::new(saved), None)))
+    Ok(read(glue::load_work(id).await)?.map_or(Found::Nothing, |saved| Found::Saved(Rc::new(saved))))
 }
 
 pub async fn recall(visit: Option<Id>) -> Result<Found, String> {
@@ -62,16 +62,22 @@ pub async fn recall(visit: Option<Id>) -> Result<Found, String> {
     }
     let record = glue::recall_visit(visit).await;
     if let Some((page, file)) =
-        record.clone().ok().filter(Array::is_array).and_then(|old| from_value(old).ok())
+        record.clone().ok().filter(Array::is_array).and_then(|old| from_value::<(usize, String)>(old).ok())
     {
-        return Ok(lessons::course(file, page).await.map_or(Found::Nothing, Found::Lesson));
+        return Ok(lessons::open(&file, page).await.unwrap_or(Found::Nothing));
     }
-    let Some(saved) = read(record)? else { return Ok(Found::Nothing) };
-    let course = match saved.session.lesson.clone() {
-        Some((file, page)) => lessons::course(file, page).await.ok(),
-        None => None,
-    };
-    Ok(Found::Saved(Rc::new(saved), course))
+    let Some(mut saved) = read(record)? else { return Ok(Found::Nothing) };
+    if let Some((file, page)) = saved.session.lesson.take()
+        && let Ok(text) = lessons::fetch_file(&file).await
+    {
+        let lesson = Opening::of_lesson(text, page);
+        // Unless the reader has written in it, the scene must be that of today's page.
+        if saved.label.origin == Origin::Unsaved {
+            return Ok(Found::New(saved.label.title, Origin::Unsaved, Rc::new(lesson)));
+        }
+        saved.session.opening.lesson = lesson.lesson;
+    }
+    Ok(Found::Saved(Rc::new(saved)))
 }
 
 fn read(record: Result<JsValue, JsValue>) -> Result<Option<Saved>, String> {

@@ -10,12 +10,13 @@ use lanescope_model::{Action, Effect, Model};
 use wasm_bindgen::JsValue;
 use yew::Callback;
 
+use super::authoring::{self, Authoring};
 use super::editing::Editing;
 use super::runner::Runner;
 use super::{opening, saving};
 use crate::activity::{self, Busy};
 use crate::picture::SavedHandle;
-use crate::{browser, glue};
+use crate::{browser, glue, lessons};
 
 const PICTURES_REST_MS: u32 = 300;
 
@@ -24,6 +25,7 @@ pub struct Store {
     render: Callback<()>,
     pub runner: Rc<Runner>,
     pub editing: Editing,
+    pub authoring: Authoring,
     pictures: RefCell<SavedHandle>,
     /// For `Source::File`.
     pub file: Cell<Option<web_sys::File>>,
@@ -37,7 +39,8 @@ impl Store {
             model: RefCell::new(Rc::new(model)),
             render,
             runner: Rc::new(Runner::new(calling(store, Store::dispatch))),
-            editing: Editing::new(calling(store, super::editing::hear)),
+            editing: Editing::new(calling(store, super::editing::hear), false),
+            authoring: Authoring::new(calling(store, authoring::hear)),
             file: Cell::new(None),
         })
     }
@@ -67,6 +70,7 @@ impl Store {
     /// Brings into the model what the editor and the pictures have kept to themselves so far.
     pub fn gather(self: &Rc<Store>) {
         self.editing.editor.flush();
+        self.authoring.flush();
         self.gather_pictures(());
     }
 
@@ -99,6 +103,7 @@ impl Store {
             Effect::Edit(text) => self.editing.load(&text),
             Effect::InEditor(request) => self.editing.serve(request),
             Effect::Fetch(ticket, source) => opening::fetch(self, ticket, source),
+            Effect::ReadLesson(text) => authoring::read(self, text),
             Effect::List => saving::list(self),
             Effect::Delete(id) => saving::delete(self, id),
             // A page in a frame keeps nothing: its link and the tab's history are the embedder's.
@@ -113,6 +118,9 @@ impl Store {
             }
             Effect::Remember(visit, saved) => {
                 glue::remember_visit(&visit, lanescope_protocol::to_object(&*saved))
+            }
+            Effect::NoteProgress { title, page, is_finished } => {
+                lessons::note_progress(&title, page, is_finished)
             }
             Effect::Save(saved) => saving::save(self, &saved),
         }

@@ -142,6 +142,7 @@ fn comparison(screen: &Screen, second: &str) -> Html {
         html! { <Field {label} value={value.to_owned()} {placeholder} {on_change} /> }
     };
     let verdict = match model.run.as_ref().filter(|run| run.is_complete && run.tracks.len() == 2) {
+        Some(_) if model.awaits_answer() => Html::default(),
         Some(run) => match run.first_difference {
             Some(_) if model.has_two_inputs() => {
                 commands::FIRST_DIFFERENCE.button(screen, "", "Where they part")

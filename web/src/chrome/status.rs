@@ -81,7 +81,7 @@ fn checks(screen: &Screen) -> Option<Html> {
         model.track(side).is_some_and(|it| it.stages.iter().any(|stage| stage.failure.is_some()))
     };
     let failing = model.sides().iter().copied().find(fails);
-    model.track(Side::First)?;
+    model.track(Side::First).filter(|_| !model.awaits_answer())?;
     Some(match (model.first_bad(), &model.findings) {
         (Some((side, found)), _) => {
             let also = model.first_bad_of(Side::Second).filter(|_| side == Side::First);

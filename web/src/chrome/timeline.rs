@@ -96,14 +96,15 @@ fn strip(model: &Model, buckets: &[Bucket]) -> Html {
     let x = |step: usize| (step as u64 * WIDTH as u64 / model.last_step().max(1) as u64) as usize;
     let track = model.track(Side::First);
     // The bars would give the answers away.
-    let buckets = if model.document.look.practises { &[] } else { buckets };
+    let buckets = if model.hides_answers() { &[] } else { buckets };
     let [changed, unchanged] = bars(buckets, x(track.map_or(0, |track| track.last_step)));
     let line = |step: usize| format!("M{} 0v{HEIGHT}", x(step));
     // A line for each dump of a log would hide the bars.
     let stages =
         track.iter().flat_map(|track| &track.stages).filter(|stage| stage.first_step > 1 && !stage.is_dump);
-    let difference = model.run.as_ref().and_then(|run| run.first_difference);
-    let bad = model.first_bad().map(|(side, found)| match side {
+    let difference =
+        model.run.as_ref().and_then(|run| run.first_difference).filter(|_| !model.awaits_answer());
+    let bad = model.first_bad().filter(|_| !model.awaits_answer()).map(|(side, found)| match side {
         Side::First => found.step,
         Side::Second => model.step_beside(side, found.step),
     });

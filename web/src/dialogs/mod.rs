@@ -1,5 +1,6 @@
 //! What opens over the page.
 
+mod glossary;
 mod palette;
 mod reduce;
 mod sharing;
@@ -18,6 +19,8 @@ pub fn current(screen: &Screen) -> Html {
     let (title, content) = match screen.model.dialog {
         None => return Html::default(),
         Some(Dialog::Keys) => ("Keys", keys()),
+        Some(Dialog::Glossary) => ("Glossary", html! { <glossary::Glossary {screen} /> }),
+        Some(Dialog::Term(term)) => ("Glossary", glossary::one_term(&screen, term)),
         Some(Dialog::Palette) => ("Search", html! { <palette::Palette {screen} /> }),
         Some(Dialog::Share) => ("Share this step", html! { <sharing::ShareLink {screen} /> }),
         Some(Dialog::Export) => ("Export this step", html! { <sharing::Exports {screen} /> }),

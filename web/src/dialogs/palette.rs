@@ -4,7 +4,7 @@
 use lanescope_core::bug::Bug;
 use lanescope_core::timeline::{Entity, Hit, Place, Query};
 use lanescope_core::view::Selection;
-use lanescope_protocol::{LookUp, Side};
+use lanescope_protocol::{LookUp, Pane, Side};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -98,7 +98,11 @@ pub fn Palette(ScreenProps { screen }: &ScreenProps) -> Html {
 fn entries(screen: &Screen, words: &str) -> Vec<Entry> {
     let (query, given) = (Query::new(words), &screen.model.document.setup.flags);
     let step = words.trim().parse().ok().map(|step| (format!("Go to step {step}"), Action::GoTo(step)));
-    let panes = PANES.iter().map(|kind| (format!("{SHOW_PANE}{}", kind.title), Action::ShowPane(kind.pane)));
+    let is_there = |pane| screen.model.is_in_lesson() || !matches!(pane, Pane::Lesson | Pane::LessonText);
+    let panes = PANES
+        .iter()
+        .filter(|kind| is_there(kind.pane))
+        .map(|kind| (format!("{SHOW_PANE}{}", kind.title), Action::ShowPane(kind.pane)));
     let bugs = Bug::ALL.map(|bug| {
         let is_on = flags::has_bug(given, bug);
         let title = format!("Switch {} bug: {}", if is_on { "off" } else { "on" }, bug.name());

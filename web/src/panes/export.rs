@@ -18,7 +18,10 @@ const DIFF_COLUMNS: usize = 200;
 
 pub fn buttons(screen: &Screen, pane: Pane) -> Html {
     // Of the source and the list of steps, the page holds only the lines near the screen.
-    if matches!(pane, Pane::Source | Pane::Log | Pane::Guide | Pane::Options) {
+    if matches!(
+        pane,
+        Pane::Source | Pane::Log | Pane::Guide | Pane::Lesson | Pane::LessonText | Pane::Options
+    ) {
         return Html::default();
     }
     let button = |format: &'static str| {

@@ -111,6 +111,9 @@ fn complaint(screen: &Screen, remark: &Remark) -> Html {
 
 fn stage(screen: &Screen, stage: &Stage) -> Html {
     let title = element("span", "facts", [text("strong", "", &stage.title), verdict(stage.verdict)]);
+    if screen.model.hides_answers() {
+        return element("li", "", [title]);
+    }
     let result = element("span", "muted", [prose(stage.failure.as_ref().unwrap_or(&stage.summary))]);
     let go = screen.on(Action::GoTo(stage.first_step - usize::from(stage.steps == 0)));
     element(

@@ -9,6 +9,7 @@ mod export;
 mod guide;
 mod input;
 mod lesson;
+mod lesson_text;
 mod llc_output;
 mod log;
 mod options;
@@ -105,6 +106,7 @@ fn tools(screen: &Screen, pane: Pane) -> Html {
         Pane::Interference | Pane::Copies => options::colours(screen),
         Pane::Step => practice::switch(screen),
         Pane::Changes => changes::scopes(screen),
+        Pane::LessonText => lesson_text::download(screen),
         _ => Html::default(),
     }
 }
@@ -120,10 +122,9 @@ fn body(screen: &Screen, pane: Pane) -> Html {
         Pane::Passes => html! { <passes::Passes {screen} /> },
         Pane::Report => html! { <report::Report {screen} /> },
         Pane::Trace => html! { <trace::Trace {screen} /> },
-        Pane::Guide => match &screen.model.course {
-            Some(course) => lesson::draw(&screen, course),
-            None => html! { <guide::Guide {screen} /> },
-        },
+        Pane::Guide => html! { <guide::Guide {screen} /> },
+        Pane::Lesson => html! { <lesson::Player {screen} /> },
+        Pane::LessonText => lesson_text::draw(&screen),
         Pane::Step => step::draw(&screen),
         Pane::Compare => compare::draw(&screen),
         Pane::Copies => html! { <copies::CopyTable {screen} /> },

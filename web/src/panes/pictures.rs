@@ -29,6 +29,7 @@ fn one_side(screen: &Screen, pane: Pane, side: Side) -> Option<Html> {
         part: model.document.look.part,
         shows_debug: model.document.look.shows_debug,
         selection: if is_apart { model.second_selection } else { model.document.look.selection },
+        named: model.named(),
         on_select: screen.with(if is_apart { Action::SelectInSecond } else { Action::Select }),
         on_why: if is_apart { Callback::noop() } else { screen.call(commands::why) },
         saved: screen.saved.clone(),

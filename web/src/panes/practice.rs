@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::commands;
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
-use crate::widgets::{button, element, prose, text, toggle};
+use crate::widgets::{button, element, prose, single, text, toggle};
 
 pub fn switch(screen: &Screen) -> Html {
     let is_on = screen.model.document.look.practises;
@@ -37,9 +37,8 @@ pub fn Practice(ScreenProps { screen }: &ScreenProps) -> Html {
     let choices = question.choices.iter().enumerate().map(|(position, choice)| {
         let (tried, score, wrong_so_far) = (tried.clone(), score.clone(), wrong.clone());
         let is_right = choice.objection.is_none();
-        let onclick = screen.call(move |screen, event: MouseEvent| match is_right {
-            // The second click of a double one would land on the next question.
-            _ if event.detail() > 1 || Some(asked) != frame => {}
+        let onclick = screen.call(move |screen, _| match is_right {
+            _ if Some(asked) != frame => {}
             true => {
                 score.set((score.0 + usize::from(wrong_so_far.is_empty()), score.1 + 1));
                 tried.set((None, Vec::new()));
@@ -50,7 +49,7 @@ pub fn Practice(ScreenProps { screen }: &ScreenProps) -> Html {
         button(
             if wrong.contains(&position) { "answer wrong" } else { "answer" },
             prose(&choice.text),
-            onclick,
+            single(onclick),
         )
     });
     let objection = wrong.last().and_then(|&position| question.choices.get(position)?.objection.as_deref());

@@ -90,11 +90,10 @@ fn decision(screen: &Screen, side: Side) -> Option<(Html, Option<Html>)> {
         element("p", "facts", facts.into_iter().flatten()),
         element("p", "headline", [prose(&screen.sentence(&step.explanation.headline))]),
     ];
-    let reasons = [
-        super::checks::on_step(screen, side),
-        body.into_iter().collect(),
-        element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]),
-    ];
+    let totals = (!model.hides_answers())
+        .then(|| element("p", "totals", [text("strong", "", "Whole pass: "), stage.summary.as_str().into()]));
+    let reasons =
+        [super::checks::on_step(screen, side), body.into_iter().collect(), totals.unwrap_or_default()];
     Some((head.into_iter().collect(), Some(reasons.into_iter().collect())))
 }
 
@@ -154,11 +153,11 @@ fn selection(screen: &Screen, selected: &Selected) -> Html {
         true,
         screen.on(Action::Select(Selection::default())),
     );
-    let why = selected.why.as_ref().filter(|(step, _)| *step != screen.model.document.step).map(
-        |(step, outcome)| {
-            commands::WHY.button(screen, "primary", &format!("Why? Step {}: {}", number(*step), outcome.name))
-        },
-    );
+    let now = screen.model.document.step;
+    let is_told = |step: usize| step < now || step > now && !screen.model.hides_answers();
+    let why = selected.why.as_ref().filter(|(step, _)| is_told(*step)).map(|(step, outcome)| {
+        commands::WHY.button(screen, "primary", &format!("Why? Step {}: {}", number(*step), outcome.name))
+    });
     let touching = [
         commands::PREVIOUS_TOUCHING.icon(screen, Icon::PREVIOUS, true),
         commands::NEXT_TOUCHING.icon(screen, Icon::NEXT, true),

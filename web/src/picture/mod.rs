@@ -75,6 +75,7 @@ impl Controls {
             camera,
             aim,
             selection,
+            named: self.pane.named.clone(),
             state,
             part,
             shows_debug,

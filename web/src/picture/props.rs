@@ -18,6 +18,8 @@ pub struct PaneProps {
     pub shows_debug: bool,
     /// One for all panes.
     pub selection: Selection,
+    /// What a lesson's page speaks of.
+    pub named: Vec<Selection>,
     pub on_select: Callback<Selection>,
     /// Goes to the decision on what was double-clicked.
     pub on_why: Callback<Selection>,

@@ -34,6 +34,15 @@ pub fn button(class: &'static str, content: Html, onclick: Callback<MouseEvent>)
     html! { <button type="button" class={classes!(class)} {onclick}>{ content }</button> }
 }
 
+/// For a button that puts another in its own place, which the second click of a double one would press.
+pub fn single(onclick: Callback<MouseEvent>) -> Callback<MouseEvent> {
+    Callback::from(move |event: MouseEvent| {
+        if event.detail() <= 1 {
+            onclick.emit(event);
+        }
+    })
+}
+
 pub fn toggle(class: &'static str, content: Html, is_on: bool, onclick: Callback<MouseEvent>) -> Html {
     html! { <button type="button" class={classes!(class)} aria-pressed={truth(is_on)} {onclick}>{ content }</button> }
 }

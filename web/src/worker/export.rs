@@ -1,6 +1,6 @@
 //! Makes links and exports of the current step.
 
-use lanescope_core::link::{Address, FILE_EXTENSION, LLC_OUTPUT, Link, MAX_COMMENT_LINK_CHARS};
+use lanescope_core::link::{Address, FILE_EXTENSION, LLC_OUTPUT, Link, LinkedLesson, MAX_COMMENT_LINK_CHARS};
 use lanescope_core::paste;
 use lanescope_core::timeline::{Test, Timeline};
 use lanescope_protocol::{Export, Exported, Frame, Inside, Look, Product, Share, Shared};
@@ -25,6 +25,7 @@ pub fn share(session: &mut Session, share: &Share) -> Answer<Shared> {
             second_flags: link.compare.clone().unwrap_or_default(),
             second_input: link.compare_input.as_deref().unwrap_or_default().into(),
             llc_output: llc_output.into(),
+            lesson: link.lesson.as_ref().map_or("", |lesson| &lesson.text).into(),
         },
     })
 }
@@ -62,6 +63,7 @@ fn link(session: &Session, share: &Share) -> Link {
         step: session.timelines.iter().find_map(|timeline| timeline.name_step(share.frame.step)),
         note: share.note.clone(),
         view,
+        lesson: share.lesson.as_ref().map(|it| LinkedLesson { text: string_of(&it.text), page: it.page }),
         input: String::new(),
     };
     if !(share.only_function && link.hold_only(&session.text, &session.input, session.function, &Fetched)) {

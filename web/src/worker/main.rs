@@ -17,6 +17,7 @@ mod text;
 
 use gloo::events::EventListener;
 use js_sys::Array;
+use lanescope_core::lesson;
 use lanescope_core::timeline::Query;
 use lanescope_protocol::{
     Check, Draw, Frame, Inspect, Question, Reply, Request, TryBug, Why, pack, to_object, unpack,
@@ -102,6 +103,10 @@ fn answer(sessions: &mut Sessions, request: Request) -> JsValue {
         Request::VetExport(asked) => {
             reply(asked, |asked| export::obstacle(sessions.of(asked.0.run)?, asked.0))
         }
+        Request::PlayLesson(text) => {
+            reply(text, |text| Ok(lesson::play(&input_of(&text.0)?, &tables::Fetched)))
+        }
+        Request::ListTerms(asked) => reply(asked, |_| Ok(lesson::Glossary::with(Vec::new()).terms)),
         Request::ReadLink(link) => reply(link, |link| opening::read(&string_of(&link.0))),
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a link.
 
 use lanescope_core::link::{LLC_OUTPUT, Link, LinkError};
-use lanescope_protocol::{Goal, Opening, Setup};
+use lanescope_protocol::{Bookmark, Goal, Opening, Setup};
 use serde_json::Value;
 
 use crate::Answer;
@@ -16,7 +16,7 @@ pub fn find(text: &str) -> Answer<Option<Opening>> {
 }
 
 fn opening(link: Result<Link, LinkError>) -> Answer<Opening> {
-    let Link { flags, compare, compare_input, function, step, note, view, input } =
+    let Link { flags, compare, compare_input, function, step, note, view, lesson, input } =
         link.map_err(|error| error.to_string())?;
     Ok(Opening {
         setup: Setup {
@@ -31,5 +31,10 @@ fn opening(link: Result<Link, LinkError>) -> Answer<Opening> {
         // A view that this release cannot read costs the selection, not the link.
         look: serde_json::from_value(Value::Object(view)).unwrap_or_default(),
         note,
+        lesson: lesson.map(|it| Bookmark {
+            text: it.text.as_str().into(),
+            page: it.page,
+            answers: Vec::new(),
+        }),
     })
 }

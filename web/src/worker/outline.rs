@@ -13,6 +13,7 @@ pub fn track(timeline: &Timeline) -> Track {
         outcomes: Vec::new(),
         has_locations: crate::compile::has_locations(timeline),
         allocates: timeline.stages().iter().any(|stage| stage.start().pass().allocation().is_some()),
+        is_plain: timeline.input().machine().is_some_and(|function| function.target.is_plain()),
     };
     for (index, stage) in timeline.stages().iter().enumerate() {
         let totals = timeline.totals(index);

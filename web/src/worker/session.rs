@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lanescope_core::compile::Comparison;
 use lanescope_core::mir::Severity;
-use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline, names};
+use lanescope_core::timeline::{Against, Diff, FlagError, Flags, Found, Input, Timeline};
 use lanescope_core::view;
 use lanescope_protocol::{Failure, Frame, Goal, ListChanges, Open, Progress, Run, Scope, Setup, Step};
 
@@ -28,7 +28,6 @@ pub struct Session {
     /// That of `setup`.
     pub text: Arc<String>,
     goal: Goal,
-    select: Option<String>,
     old_selection: Option<view::Selection>,
     pub input: Rc<Input>,
     pub function: usize,
@@ -68,7 +67,6 @@ impl Sessions {
             setup,
             text,
             goal: open.goal.clone(),
-            select: open.select.clone(),
             old_selection: open.old_selection,
             input,
             function,
@@ -245,13 +243,7 @@ impl Session {
             is_complete,
             step: found.step,
             is_exact: found.exact,
-            selection: self
-                .select
-                .as_ref()
-                .zip(first)
-                .and_then(|(name, first)| names::find(first.input().code(), name))
-                .map(Into::into)
-                .or(renewed),
+            selection: renewed,
         }
     }
 }

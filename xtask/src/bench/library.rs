@@ -143,6 +143,7 @@ fn request(picture: Picture) -> Request {
         state: Default::default(),
         part: None,
         shows_debug: false,
+        named: Vec::new(),
         export: false,
     }
 }

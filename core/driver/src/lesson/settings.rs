@@ -43,7 +43,7 @@ pub fn set<'a>(scene: &mut Scene, name: &str, value: &'a str) -> Result<(), Refu
             scene.part = Some(part.ok_or_else(|| (value, "a part is a number from 1".to_owned()))?);
         }
         "view" => {
-            let all = || Pane::ALL.iter().map(|pane| pane.name()).collect::<Vec<_>>().join(", ");
+            let all = || Pane::views().map(Pane::name).collect::<Vec<_>>().join(", ");
             let named = |name| Pane::named(name).ok_or_else(|| (name, format!("a view is one of {}", all())));
             scene.views = words.map(named).collect::<Result<_, _>>()?;
         }

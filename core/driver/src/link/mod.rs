@@ -59,8 +59,19 @@ pub struct Link {
     /// The page's own state: selection, panes and cameras.
     #[serde(default, skip_serializing_if = "serde_json::Map::is_empty")]
     pub view: serde_json::Map<String, serde_json::Value>,
-    /// The text as the user gave it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<LinkedLesson>,
+    /// The text as the user gave it. If it is empty, the lesson's page sets the scene.
     pub input: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LinkedLesson {
+    /// The whole file, so that the link outlasts any change to it.
+    pub text: String,
+    /// From 0.
+    #[serde(default)]
+    pub page: usize,
 }
 
 #[derive(Deserialize)]
@@ -69,6 +80,13 @@ struct FileVersion {
 }
 
 impl Link {
+    /// A link to its first page, if `text` is a lesson.
+    pub fn of_lesson(text: &str) -> Option<Link> {
+        let lesson =
+            crate::lesson::is_lesson(text).then(|| LinkedLesson { text: text.to_owned(), page: 0 })?;
+        Some(Link { lesson: Some(lesson), ..Link::default() })
+    }
+
     /// What follows the `#`. Fails only where `from_fragment` would refuse the result as too large.
     pub fn to_fragment(&self) -> Result<String, LinkError> {
         let json = to_json(self);

@@ -50,6 +50,9 @@ impl Link {
         {
             return Some(Link::from_file(file));
         }
+        if let Some(link) = Link::of_lesson(text) {
+            return Some(Ok(link));
+        }
         let has_address = text.len() <= MOST_MESSAGE_BYTES && text.contains("http");
         let is_comment = |line: &&str| ["# ", ";"].iter().any(|mark| line.trim_start().starts_with(mark));
         let message: String =

@@ -42,6 +42,7 @@ impl Pane {
             state: ViewState::default(),
             part: None,
             shows_debug: false,
+            named: Vec::new(),
             export: false,
         };
         Pane { input, timeline, viewer: Viewer::default(), request }

@@ -14,7 +14,7 @@ use crate::{Aim, Framing, Point, Rect, Request, Size};
 const SHAPE_ZOOM: f64 = 0.3;
 /// The most that a box is stretched to, when it has only its name.
 const NAME_WIDTH: f64 = 110.0;
-const LEAST_READABLE: f64 = 0.65;
+pub const LEAST_READABLE: f64 = 0.65;
 
 #[derive(Clone, Copy)]
 pub struct Lens<'a> {
@@ -26,7 +26,7 @@ pub struct Lens<'a> {
 }
 
 impl<'a> Lens<'a> {
-    fn new(layout: &'a Layout, pane: Size, zoom: f64) -> Lens<'a> {
+    pub fn new(layout: &'a Layout, pane: Size, zoom: f64) -> Lens<'a> {
         let width = layout.size().width;
         let stretched = ((pane.width - 1.0) / width).min(NAME_WIDTH / layout.node_width()).min(DETAIL_ZOOM);
         let across = zoom.max(stretched);

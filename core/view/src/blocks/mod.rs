@@ -6,6 +6,7 @@ mod borders;
 mod diagram;
 mod heat;
 mod lens;
+mod named;
 mod overview;
 mod paint;
 
@@ -105,7 +106,10 @@ impl Blocks {
         let needs_code = explains && subject.follows_step() && subject.focus().inst.is_some();
         let (lens, framing) = Lens::aimed(&self.places.layout, request, needs_code);
         let points = [subject.points(), rival::rows(subject, &listing.rows)].concat();
-        let viewport = lens.viewport(request, framing, self.target(subject, listing, lens, &points));
+        let (lens, viewport) = match named::frame(self, subject, listing, lens) {
+            Some((lens, target)) => (lens, lens.viewport(request, Framing::Free, Some(target))),
+            None => (lens, lens.viewport(request, framing, self.target(subject, listing, lens, &points))),
+        };
 
         let framed =
             points.iter().map(|point| (point, STEP_FRAME)).chain([(&request.selection, CHOSEN_FRAME)]);
@@ -115,7 +119,7 @@ impl Blocks {
         let mut scene = viewport.scene();
         scene.layers.push(paint::graph(self, subject, listing, lens, &viewport, &marked));
         scene.layers.extend(overview::signposts(self, subject.after(), lens, viewport.visible, &marked));
-        scene.minimap = overview::draw(self, lens, &viewport, &marked);
+        scene.minimap = overview::draw(self, lens, &viewport, &marked).filter(|_| request.named.is_empty());
         scene.note = self.cut_instruction(subject, listing, lens).filter(|_| explains).unwrap_or_default();
         scene.description = format!(
             "Control flow of {}: {}, {}.",

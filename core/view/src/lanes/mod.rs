@@ -24,7 +24,7 @@ use super::viewport::Viewport;
 use super::{Aim, Anchor, Layer, Rect, Scene, Selection, rival};
 use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
-use crate::mir::{Function, print};
+use crate::mir::{Function, VReg, print};
 use crate::paste::{Difference, GivenIntervals};
 use crate::timeline::State;
 use columns::Columns;
@@ -127,7 +127,11 @@ impl Lanes {
         let statement = |row| Statement::new(subject, row);
         let difference =
             differing.take(1).map(|first| Selection { slot: Some(first.start), ..Selection::default() });
-        let points = subject.points().into_iter().chain(difference).chain(self.rival.1.iter().copied());
+        let points = subject
+            .lesson_places()
+            .chain(subject.points())
+            .chain(difference)
+            .chain(self.rival.1.iter().copied());
         let points = points.filter_map(|point| excerpt::locate(all, &before.live.slots, &point)).collect();
         let room = (margin::text_width(&(gutter..code_width)), HEADER);
         let excerpt = Excerpt::new(subject, all, points, room, &statement);
@@ -160,6 +164,12 @@ impl Lanes {
             }
             _ if request.aim == Aim::Step => viewport.visible.x = 0.0,
             _ => {}
+        }
+        let is_named = |reg: VReg| request.named.iter().any(|it| it.reg == Some(reg.into()));
+        let named = columns.all().filter(|it| request.aim == Aim::Start && is_named(it.reg));
+        if let Some(span) = named.map(|it| it.x..it.x + it.width).reduce(|first, next| first.start..next.end)
+        {
+            viewport.show_across(span);
         }
         viewport.keep_inside();
 

@@ -77,7 +77,10 @@ impl Registers {
             false => LEAST_CODE,
         };
         let side = Side { function: &allocation.before.function, live: &allocation.before.live };
-        let points = aim::points(subject, allocation, all).into_iter().chain(rival::rows(subject, all));
+        let points = subject
+            .lesson_places()
+            .chain(aim::points(subject, allocation, all))
+            .chain(rival::rows(subject, all));
         let points = points.filter_map(|point| excerpt::locate(all, &side.live.slots, &point)).collect();
         let room = (margin::text_width(&(gutter..code_width)), HEADER);
         let excerpt = Excerpt::new(subject, all, points, room, &statement);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+use lanescope_core::lesson;
 use lanescope_model::{Action, Effect, Found, Id, Model, Origin, Saved, Source, Ticket};
 use lanescope_protocol::{Goal, Open, Opening, Reading, Run, Text, Track};
 
@@ -16,7 +17,7 @@ pub struct Browser {
     pub tabs: Vec<Tab>,
     /// Oldest first.
     pub saved: Vec<Rc<Saved>>,
-    /// What `Source::File` finds: its name and text.
+    /// What `Source::File` and `Source::Lesson` find: its name and text. A `.txt` is a lesson.
     pub file: (String, Text),
     pages: u32,
 }
@@ -31,6 +32,9 @@ pub struct Tab {
     pub fetches: VecDeque<(Ticket, Source)>,
     /// Saves that have not reached the disk.
     pub writes: VecDeque<Rc<Saved>>,
+    /// Each page that was noted, and whether it finished its lesson.
+    pub progress: Vec<(usize, bool)>,
+    lessons: VecDeque<Text>,
     run: Option<Rc<Open>>,
     visits: BTreeMap<Id, Rc<Saved>>,
 }
@@ -107,6 +111,8 @@ impl Browser {
                 Effect::NameVisit(visit) => tab.history[tab.at].visit = Some(visit),
                 Effect::DropLink => tab.history[tab.at].link = None,
                 Effect::Remember(visit, saved) => _ = tab.visits.insert(visit, saved),
+                Effect::ReadLesson(text) => tab.lessons.push_back(text),
+                Effect::NoteProgress { page, is_finished, .. } => tab.progress.push((page, is_finished)),
                 Effect::Save(saved) => tab.writes.push_back(saved),
                 Effect::Delete(id) => {
                     self.write(index);
@@ -120,6 +126,10 @@ impl Browser {
     /// Answers all that is under way in `tab`.
     pub fn settle(&mut self, tab: usize) {
         self.fetch(tab);
+        while let Some(text) = self.tabs[tab].lessons.pop_front() {
+            let parsed = lesson::parse(text.as_str());
+            self.act(tab, Action::LessonRead(text, parsed));
+        }
         self.end_run(tab);
         self.write(tab);
     }
@@ -128,17 +138,21 @@ impl Browser {
         while let Some((ticket, source)) = self.tabs[tab].fetches.pop_front() {
             let new =
                 |title: &str, origin, text| Found::New(title.into(), origin, Rc::new(Opening::of(text)));
-            let stored = |saved: Option<&Rc<Saved>>| {
-                saved.map_or(Found::Nothing, |saved| Found::Saved(saved.clone(), None))
+            let lesson = |origin, page| {
+                Found::New("Lesson".into(), origin, Opening::of_lesson(self.file.1.clone(), page).into())
             };
+            let stored =
+                |saved: Option<&Rc<Saved>>| saved.map_or(Found::Nothing, |saved| Found::Saved(saved.clone()));
             let found = match source {
                 Source::Link(link) if link == BAD_LINK => Err(link),
                 Source::Link(link) => Ok(new("Link", Origin::Link, link.as_str().into())),
                 Source::Pasted(text) => Ok(new("Pasted", Origin::Own, text)),
+                Source::File if self.file.0.ends_with(".txt") => Ok(lesson(Origin::Own, 0)),
                 Source::File => Ok(new(&self.file.0, Origin::Own, self.file.1.clone())),
                 Source::Visit(visit) => Ok(stored(visit.and_then(|visit| self.tabs[tab].visits.get(&visit)))),
                 Source::Saved(id) => Ok(stored(self.saved.iter().find(|saved| saved.label.id == id))),
-                Source::Lesson(file) => Err(file),
+                Source::Lesson(_, page) => Ok(lesson(Origin::Unsaved, page)),
+                Source::Starter => Ok(lesson(Origin::Unsaved, 0)),
             };
             self.act(tab, Action::Fetched(ticket, found));
         }

@@ -2,5 +2,6 @@ mod browser;
 mod documents;
 mod flags;
 mod layout;
+mod lessons;
 mod moves;
 mod sequences;

@@ -8,7 +8,7 @@ use lanescope_core::mir::{Inst, VReg};
 use lanescope_core::reduce::Progress;
 use lanescope_core::timeline::{Direction, Entity, Filter, Touching};
 use lanescope_core::view::Selection;
-use lanescope_model::{Action, Course, Effect, Model, flags};
+use lanescope_model::{Action, Effect, Model, flags};
 use lanescope_protocol::{Among, Find, Keep, Opening, PassOption, Reduced, Run, Track};
 
 fn end_run(model: &mut Model, track: Track) {
@@ -84,11 +84,10 @@ fn compared(model: &mut Model) -> (&str, Option<&str>) {
 
 #[test]
 fn the_last_page_of_a_replay_compares_the_bug_with_its_fix() {
-    let lesson =
-        Rc::new(lesson::parse(include_str!("../../../../static/lessons/bug-endcf.txt")).lesson.unwrap());
-    let mut model = opened("", Track::default());
-    let page = lesson.pages.len() - 1;
-    model.update(Action::TurnPage(Course { file: String::new(), lesson, page, answer: None }));
+    let text = include_str!("../../../../static/lessons/bug-endcf.txt");
+    let mut model = Model::new("page".to_owned());
+    model.update(Action::Open("Lesson", Opening::of_lesson(text.into(), usize::MAX).into()));
+    model.update(Action::LessonRead(text.into(), lesson::parse(text)));
     end_run(&mut model, Track::default());
     assert_eq!(model.document.setup.flags, "");
     assert_eq!(compared(&mut model), ("--bug=endcf-unchained", Some("")));

@@ -35,7 +35,9 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
         look: screen.look(),
         note: document.note.clone(),
         llc_output: document.llc_output.clone(),
-        only_function: !*is_whole,
+        lesson: document.bookmark.clone(),
+        // A lesson holds all of its inputs anyway.
+        only_function: !*is_whole && document.bookmark.is_none(),
         base: address.to_string(),
     });
     let answer = use_answer(&screen.engine, share.clone()).filter(|_| share.is_some());
@@ -43,6 +45,11 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
     let is_current = answer.as_ref().map(|answer| &answer.0) == share.as_ref();
     let url = shared.filter(|_| is_current).and_then(|shared| shared.url.clone().ok());
     let choice = match shared {
+        _ if screen.model.is_in_lesson() => text(
+            "span",
+            "muted",
+            format!("The whole lesson, open on page {}", screen.model.page_number() + 1),
+        ),
         Some(Shared { can_shorten: false, .. }) => {
             text("span", "warn", "No function was read, so all of the text")
         }
@@ -63,6 +70,7 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
 fn texts(Shared { inside, .. }: &Shared, note: &str) -> Html {
     let [flags, second_flags, note] = [&inside.flags, &inside.second_flags, note].map(Text::from);
     let parts = [
+        ("Lesson", &inside.lesson),
         ("Flags", &flags),
         ("Input", &inside.input),
         ("Flags of B", &second_flags),

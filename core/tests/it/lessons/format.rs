@@ -81,7 +81,7 @@ fn a_page_names_what_its_view_draws_or_what_it_shows() {
 
 #[test]
 fn every_pane_can_be_a_view() {
-    for &pane in Pane::ALL {
+    for pane in Pane::views() {
         assert_eq!(played("", &LESSON.replace("lanes, step", pane.name())).pages[0].scene.views, [pane]);
     }
 }

@@ -113,8 +113,16 @@ pub fn with_terms(screen: &Screen, prose: &Prose) -> Html {
         let &Span::Term { ref text, term, introduces } = span else { return plain(span) };
         let class = if introduces { "term introduced" } else { "term" };
         let title = terms.get(term).map(|term| term.meaning.to_string());
-        let onclick = screen.on(Action::SetDialog(Some(Dialog::Term(term))));
-        html! { <button type="button" {class} {title} aria-haspopup="dialog" {onclick}>{ text }</button> }
+        let show = screen.on(Action::SetDialog(Some(Dialog::Term(term))));
+        let onclick = show.reform(|_| ());
+        let onkeydown = move |event: KeyboardEvent| {
+            if matches!(&*event.key(), "Enter" | " ") {
+                event.prevent_default();
+                show.emit(());
+            }
+        };
+        // A `<button>` would not wrap with its sentence, and would part from the stop after it.
+        html! { <span role="button" tabindex="0" {class} {title} aria-haspopup="dialog" {onclick} {onkeydown}>{ text }</span> }
     };
     prose.spans.iter().map(draw).collect()
 }

@@ -55,10 +55,13 @@ const READ_PAGE = String.raw`(() => {
   for (const name of names) {
     const isShown = (node) => {
       const line = node.parentElement.closest("text, .cm-line") ?? node.parentElement;
-      // A block is its title and a register its column or node, not an operand that mentions it.
-      if (!name.includes(" ")) return !(line.matches("text") && /[=,]| %bb|goto /.test(line.textContent)) && shows(node, name);
-      // A long instruction is cut or wrapped, so its start stands for it.
-      const [whole, drawn] = [bare(name), bare(line.textContent)];
+      if (views[0] === "dag") return line.textContent.startsWith(name + ":") && shows(node, name);
+      // A block is its title and a register its column or node, not an operand that mentions it. But in the
+      // register file, a register that has no place yet is only in the code.
+      const isMention = line.matches("text") && /[=,]| %bb|goto /.test(line.textContent);
+      if (!name.includes(" ")) return (!isMention || views[0] === "registers") && shows(node, name);
+      // A long instruction is cut or wrapped, so its start stands for it. The wavefront has its result apart.
+      const [whole, drawn] = [bare(views[0] === "wavefront" ? name.replace(/^.* = /, "") : name), bare(line.textContent)];
       return whole.startsWith(drawn) && drawn.length >= Math.min(whole.length, 8) && shows(node, node.data.trim().split(/[\s…]/)[0] || " ");
     };
     if (!nodes.some(isShown)) unseen.push(name);

@@ -86,7 +86,7 @@ test("a wrong choice says why and keeps the question, and nothing tells the answ
   assert.deepEqual([await title(bench), await bench.number("step")], ["Asked again", 1]);
   assert.deepEqual(await openPanes(bench), ["lanes", "interference", "lesson"]);
   await bench.click("Show me");
-  assert.match(await bench.text("lesson"), /The answer: It is/);
+  assert.match(await bench.text("lesson"), /Is the copy gone\? It is/);
 });
 
 test("a double click turns one page and gives one answer", async ({ bench }) => {

@@ -115,7 +115,9 @@ pub fn draw(dag: &Dag, request: &Request) -> Scene {
         Aim::Selection => chosen,
         _ => None,
     };
-    let viewport = Viewport::new(request, Space::graph(layout.size()), target.map(rect));
+    let named = request.named.iter().filter_map(|it| boxes.box_of(it.node?)).map(rect);
+    let named = named.reduce(Rect::with).filter(|_| request.aim == Aim::Start);
+    let viewport = Viewport::new(request, Space::graph(layout.size()), named.or(target.map(rect)));
     let zoom = viewport.zoom;
     let font = if zoom < DETAIL_ZOOM { 9.0 } else { FONT * zoom };
     let mut canvas = Canvas::new(Anchor::Body, viewport.drawn()).with_font(font);

@@ -39,7 +39,7 @@ fn setup_of(scene: &Scene) -> Setup {
 
 fn shows_the_same(old: &Page, new: &Page) -> bool {
     let unplaced = |page: &Page| Scene { line: 0, ..page.scene.clone() };
-    unplaced(old) == unplaced(new) && old.names == new.names
+    unplaced(old) == unplaced(new) && (&old.names, &old.nodes) == (&new.names, &new.nodes)
 }
 
 impl Model {
@@ -91,10 +91,10 @@ impl Model {
 
     /// What the pictures must bring into view. Its ids hold only in the page's own scene.
     pub fn named(&self) -> Vec<Selection> {
-        let page = self.page().filter(|_| !self.has_left_scene());
-        let entities =
-            page.into_iter().flat_map(|it| it.names.iter().map(|name| name.entity).chain(it.selected));
-        entities.map(Selection::from).collect()
+        let Some(page) = self.page().filter(|_| !self.has_left_scene()) else { return Vec::new() };
+        let entities = page.names.iter().map(|name| name.entity).chain(page.selected);
+        let nodes = page.nodes.iter().map(|&(_, node)| Selection { node: Some(node), ..Selection::default() });
+        entities.map(Selection::from).chain(nodes).collect()
     }
 
     fn has_input_of(&self, page: &Page) -> bool {

@@ -123,7 +123,8 @@ fn use_announcements(model: &Rc<Model>) {
         browser::set_root_attribute("data-lesson", truth(in_lesson));
     });
     use_effect_with(model.has_failed(), |&failed| activity::set_failed(failed));
-    use_effect_with(model.function_name().map(|name| format!("{name} · lanescope")), |title| {
+    let name = model.is_in_lesson().then_some(&*model.document.label.title).or(model.function_name());
+    use_effect_with(name.map(|name| format!("{name} · lanescope")), |title| {
         document().set_title(title.as_deref().unwrap_or("lanescope"));
     });
     use_effect_with(model.run.as_ref().and_then(|run| run.reading.tables.clone()), |tables| {

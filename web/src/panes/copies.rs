@@ -1,5 +1,7 @@
 //! Two coalescers side by side, with a row for each copy.
 
+use std::rc::Rc;
+
 use lanescope_core::mir::Inst;
 use lanescope_core::timeline::{Copies, CopyFate, CopyRow};
 use lanescope_core::view::Selection;
@@ -7,6 +9,7 @@ use lanescope_model::Action;
 use lanescope_protocol::CompareCopies;
 use yew::prelude::*;
 
+use crate::browser;
 use crate::engine::use_answer;
 use crate::screen::{Screen, ScreenProps};
 use crate::widgets::{button, element, number, prose, scroller, text};
@@ -15,6 +18,10 @@ use crate::widgets::{button, element, number, prose, scroller, text};
 pub fn CopyTable(ScreenProps { screen }: &ScreenProps) -> Html {
     let question = screen.model.run.as_ref().map(|run| CompareCopies { run: run.id });
     let answer = use_answer(&screen.engine, question);
+    let in_lesson = screen.model.is_in_lesson();
+    use_effect_with(answer.as_ref().filter(|_| in_lesson).map(Rc::as_ptr), |shown| {
+        shown.iter().for_each(|_| browser::reveal(".copies .apart"))
+    });
     match answer.as_deref().map(|answer| &answer.1) {
         Some(Ok(copies)) => scroller("Copies", table(screen, copies)),
         Some(Err(why)) => element("p", "padded muted", [prose(why)]),

@@ -40,7 +40,8 @@ pub fn Player(ScreenProps { screen }: &ScreenProps) -> Html {
         None => Html::default(),
     };
     let views = Vec::from_iter(page.scene.views.iter().map(|view| view.name())).join(" ");
-    let names = Vec::from_iter(page.names.iter().map(|name| name.text.as_str())).join("\n");
+    let names = page.names.iter().map(|name| &*name.text).chain(page.nodes.iter().map(|(label, _)| &**label));
+    let names = Vec::from_iter(names).join("\n");
     // The key starts each page at its top.
     html! {
         <>
@@ -118,7 +119,7 @@ fn result(screen: &Screen, choice: &Choice) -> Html {
 fn skipped_answer(screen: &Screen) -> Option<Html> {
     let question = screen.model.open_question(screen.model.page_number().checked_sub(1)?)?;
     let right = question.choices.iter().find(|choice| choice.right)?;
-    Some(element("p", "result", [text("strong", "", "The answer: "), without_terms(&right.text)]))
+    Some(element("p", "result", [without_terms(&question.prompt), " ".into(), element("strong", "", [without_terms(&right.text)])]))
 }
 
 /// Offers the lesson that follows one of ours.

@@ -74,6 +74,8 @@ pub struct Page {
     pub selected: Option<Entity>,
     /// What should be in view, once the lesson is played.
     pub names: Vec<Named>,
+    /// The same for the nodes of a SelectionDAG: each label, with its position in the DAG.
+    pub nodes: Vec<(String, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

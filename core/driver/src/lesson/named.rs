@@ -164,12 +164,16 @@ pub fn resolve(page: &mut Page, scope: &Scope, mistakes: &mut Mistakes) {
     let mut named: Vec<Named> =
         page.scene.show.iter().flatten().filter_map(|name| require("show:", name, None)).collect();
 
+    let shows_dag = page.scene.views.first() == Some(&Pane::Dag);
+    let nodes = timeline.decision().and_then(|it| it.dag()).filter(|_| shows_dag).map_or(&[][..], |dag| &dag.nodes);
     let is_plain = timeline.after().machine().is_some_and(|function| function.target.is_plain());
     for prose in page.paragraphs.iter().chain(page.question.iter().map(|question| &question.prompt)) {
         for code in prose.spans.iter().filter(|span| matches!(span, Span::Code(_))).map(Span::text) {
             let is_wanted = |it: &&Named| page.scene.show.is_none() && !named.contains(it);
             let found = shown.find(code).filter(is_wanted);
             named.extend(found.filter(|it| draws(page.scene.views.first().copied(), it.entity)).cloned());
+            let node = nodes.iter().position(|node| node.label == code);
+            page.nodes.extend(node.map(|node| (code.to_owned(), node as u32)));
             if looks_like_name(code, is_plain) && !shown.mentions(code) && !other.mentions(code) {
                 mistakes.warning(
                     prose.line,

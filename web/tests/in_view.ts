@@ -51,6 +51,13 @@ const READ_PAGE = String.raw`(() => {
     return false;
   };
   const bare = (text) => text.replace(/:\w+|\s|….*/g, "");
+  // A picture indents the further lines of an instruction that it wraps.
+  const withRest = (line) => {
+    const points = [...stage.querySelectorAll("text.point")];
+    const rest = points.includes(line) ? points.slice(points.indexOf(line) + 1) : [];
+    const end = rest.findIndex((next) => next.getBoundingClientRect().left < line.getBoundingClientRect().left + 5);
+    return [line, ...rest.slice(0, end < 0 ? undefined : end)].map((it) => it.textContent).join(" ");
+  };
   const names = lesson.dataset.names.split("\n").filter(Boolean);
   for (const name of names) {
     const isShown = (node) => {
@@ -60,8 +67,8 @@ const READ_PAGE = String.raw`(() => {
       // register file, a register that has no place yet is only in the code.
       const isMention = line.matches("text") && /[=,]| %bb|goto /.test(line.textContent);
       if (!name.includes(" ")) return (!isMention || views[0] === "registers") && shows(node, name);
-      // A long instruction is cut or wrapped, so its start stands for it. The wavefront has its result apart.
-      const [whole, drawn] = [bare(views[0] === "wavefront" ? name.replace(/^.* = /, "") : name), bare(line.textContent)];
+      // A long instruction is cut, so its start stands for it. The wavefront has its result apart.
+      const [whole, drawn] = [bare(views[0] === "wavefront" ? name.replace(/^.* = /, "") : name), bare(withRest(line))];
       return whole.startsWith(drawn) && drawn.length >= Math.min(whole.length, 8) && shows(node, node.data.trim().split(/[\s…]/)[0] || " ");
     };
     if (!nodes.some(isShown)) unseen.push(name);

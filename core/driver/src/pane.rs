@@ -10,7 +10,7 @@ macro_rules! panes {
         }
 
         impl Pane {
-            pub const ALL: &[Pane] = &[$(Pane::$pane,)*];
+            const ALL: &[Pane] = &[$(Pane::$pane,)*];
 
             /// Its `data-view`.
             pub const fn name(self) -> &'static str {

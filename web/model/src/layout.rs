@@ -65,7 +65,7 @@ pub static PANES: &[PaneKind] = &[
 
 const WIDTHS: [u16; 3] = [2150, 5350, 2500];
 const WIDTHS_WITH_PROGRAM: [u16; 3] = [2800, 4700, 2500];
-const WIDTHS_IN_LESSON: [u16; 3] = [3100, 3900, 3000];
+const WIDTHS_IN_LESSON: [u16; 3] = [2800, 4400, 2800];
 const WIDTHS_WITH_LESSON_TEXT: [u16; 3] = [3600, 3700, 2700];
 /// The picture of a longer input needs all the room that it can get.
 const MOST_ITEMS_OF_SMALL: usize = 100;

@@ -93,7 +93,8 @@ impl Model {
     pub fn named(&self) -> Vec<Selection> {
         let Some(page) = self.page().filter(|_| !self.has_left_scene()) else { return Vec::new() };
         let entities = page.names.iter().map(|name| name.entity).chain(page.selected);
-        let nodes = page.nodes.iter().map(|&(_, node)| Selection { node: Some(node), ..Selection::default() });
+        let nodes =
+            page.nodes.iter().map(|&(_, node)| Selection { node: Some(node), ..Selection::default() });
         entities.map(Selection::from).chain(nodes).collect()
     }
 

@@ -119,7 +119,11 @@ fn result(screen: &Screen, choice: &Choice) -> Html {
 fn skipped_answer(screen: &Screen) -> Option<Html> {
     let question = screen.model.open_question(screen.model.page_number().checked_sub(1)?)?;
     let right = question.choices.iter().find(|choice| choice.right)?;
-    Some(element("p", "result", [without_terms(&question.prompt), " ".into(), element("strong", "", [without_terms(&right.text)])]))
+    Some(element(
+        "p",
+        "result",
+        [without_terms(&question.prompt), " ".into(), element("strong", "", [without_terms(&right.text)])],
+    ))
 }
 
 /// Offers the lesson that follows one of ours.

@@ -165,7 +165,8 @@ pub fn resolve(page: &mut Page, scope: &Scope, mistakes: &mut Mistakes) {
         page.scene.show.iter().flatten().filter_map(|name| require("show:", name, None)).collect();
 
     let shows_dag = page.scene.views.first() == Some(&Pane::Dag);
-    let nodes = timeline.decision().and_then(|it| it.dag()).filter(|_| shows_dag).map_or(&[][..], |dag| &dag.nodes);
+    let nodes =
+        timeline.decision().and_then(|it| it.dag()).filter(|_| shows_dag).map_or(&[][..], |dag| &dag.nodes);
     let is_plain = timeline.after().machine().is_some_and(|function| function.target.is_plain());
     for prose in page.paragraphs.iter().chain(page.question.iter().map(|question| &question.prompt)) {
         for code in prose.spans.iter().filter(|span| matches!(span, Span::Code(_))).map(Span::text) {

@@ -80,8 +80,11 @@ impl Wavefront {
             self.difference().and_then(|difference| difference.row).filter(|_| request.aim != Aim::Selection);
         let target = subject.target().and_then(|target| self.row_of(target));
         let target = wrong.filter(|_| matches!(request.aim, Aim::Start | Aim::Step)).or(target);
-        let named = subject.lesson_places().filter(|_| request.aim == Aim::Start).filter_map(|it| self.row_of(it));
-        let places = named.chain(target).filter_map(|row| entries.iter().position(|&it| it == Entry::Executed(row, 0)));
+        let named =
+            subject.lesson_places().filter(|_| request.aim == Aim::Start).filter_map(|it| self.row_of(it));
+        let places = named
+            .chain(target)
+            .filter_map(|row| entries.iter().position(|&it| it == Entry::Executed(row, 0)));
         let target = places.map(|at| Rect::new(0.0, ROW * at as f64, 0.0, ROW)).reduce(Rect::with);
         let viewport = Viewport::new(request, Space::table(size, Size::new(left, HEADER), 0.75), target);
 

@@ -9,6 +9,7 @@ mod lesson;
 mod link;
 mod open;
 mod output;
+mod quick;
 mod reduce;
 mod report;
 mod results;
@@ -16,6 +17,7 @@ mod run;
 mod site;
 mod source;
 mod steps;
+mod threads;
 
 use std::process::ExitCode;
 

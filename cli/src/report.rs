@@ -2,22 +2,15 @@
 
 use std::fmt::Write;
 use std::io::{self, IsTerminal};
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 
 use lanescope_core::compile::{Guilty, MoveKind, Report};
-use lanescope_core::timeline::{Flags, Input, Verdict};
+use lanescope_core::timeline::{Flags, Verdict};
 use serde_json::json;
 use textwrap::{Options, WordSplitter};
 
 use crate::compile::{self, Request, WholeIr};
-use crate::{Error, Result, guilty, output};
-
-const MOST_THREADS: usize = 4;
-/// As much as the main thread has.
-const STACK_BYTES: usize = 8 << 20;
+use crate::{Error, Result, guilty, output, threads};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,7 +66,12 @@ pub fn main(args: &Args, given: &Flags) -> Result {
     output::stream(&args.output, |take| {
         take(&args.opening(guilty.as_ref()));
         let mut separator = "";
-        in_order(input, &chosen, &|report| args.render(report), &mut |text| {
+        let work = |at: usize, hand_in: &mut dyn FnMut(String)| {
+            let Some(mut timeline) = input.timeline(chosen[at]) else { return };
+            timeline.finish();
+            hand_in(args.render(Report::of(&mut timeline)));
+        };
+        threads::in_order(chosen.len(), work, |text| {
             take(std::mem::replace(&mut separator, if args.json { ",\n" } else { "\n" }));
             take(&output::visible(&text));
         });
@@ -133,41 +131,6 @@ fn wrapped(text: &str, width: usize) -> String {
         textwrap::fill(line, options) + "\n"
     };
     text.lines().map(wrap).collect()
-}
-
-/// Hands `take` the report of each function in turn, as soon as it is ready. Threads take the next that is open.
-fn in_order(
-    input: &Input,
-    chosen: &[usize],
-    render: &(dyn Fn(Report) -> String + Sync),
-    take: &mut dyn FnMut(String),
-) {
-    let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
-    let work = |sender: mpsc::Sender<(usize, String)>| {
-        let open = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for (at, mut timeline) in open.map_while(|at| Some((at, input.timeline(*chosen.get(at)?)?))) {
-            timeline.finish();
-            let _ = sender.send((at, render(Report::of(&mut timeline))));
-        }
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS) {
-            let own = sender.clone();
-            if std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(own)).is_err()
-            {
-                work(sender.clone());
-            }
-        }
-        drop(sender);
-        let (mut ready, mut taken) = (vec![None; chosen.len()], 0);
-        for (at, text) in receiver {
-            ready[at] = Some(text);
-            while let Some(text) = ready.get_mut(taken).and_then(Option::take) {
-                take(text);
-                taken += 1;
-            }
-        }
-    });
 }
 
 #[cfg(test)]

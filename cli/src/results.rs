@@ -1,9 +1,10 @@
-//! What `lanescope run` gathers, function by function, before it writes anything.
+//! What `lanescope run` makes of some functions.
 
 use std::path::Path;
 
 use annotate_snippets::Level;
-use lanescope_core::pass::Code;
+use lanescope_core::mir::print::Documents;
+use lanescope_core::pass::CodeRef;
 use lanescope_core::timeline::{Against, Diff, Input, Timeline};
 use lanescope_core::{ir, mir};
 
@@ -13,49 +14,42 @@ use crate::{Result, output, steps};
 #[derive(Default)]
 pub struct Results {
     pub report: String,
-    pub json: Vec<serde_json::Value>,
-    /// `None` once some function has none, or if none is wanted.
-    pub code: Option<CodeOutput>,
+    /// For standard error.
+    pub messages: Vec<String>,
+    machine: Documents,
+    ir: Vec<ir::Function>,
+    /// A pass has failed, so no code is written.
+    lacks_code: bool,
     pub failed: bool,
 }
 
-#[derive(Default)]
-pub struct CodeOutput {
-    machine: Vec<mir::Function>,
-    /// The empty functions that follow `machine`.
-    bodiless: String,
-    pub ir: Vec<ir::Function>,
-}
-
 impl Results {
-    pub fn add_code(&mut self, code: Code) {
-        let Some(output) = &mut self.code else { return };
+    pub fn add_code(&mut self, code: CodeRef<'_>) {
         match code {
-            Code::Machine(function) => output.machine.push(*function),
-            Code::Live(code) => output.machine.push(code.function),
-            Code::Ir(function) => output.ir.push(*function),
+            CodeRef::Machine(function) => self.machine.add(function),
+            CodeRef::Ir(function) => self.ir.push(function.clone()),
         }
     }
 
-    /// Shows findings and failures. What the pipeline prints is added to `printed`.
-    pub fn note_faults(&mut self, source: &Source, timeline: &Timeline, printed: &mut String) {
-        steps::show_findings(source, timeline);
-        let unprinted = timeline.print_reports(printed).err();
+    /// Notes findings and failures. Returns what the pipeline prints.
+    pub fn note_faults(&mut self, source: &Source, timeline: &Timeline) -> String {
+        self.messages.extend(steps::findings(source, timeline));
+        let mut printed = String::new();
+        let unprinted = timeline.print_reports(&mut printed).err();
         if let Some(failure) = &unprinted {
             let place = failure.inst.and_then(|inst| Some((timeline.input().line_of(inst)?, None)));
             let function = format!("in function `{}`", timeline.input().name());
-            source.show(Level::ERROR, &failure.message, place, Some(&function));
+            self.messages.push(source.message(Level::ERROR, &failure.message, place, Some(&function)));
         }
         self.failed |= unprinted.is_some() || timeline.fault().is_some();
-        if unprinted.is_some() || timeline.failure().is_some() {
-            self.code = None;
-        }
+        self.lacks_code |= unprinted.is_some() || timeline.failure().is_some();
+        printed
     }
 
-    /// `index` is the function's position in our input.
-    pub fn compare(&mut self, timeline: &Timeline, index: usize, against: &Against) {
+    /// `index` is the function's position in our input, and `position` that in theirs.
+    pub fn compare(&mut self, timeline: &Timeline, index: usize, against: &Against, position: Option<usize>) {
         let name = timeline.input().name();
-        let diff = against.theirs.position(name).and_then(|at| against.diff(timeline, index, at, usize::MAX));
+        let diff = position.and_then(|at| against.diff(timeline, index, at, usize::MAX));
         self.failed |= !diff.as_ref().is_some_and(Diff::is_empty);
         self.report += &match diff {
             None => format!("{name}: no machine code to compare\n"),
@@ -65,20 +59,42 @@ impl Results {
     }
 }
 
-impl CodeOutput {
-    pub fn new(input: &Input, is_whole_file: bool) -> CodeOutput {
-        let names = input.document.module.bodiless().into_iter().filter(|_| is_whole_file);
-        CodeOutput { bodiless: names.map(mir::print::empty_function).collect(), ..CodeOutput::default() }
+/// Takes results in the order of the functions. It keeps the code, since none is written if a pass fails.
+#[derive(Default)]
+pub struct Gathered {
+    machine: Vec<Documents>,
+    ir: Vec<ir::Function>,
+    lacks_code: bool,
+    pub failed: bool,
+}
+
+impl Gathered {
+    pub fn add(&mut self, mut results: Results, report: &mut dyn FnMut(&str)) {
+        results.messages.iter().for_each(|message| output::tell_styled(message));
+        report(&results.report);
+        if !results.machine.text.is_empty() {
+            self.machine.push(results.machine);
+        }
+        self.ir.append(&mut results.ir);
+        self.lacks_code |= results.lacks_code;
+        self.failed |= results.failed;
     }
 
-    pub fn write(&mut self, path: &Path, module: &mut ir::Module) -> Result {
-        if self.ir.is_empty() {
+    /// `only` is the position of the one function that has run.
+    pub fn write_code(&mut self, path: &Path, input: &mut Input, only: Option<usize>) -> Result {
+        if self.lacks_code {
+            return Ok(());
+        } else if self.ir.is_empty() {
             return output::stream(path, |take| {
-                mir::print::stream(&self.machine, &mut *take);
-                take(&self.bodiless);
+                mir::print::top_of_file(&Vec::from_iter(&self.machine), take);
+                self.machine.iter().for_each(|documents| take(&documents.text));
+                let bodiless = if only.is_none() { input.document.module.bodiless() } else { Vec::new() };
+                take(&bodiless.into_iter().map(mir::print::empty_function).collect::<String>());
             });
         }
-        module.functions = std::mem::take(&mut self.ir);
-        output::write(path, &ir::print::module(module))
+        // A module cannot be printed without its other functions.
+        let replaced = only.map_or(0..input.ir.functions.len(), |only| only..only + 1);
+        input.ir.functions.splice(replaced, self.ir.drain(..));
+        output::write(path, &ir::print::module(&input.ir))
     }
 }

@@ -1,18 +1,24 @@
 //! `lanescope run`.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use lanescope_core::bug::Bug;
 use lanescope_core::compile::Guilty;
 use lanescope_core::lesson::is_lesson;
 use lanescope_core::mir::Reading;
+use lanescope_core::mir::parse::batches;
 use lanescope_core::target::{Embedded, Target, TargetError};
-use lanescope_core::timeline::{self, Against, BugTrial, Checking, Flags, Input, Task, Timeline, Verdict};
+use lanescope_core::timeline::{Against, BugTrial, Checking, Flags, Input, Task, Timeline, Verdict};
 
 use crate::compile::{self, File, Loaded, Request, WholeIr};
-use crate::results::{CodeOutput, Results};
+use crate::results::{Gathered, Results};
 use crate::source::Source;
-use crate::{Error, Result, dump, guilty, lesson, output, steps};
+use crate::{Error, Result, dump, guilty, lesson, output, quick, steps, threads};
+
+/// How much of a report gathers before it is handed on.
+const PIECE_BYTES: usize = 1 << 16;
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -49,6 +55,9 @@ pub struct Args {
     /// Write the code before this step as a test, with a RUN: line for its pass
     #[arg(long, value_name = "N", group = "report")]
     export_step: Option<usize>,
+    /// Run on one thread, and say how long each pass takes
+    #[arg(long, conflicts_with_all = ["report", "check", "function"])]
+    time: bool,
     #[command(flatten)]
     compile: compile::Args,
 }
@@ -160,44 +169,62 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
         output::tell(&format!("note: {verdict}"));
     }
     let outputs_report = args.outputs_report(&input.flags);
-    let code = (!outputs_report && args.filetype.is_none())
-        .then(|| CodeOutput::new(&input, args.function.is_none()));
-    let mut results = Results { code, ..Results::default() };
-
-    if args.function.is_none() && !args.reports() {
-        results.report = dump::bodiless_listings(&input);
-    }
-    if args.function.is_some() {
-        inspect(args, &source, &input, first..first + 1, &mut results)?;
-        // A module cannot be printed without its other functions.
-        if let Some(code) = results.code.as_mut().filter(|code| !code.ir.is_empty()) {
-            input.ir.functions.splice(first..=first, code.ir.drain(..));
-            code.ir = std::mem::take(&mut input.ir.functions);
-        }
-    } else if args.reports() || args.checking(&input.flags).is_some() || input.flags.tasks.is_none() {
-        inspect(args, &source, &input, 0..input.names().len(), &mut results)?;
-    } else {
-        run_quickly(&source, &mut input, &mut results)?;
-    }
-
-    if args.json {
+    let wants_code = !outputs_report && args.filetype.is_none();
+    let (only, flags) = (args.function.is_some().then_some(first), input.flags.clone());
+    let theirs = args.against.as_ref().map(|path| read_theirs(path, &source, &flags)).transpose()?;
+    let is_quick =
+        only.is_none() && !args.reports() && args.checking(&input.flags).is_none() && input.flags.tasks.is_some();
+    let (chosen, mut gathered) = (only.map_or(0..input.count(), |only| only..only + 1), Gathered::default());
+    let [opening, closing] = if args.json {
         let all = serde_json::json!({
             "version": 1,
             "flags": input.flags.to_string(),
             "reading": if input.flags.reading() == Reading::Compile { "compile" } else { "run-pass" },
             "verdict": steps::verdict_json(verdict),
             "guilty": guilty,
-            "functions": results.json,
+            "functions": [],
         });
-        results.report = format!("{all}\n");
+        let [start, end] = steps::around_list(&all, "functions");
+        [start, end + "\n"]
+    } else if only.is_none() && !args.reports() {
+        [dump::bodiless_listings(&input), String::new()]
+    } else {
+        Default::default()
+    };
+    let quick = is_quick.then(|| {
+        let run = quick::Run::new(&source, &mut input, wants_code);
+        if args.time { run.timed() } else { run.on_every_core() }
+    });
+    let quick = quick.transpose()?;
+    output::stream(if outputs_report { &args.output } else { Path::new("-") }, |take| {
+        let mut report = |text: &str| take(&output::visible(text));
+        report(&opening);
+        let mut add = |results| gathered.add(results, &mut report);
+        if let Some(results) = quick {
+            results.into_iter().for_each(add);
+        } else {
+            let inspection = Inspection { args, source: &source, input: &input, wants_code, first };
+            let batches = batches(chosen.clone());
+            match &theirs {
+                Some(theirs) => inspection.of(chosen.clone(), Some(theirs), &mut add),
+                None => {
+                    threads::in_order(batches.len(), |at, hand_in| inspection.of(batches[at].clone(), None, hand_in), add)
+                }
+            }
+        }
+        report(&closing);
+    })?;
+    if args.check && !gathered.failed && input.document.crash.is_none() {
+        let count = chosen.len();
+        output::tell(&format!("note: no check failed in {count} function{}", if count == 1 { "" } else { "s" }));
     }
-    output::report(if outputs_report { &args.output } else { Path::new("-") }, &results.report)?;
-    if let Some(code) = &mut results.code {
-        code.write(&args.output, &mut input.ir)?;
+    if wants_code {
+        gathered.write_code(&args.output, &mut input, only)?;
     }
+    let failed = gathered.failed;
     // The process is about to end, which frees memory much faster.
-    std::mem::forget((input, results.code));
-    if results.failed { Err(Error::Reported) } else { Ok(()) }
+    std::mem::forget((source, input, gathered));
+    if failed { Err(Error::Reported) } else { Ok(()) }
 }
 
 /// An empty report must not pass for that of a run.
@@ -225,66 +252,59 @@ fn check_lesson(args: &Args, given: &Flags, source: &Source) -> Result {
     lesson::check(source, args.explain.then_some(&args.output))
 }
 
-/// Keeps no log and copies no function. One that fails is run again, to say where.
-fn run_quickly(source: &Source, input: &mut Input, results: &mut Results) -> Result {
-    let mut failed = Vec::new();
-    for (index, code) in input.take_codes().into_iter().enumerate() {
-        match timeline::run(code, &input.flags, &mut results.report) {
-            Ok(pass) => results.add_code(pass.into_code()),
-            Err(_) => failed.push(index),
-        }
-    }
-    if !failed.is_empty() {
-        let again = Input::read_shared(&source.text, &input.flags, &Embedded)?;
-        for mut timeline in failed.into_iter().filter_map(|index| again.timeline(index)) {
-            timeline.finish();
-            results.note_faults(source, &timeline, &mut String::new());
-        }
-    }
-    Ok(())
+fn read_theirs<'a>(path: &Path, ours: &Source, flags: &'a Flags) -> Result<Against<'a>> {
+    let theirs = Source::load(path)?;
+    let against = Against::new(ours.text.clone(), flags, theirs.text.clone(), &Embedded)?;
+    theirs.report(&against.theirs, &Flags::default())?;
+    Ok(against)
 }
 
-fn inspect(
-    args: &Args,
-    source: &Source,
-    input: &Input,
-    chosen: std::ops::Range<usize>,
-    results: &mut Results,
-) -> Result {
-    let theirs = args.against.as_ref().map(|path| -> Result<Against> {
-        let theirs = Source::load(path)?;
-        let against = Against::new(source.text.clone(), &input.flags, theirs.text.clone(), &Embedded)?;
-        theirs.report(&against.theirs, &Flags::default())?;
-        Ok(against)
-    });
-    let (theirs, count) = (theirs.transpose()?, chosen.len());
-    for (index, mut timeline) in chosen.filter_map(|index| Some((index, input.timeline(index)?))) {
-        timeline.finish();
-        if let Some(checking) = args.checking(&input.flags) {
-            timeline.check(checking);
+/// A run that keeps each function's timeline for long enough to report on it.
+struct Inspection<'a> {
+    args: &'a Args,
+    source: &'a Source,
+    input: &'a Input,
+    wants_code: bool,
+    /// The position of the first function that runs.
+    first: usize,
+}
+
+impl Inspection<'_> {
+    fn of(&self, functions: Range<usize>, theirs: Option<&Against>, hand_in: &mut dyn FnMut(Results)) {
+        let (args, mut results) = (self.args, Results::default());
+        let their_names = theirs.map(|against| against.theirs.names()).unwrap_or_default();
+        let positions: BTreeMap<&str, usize> = their_names.into_iter().enumerate().rev().map(|(at, name)| (name, at)).collect();
+        for (index, mut timeline) in functions.filter_map(|index| Some((index, self.input.timeline(index)?))) {
+            timeline.finish();
+            if let Some(checking) = args.checking(&self.input.flags) {
+                timeline.check(checking);
+            }
+            let printed = results.note_faults(self.source, &timeline);
+            if self.wants_code {
+                results.add_code(timeline.output().code());
+            }
+            if let Some(theirs) = theirs {
+                results.compare(&timeline, index, theirs, positions.get(timeline.input().name()).copied());
+            }
+            let mut report = |text: &str| {
+                results.report.push_str(text);
+                if results.report.len() >= PIECE_BYTES {
+                    hand_in(std::mem::take(&mut results));
+                }
+            };
+            if args.json {
+                report(if index > self.first { "," } else { "" });
+                steps::write_json(&mut timeline, &printed, &mut report);
+                continue;
+            } else if args.explain {
+                steps::explain(&mut timeline, &mut report);
+            } else if args.bug_table {
+                report(&bug_table(&timeline));
+            }
+            report(&printed);
         }
-        if args.explain {
-            results.report += &steps::explained(&mut timeline);
-        } else if args.bug_table {
-            results.report += &bug_table(&timeline);
-        } else if let Some(theirs) = &theirs {
-            results.compare(&timeline, index, theirs);
-        }
-        let mut printed = String::new();
-        results.note_faults(source, &timeline, &mut printed);
-        results.add_code(timeline.output().to_code());
-        if args.json {
-            results.json.push(steps::as_json(&mut timeline, &printed));
-        }
-        results.report += &printed;
+        hand_in(results);
     }
-    if args.check && !results.failed && input.document.crash.is_none() {
-        output::tell(&format!(
-            "note: no check failed in {count} function{}",
-            if count == 1 { "" } else { "s" }
-        ));
-    }
-    Ok(())
 }
 
 fn bug_table(timeline: &Timeline) -> String {

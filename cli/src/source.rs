@@ -1,18 +1,18 @@
 //! The input file, and messages that point into it.
 
 use std::borrow::Borrow;
-use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use lanescope_core::mir::Severity;
 use lanescope_core::paste;
+use lanescope_core::target::Embedded;
 use lanescope_core::timeline::{Flags, Input};
 
-use crate::{Error, Result, output};
+use crate::{Error, Result, output, threads};
 
 /// After so many of a kind, the others are only counted.
 const MOST_SHOWN: usize = 20;
@@ -22,7 +22,7 @@ pub struct Source {
     pub name: String,
     pub text: Arc<String>,
     /// Spares each message a search from the top of a large file.
-    page_starts: OnceCell<Vec<usize>>,
+    page_starts: OnceLock<Vec<usize>>,
 }
 
 /// A line from 1, and perhaps a column from 1 in characters.
@@ -42,7 +42,11 @@ impl Source {
             Ok(marked) => paste::decode(marked.as_bytes()).into_owned(),
             Err(other) => paste::decode(other.as_bytes()).into_owned(),
         };
-        Source { name, text: Arc::new(text), page_starts: OnceCell::new() }
+        Source { name, text: Arc::new(text), page_starts: OnceLock::new() }
+    }
+
+    pub fn read(&self, flags: &Flags) -> Result<Input> {
+        Ok(Input::read_with(&self.text, flags, |file, notes| file.read_spread(threads::largest_first, notes), &Embedded)?)
     }
 
     /// Shows what the reader had to say about `input`. Fails if any of it is an error.
@@ -103,11 +107,10 @@ impl Source {
 
     /// The position of the function called `name`, or else of the first.
     pub fn choose(&self, input: &Input, name: Option<&str>) -> Result<usize> {
-        let names = input.labels();
         match name {
-            _ if names.is_empty() => Err(Error::Failed(format!("{} holds no function", self.name))),
+            _ if input.count() == 0 => Err(Error::Failed(format!("{} holds no function", self.name))),
             None => Ok(0),
-            Some(name) => input.position(name).ok_or_else(|| no_such_function(&self.name, name, &names)),
+            Some(name) => input.position(name).ok_or_else(|| no_such_function(&self.name, name, &input.labels())),
         }
     }
 
@@ -120,6 +123,11 @@ impl Source {
     }
 
     pub fn show(&self, level: Level<'_>, message: &str, place: Option<Place>, footnote: Option<&str>) {
+        output::tell_styled(&self.message(level, message, place, footnote));
+    }
+
+    /// For `output::tell_styled`.
+    pub fn message(&self, level: Level<'_>, message: &str, place: Option<Place>, footnote: Option<&str>) -> String {
         let snippet = place.and_then(|(number, column)| {
             let line = self.line((number as usize).checked_sub(1)?)?;
             // One character for one, so that the column holds.
@@ -132,7 +140,8 @@ impl Source {
         let group = Group::with_title(level.primary_title(output::visible(message))).elements(snippet);
         let group = group.elements(footnote.map(|note| Level::NOTE.message(output::visible(note))));
         let is_styled = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        output::tell_styled(&if is_styled { Renderer::styled() } else { Renderer::plain() }.render(&[group]));
+        let renderer = if is_styled { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group])
     }
 }
 
@@ -171,7 +180,7 @@ fn read_bounded(mut from: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     if expected > limit {
         return Err(too_large());
     }
-    bytes.reserve_exact((expected as usize + 1).saturating_sub(bytes.len()));
+    bytes.try_reserve_exact((expected as usize + 1).saturating_sub(bytes.len()))?;
     from.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }

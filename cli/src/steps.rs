@@ -1,7 +1,5 @@
 //! A timeline's steps and findings, as text and as JSON.
 
-use std::fmt::Write;
-
 use annotate_snippets::Level;
 use lanescope_core::check::Severity;
 use lanescope_core::mir::{Inst, Reg, print};
@@ -22,43 +20,59 @@ pub fn timeline_with(step: usize, input: &Input, index: usize) -> Result<Timelin
     }
 }
 
-pub fn explained(timeline: &mut Timeline) -> String {
-    let mut text = String::new();
+/// Hands over the text in pieces, as `write_json` does.
+pub fn explain(timeline: &mut Timeline, take: &mut dyn FnMut(&str)) {
     for index in 0..timeline.stages().len() {
         let stage = &timeline.stages()[index];
-        let _ = writeln!(text, "== {}: {} ==", timeline.input().name(), stage.name);
+        take(&format!("== {}: {} ==\n", timeline.input().name(), stage.name));
         let is_from_log = stage.kind.is_none();
         for step in stage.steps.clone() {
             timeline.seek(step);
-            let _ = write!(text, "step {step}: {}", timeline.explanation());
+            take(&format!("step {step}: {}", timeline.explanation()));
             if is_from_log {
-                text += &timeline.diff_step(usize::MAX).to_string();
+                take(&timeline.diff_step(usize::MAX).to_string());
             }
         }
-        let _ = writeln!(text, "total: {}\n", timeline.totals(index));
+        take(&format!("total: {}\n\n", timeline.totals(index)));
     }
-    text
 }
 
-pub fn as_json(timeline: &mut Timeline, printed: &str) -> Value {
-    let mut passes = Vec::new();
-    for index in 0..timeline.stages().len() {
-        let steps: Vec<_> =
-            timeline.stages()[index].steps.clone().filter_map(|step| step_json(timeline, step)).collect();
-        passes.push(json!({
-            "name": timeline.stages()[index].name,
-            "verdict": verdict_json(timeline.verdict_on(index)),
-            "steps": steps,
-            "totals": timeline.totals(index),
-        }));
-    }
-    json!({
+/// The text of an object on either side of the items of its empty list `key`.
+pub fn around_list(object: &Value, key: &str) -> [String; 2] {
+    // A quote within a string has a backslash before it, so only a key is found.
+    let (mut start, opening) = (object.to_string(), format!("\"{key}\":["));
+    let end = start.split_off(start.find(&opening).map_or(0, |at| at + opening.len()));
+    [start, end]
+}
+
+pub fn write_json(timeline: &mut Timeline, printed: &str, take: &mut dyn FnMut(&str)) {
+    let function = json!({
         "name": timeline.input().name(),
-        "passes": passes,
+        "passes": [],
         "printed": printed,
         "findings": timeline.findings(),
         "fault": timeline.fault(),
-    })
+    });
+    let [start, end] = around_list(&function, "passes");
+    take(&start);
+    for index in 0..timeline.stages().len() {
+        let pass = json!({
+            "name": timeline.stages()[index].name,
+            "verdict": verdict_json(timeline.verdict_on(index)),
+            "steps": [],
+            "totals": timeline.totals(index),
+        });
+        let [start, end] = around_list(&pass, "steps");
+        take(if index > 0 { "," } else { "" });
+        take(&start);
+        let steps = timeline.stages()[index].steps.clone().filter_map(|step| step_json(timeline, step));
+        for (position, step) in steps.enumerate() {
+            take(if position > 0 { "," } else { "" });
+            take(&step.to_string());
+        }
+        take(&end);
+    }
+    take(&end);
 }
 
 pub fn verdict_json(verdict: Verdict) -> Value {
@@ -87,16 +101,17 @@ fn step_json(timeline: &mut Timeline, step: usize) -> Option<Value> {
     }))
 }
 
-/// Shows what the checks found, and why a pass failed.
-pub fn show_findings(source: &Source, timeline: &Timeline) {
-    let show = |level: Level<'_>, message: &str, step: usize, inst: Option<Inst>| {
+/// Messages on what the checks found, and why a pass failed.
+pub fn findings(source: &Source, timeline: &Timeline) -> Vec<String> {
+    let mut messages = Vec::new();
+    let mut show = |level: Level<'_>, message: &str, step: usize, inst: Option<Inst>| {
         let stage = timeline.stage_of(step).map(|stage| &timeline.stages()[stage]);
         // Ids outlast the steps of a pass, but for selection, whose input is in another language.
         let state = stage.map_or(timeline.input(), |stage| stage.output().unwrap_or(stage.input()));
         let when =
             stage.map_or("before any step".to_owned(), |stage| format!("at step {step} ({})", stage.name));
         let place = inst.and_then(|inst| Some((state.line_of(inst)?, None)));
-        source.show(level, message, place, Some(&format!("in function `{}`, {when}", state.name())));
+        messages.push(source.message(level, message, place, Some(&format!("in function `{}`, {when}", state.name()))));
     };
     for StepFinding { step, finding } in timeline.findings() {
         let (level, whose) = match finding.severity {
@@ -110,4 +125,5 @@ pub fn show_findings(source: &Source, timeline: &Timeline) {
     if let Some(failure) = timeline.failure().filter(|failure| !is_listed(&failure.message)) {
         show(Level::ERROR, &failure.message, timeline.last_step(), failure.inst);
     }
+    messages
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use backend::Backend;
 use lanescope_core::paste::Form;
-use lanescope_core::target::{Embedded, TargetSpec};
+use lanescope_core::target::TargetSpec;
 use lanescope_core::timeline::{FlagError, Flags, Input};
 pub use llc::without_repeats;
 use sources::Readable;
@@ -119,7 +119,7 @@ impl Request<'_> {
     }
 
     fn of_text(&self, path: &Path, source: Source) -> Result<Loaded> {
-        let input = Input::read_shared(&source.text, self.given, &Embedded)?;
+        let input = source.read(self.given)?;
         if input.document.form != Form::Ir {
             if self.args.save.is_some() {
                 return Err(Error::Usage(format!(
@@ -156,7 +156,7 @@ impl Request<'_> {
     }
 
     fn of_module(&self, module: Module) -> Result<Loaded> {
-        let input = Input::read_shared(&module.ir.text, &self.beyond_target(), &Embedded)?;
+        let input = module.ir.read(&self.beyond_target())?;
         if self.wants_whole_ir(&input)? {
             return self.whole(module);
         }
@@ -174,7 +174,7 @@ impl Request<'_> {
             None => format!("the log of {}", module.name),
         };
         let source = Source::of_bytes(name, text.into_bytes());
-        let mut input = Input::read_shared(&source.text, &self.beyond_target(), &Embedded)?;
+        let mut input = source.read(&self.beyond_target())?;
         // They are about a text that the user did not write.
         input.document.repairs.clear();
         Ok(Loaded { source, input, is_compiled: true, backend: Some(module.backend) })
@@ -227,6 +227,6 @@ fn needs_llc(input: &Input) -> bool {
 fn stopped(name: &str, call: &call::Call, mir: Vec<u8>, flags: &Flags) -> Result<Loaded> {
     output::tell(&format!("note: reading the output of `{call}`"));
     let source = Source::of_bytes(format!("the MIR of {name}"), mir);
-    let input = Input::read_shared(&source.text, flags, &Embedded)?;
+    let input = source.read(flags)?;
     Ok(Loaded { source, input, is_compiled: true, backend: None })
 }

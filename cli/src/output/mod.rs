@@ -21,9 +21,9 @@ pub fn write(path: &Path, text: &str) -> Result {
 }
 
 /// Writes the pieces that `produce` hands over, as they come.
-pub fn stream(path: &Path, produce: impl Fn(&mut dyn FnMut(&str))) -> Result {
+pub fn stream(path: &Path, produce: impl FnOnce(&mut (dyn FnMut(&str) + Send))) -> Result {
     let is_shown = is_standard_stream(path) && io::stdout().is_terminal();
-    let write_all = |out: &mut dyn Write| {
+    let write_all = |out: &mut (dyn Write + Send)| {
         let mut written = Ok(());
         produce(&mut |piece| {
             if written.is_ok() {
@@ -35,7 +35,7 @@ pub fn stream(path: &Path, produce: impl Fn(&mut dyn FnMut(&str))) -> Result {
         out.flush()
     };
     let written = if is_standard_stream(path) {
-        write_all(&mut io::stdout().lock())
+        write_all(&mut io::stdout())
     } else {
         file::write(path, |file| write_all(file))
     };
@@ -82,7 +82,9 @@ pub fn tell_styled(line: &str) {
 pub fn visible(text: &str) -> Cow<'_, str> {
     // LLVM starts a name that must not be mangled with U+0001, which does nothing in a terminal.
     let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t' | '\u{1}');
-    if !text.contains(is_command) {
+    // Reports are large, and a test of bytes with no early exit is done many at a time.
+    let may_command = |byte: u8| (byte < b' ' && byte != b'\n') | (byte == 0x7f) | (byte == 0xc2);
+    if !text.bytes().fold(false, |found, byte| found | may_command(byte)) || !text.contains(is_command) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());

@@ -57,7 +57,7 @@ pub fn lost_by_printing(text: &str, input: &Input, prints_one: bool) -> Option<&
     let selects = input.flags.passes().any(|kind| !kind.takes_ir() || kind.name == select::KIND.name);
     if input.document.form == Form::Ir && selects {
         Some("its IR")
-    } else if prints_one && input.names().len() > 1 {
+    } else if prints_one && input.count() > 1 {
         Some("its other functions")
     } else if text.lines().any(paste::is_test_directive) {
         Some("its RUN: and CHECK lines")

@@ -65,7 +65,7 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
     source.report(input, flags)?;
     source.require_runnable(input)?;
     let (first, before) = (source.choose(input, function)?, before_guilty(&loaded)?);
-    let positions = if function.is_some() { first..first + 1 } else { 0..input.names().len() };
+    let positions = if function.is_some() { first..first + 1 } else { 0..input.count() };
     interrupt::catch();
     let reducer = args.reducer(input, positions, before.as_ref()).map_err(interrupt::or_interrupted);
     let (mut best, flags) = run(reducer.map_err(|error| advised(error, before.as_ref(), input))?);
@@ -118,9 +118,10 @@ impl Args {
         before: Option<&Before>,
     ) -> Result<Reducer<'static>> {
         let (functions, flags) = match before {
-            Some(before) => (std::slice::from_ref(&before.function), &before.flags),
-            None => (input.document.module.functions.get(positions.clone()).unwrap_or(&[]), &input.flags),
+            Some(before) => (vec![before.function.clone()], &before.flags),
+            None => (input.machine_functions(positions.clone()), &input.flags),
         };
+        let functions = &functions[..];
         let nothing = |why: lanescope_core::reduce::NothingToKeep| Error::Failed(why.to_string());
         if let Some(line) = self.command() {
             if functions.is_empty() {

@@ -13,7 +13,7 @@ impl Document {
     /// The machine function at `index` by itself, with its intervals, its states in a log, and the
     /// verifier's reports on it. `text` is what the document was read from.
     pub fn excerpt(&self, text: &str, index: usize) -> Option<String> {
-        let function = self.module.functions.get(index)?;
+        let function = &*self.module.function(index)?;
         if self.form == Form::Plain {
             return Some(self.text.to_string());
         } else if self.form == Form::Mir && self.complaints.is_empty() && !self.has_errors() {
@@ -45,12 +45,13 @@ impl Document {
 
     /// Printing would drop a line that has an error, so such a text is cut instead.
     fn mir_excerpt(&self, rows: &mut [Row<'_>], mut lines: Transcript, index: usize) -> Option<String> {
-        let function = &self.module.functions[index];
+        let function = &*self.module.function(index)?;
         if !self.has_errors() {
             return Some(print::standalone(function));
         }
         lines.drop_prose(rows, around_mir::strip);
-        let own = Outline::of_file(&self.text, &mut Notes::default()).lines_of(index)?;
+        let own = Outline::of_file(&self.text, &mut Notes::default()).lines_of(index..index + 1)?;
+        let own = own.start as usize - 1..own.end as usize - 1;
         let is_field = |&row: &usize| !rows[row].starts_with("#") && !rows[row].text().starts_with("---");
         let fields = lines.text((own.start..own.end.min(rows.len())).filter(is_field));
         Some(print::with_needed_ir(function, fields.strip_suffix("...\n").unwrap_or(&fields)))

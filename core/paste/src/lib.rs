@@ -57,8 +57,8 @@ use targets::Targets;
 pub use targets::architecture;
 use wraps::Region;
 
-use crate::mir::parse::{self, Fragment, Outline};
-use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes, Reading};
+use crate::mir::parse::{self, File, Fragment, Outline};
+use crate::mir::{Diagnostic, EmbeddedIr, Header, Module, Notes, Reading};
 use crate::target::{TableSource, Target, TargetSpec};
 
 #[derive(Clone, Debug, Default)]
@@ -76,6 +76,7 @@ pub fn read_shared(given: &Arc<String>, options: &Options, tables: &dyn TableSou
     read_following(
         given,
         &mut |lines| (targets::completed(&options.target, lines.first()), Reading::default()),
+        File::read,
         tables,
     )
 }
@@ -84,7 +85,10 @@ pub fn read_shared(given: &Arc<String>, options: &Options, tables: &dyn TableSou
 /// architecture or nothing; and which answer is asked for.
 pub type Follow<'a> = dyn FnMut(&[RunLine]) -> ((TargetSpec, bool), Reading) + 'a;
 
-pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn TableSource) -> Document {
+/// How the functions of a MIR file are read: by `File::read`, or by `File::read_spread`.
+pub type ReadFile = fn(File, &mut Notes) -> Module;
+
+pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, read_file: ReadFile, tables: &dyn TableSource) -> Document {
     let mut document = Document::default();
     let mut notes = Notes::default();
     let text = characters::with_line_feeds(given);
@@ -104,7 +108,7 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, tables: &dyn
                 }
                 Unwrapped::Sheet(sheet) => match document.form {
                     Form::Empty | Form::Ir | Form::Dag => read_text(sheet, &mut targets, document, notes),
-                    Form::Mir => read_mir(sheet, verbatim, reading, &mut targets, document, notes),
+                    Form::Mir => read_mir(sheet, verbatim, (reading, read_file), &mut targets, document, notes),
                     Form::Plain => read_program(sheet, &mut targets, document, notes),
                     Form::Body => read_bodies(sheet, &mut targets, document, notes),
                     Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, document, notes),
@@ -170,12 +174,14 @@ fn unwrap_unless_log<'a>(text: &'a str, document: &mut Document, notes: &mut Not
 fn unwrap<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Sheet<'a> {
     let mut sheet = Sheet::new(text);
     characters::clean(&mut sheet, text, notes);
-    if !form::is_plain(&sheet.rows) {
+    let mut is_plain = form::is_plain(&sheet.rows);
+    if !is_plain {
         markup::strip(&mut sheet, notes);
+        is_plain = sheet.is_edited() && form::is_plain(&sheet.rows);
     }
     document.form = match &sheet.rows {
         rows if form::is_source_code(rows) => Form::Empty,
-        rows if form::is_plain(rows) => Form::Plain,
+        _ if is_plain => Form::Plain,
         rows => form::recognise(rows),
     };
     if document.form == Form::Empty && check_lines::unwrap(&mut sheet.rows, notes) {
@@ -236,7 +242,7 @@ fn read_text(mut sheet: Sheet<'_>, targets: &mut Targets<'_>, document: &mut Doc
 fn read_mir(
     mut sheet: Sheet<'_>,
     verbatim: Option<&Arc<String>>,
-    reading: Reading,
+    (reading, read_file): (Reading, ReadFile),
     targets: &mut Targets<'_>,
     document: &mut Document,
     notes: &mut Notes,
@@ -250,18 +256,12 @@ fn read_mir(
         }
         None => drop(finish(sheet, document)),
     }
-    let source = &document.text;
-    let outline = Outline::of_file(source, notes);
+    let outline = Outline::of_file(&document.text, notes);
     let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
     targets.settle(ir.triple(), outline.code(), notes);
-    document.module = parse::module(
-        source,
-        &outline,
-        ir,
-        reading,
-        &mut |header, notes| targets.choose(header, notes),
-        notes,
-    );
+    let file = File::new(outline, ir, reading, &mut |header, notes| targets.choose(header, notes), notes);
+    // A report points into a function that is held.
+    document.module = if reports.is_empty() { read_file(file, notes) } else { file.read(notes) };
     let functions = &document.module.functions;
     let named =
         |report: &dump::Report| functions.iter().position(|function| function.header.name == report.function);

@@ -169,7 +169,10 @@ impl<'a> Sheet<'a> {
             row.set(line.text.into());
             Row { is_edited: false, ..row }
         });
-        Sheet { rows: rows.collect(), joins: Vec::new() }
+        // Growing would take twice the room, and the rows of a file of short lines are larger than its text.
+        let mut all = Vec::with_capacity(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
+        all.extend(rows);
+        Sheet { rows: all, joins: Vec::new() }
     }
 
     /// Moves the text of row `from` to the end of row `to`.

@@ -102,10 +102,11 @@ fn a_file_is_read_in_place_whatever_ends_its_lines() {
 #[test]
 fn printing_in_pieces_gives_the_same_text() {
     let functions = vec![read(FILE).module.functions.remove(0); 400];
-    let mut pieces = Vec::new();
-    print::stream(&functions, |piece| pieces.push(piece.to_owned()));
-    assert!(pieces.len() > 1);
-    assert_eq!(pieces.concat(), print::functions(&functions));
+    let mut halves = [print::Documents::default(), print::Documents::default()];
+    functions.iter().enumerate().for_each(|(index, function)| halves[index / 200].add(function));
+    let mut top = String::new();
+    print::top_of_file(&halves.each_ref(), &mut |piece| top.push_str(piece));
+    assert_eq!(top + &halves[0].text + &halves[1].text, print::functions(&functions));
 }
 
 #[test]

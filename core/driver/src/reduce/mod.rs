@@ -85,8 +85,7 @@ impl<'a> Reducer<'a> {
         goal: &Goal,
     ) -> Result<Reducer<'a>, NothingToKeep> {
         let Some(functions) = input.ir.functions.get(positions.clone()) else {
-            let functions = input.document.module.functions.get(positions).unwrap_or_default();
-            return Reducer::new(functions, &input.flags, goal);
+            return Reducer::new(&input.machine_functions(positions), &input.flags, goal);
         };
         let programs =
             functions.iter().filter_map(|function| Program::of_ir(&input.standalone_ir(function), function));

@@ -136,7 +136,7 @@ impl Program {
         let mut targets = like.iter().map(|function| function.target.clone());
         let mut next_target = |_: &_, _: &mut _| targets.next().unwrap_or_else(|| like[0].target.clone());
         let functions =
-            parse::module(&source, &outline, ir, like.first()?.reading, &mut next_target, &mut notes)
+            parse::File::new(outline, ir, like.first()?.reading, &mut next_target, &mut notes).read(&mut notes)
                 .functions;
         (notes.errors.is_empty() && functions.len() == like.len()).then_some(Program::Machine(functions))
     }

@@ -4,18 +4,21 @@
 //! Flags that name both target and passes are a whole command line, which follows a `RUN:` line only
 //! if `--run-line` asks for one.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ending::Ending;
 use super::plan::{HUGE_SIZE, plan};
+use super::processor::lacks_processor;
 use super::{FlagError, Flags, Refusal, Timeline, Verdict};
 use crate::ir;
-use crate::mir::{Diagnostic, EmbeddedIr, Reading, Repair};
+use crate::mir::parse::File;
+use crate::mir::{Diagnostic, EmbeddedIr, Function, Reading, Repair};
 use crate::pass::Code;
-use crate::paste::{self, Document, Form};
-use crate::target::{TableSource, UNKNOWN_PROCESSOR};
+use crate::paste::{self, Document, Form, ReadFile};
+use crate::target::{TableSource, Target, UNKNOWN_PROCESSOR};
 
 pub struct Input {
     /// See its `diagnostics`, `repairs` and `tables_needed` before running anything.
@@ -27,6 +30,8 @@ pub struct Input {
     pub run_line: Option<usize>,
     /// Empty unless the text is IR.
     pub ir: ir::Module,
+    /// The target of each function whose processor is in doubt.
+    pub(super) doubtful: Option<Arc<Target>>,
 }
 
 impl Input {
@@ -38,6 +43,16 @@ impl Input {
     pub fn read_shared(
         text: &Arc<String>,
         given: &Flags,
+        tables: &dyn TableSource,
+    ) -> Result<Input, FlagError> {
+        Input::read_with(text, given, File::read, tables)
+    }
+
+    /// Unless `read_file` holds every function, `code` and `timeline` are the ways to reach them.
+    pub fn read_with(
+        text: &Arc<String>,
+        given: &Flags,
+        read_file: ReadFile,
         tables: &dyn TableSource,
     ) -> Result<Input, FlagError> {
         let (mut flags, mut chosen, mut names_no_processor) = (given.clone(), Ok(None), false);
@@ -55,12 +70,12 @@ impl Input {
             let names_triple = line.is_some_and(paste::RunLine::names_triple);
             ((flags.target.clone(), names_triple || !given.target.triple.is_empty()), flags.reading())
         };
-        let mut document = paste::read_following(text, &mut follow, tables);
+        let mut document = paste::read_following(text, &mut follow, read_file, tables);
         let ir = read_ir(&mut document);
         // No compile printed a program in the plain notation.
         let reading = if document.form == Form::Plain { Reading::RunPass } else { flags.reading() };
         flags.target = document.target.clone();
-        let mut input = Input { document, flags, run_line: chosen?, ir };
+        let mut input = Input { document, flags, run_line: chosen?, ir, doubtful: None };
         // Where `llc`'s own answer is asked for, no processor means its default one.
         let calls_llc =
             given.reading.is_some() || !given.target.triple.is_empty() || input.run_line.is_some();
@@ -106,8 +121,12 @@ impl Input {
 
     /// In the order of the text.
     pub fn names(&self) -> Vec<&str> {
-        let machine = self.document.module.functions.iter().map(|function| &*function.header.name);
-        machine.chain(self.ir.functions.iter().map(|function| &*function.header.name)).collect()
+        self.document.module.names().chain(self.ir.functions.iter().map(|it| &*it.header.name)).collect()
+    }
+
+    /// Of `names`.
+    pub fn count(&self) -> usize {
+        self.document.module.count() + self.ir.functions.len()
     }
 
     /// `names`, made unique: the second function called `f` is `f (2)`.
@@ -129,16 +148,29 @@ impl Input {
 
     /// Of the function with this one of `labels`.
     pub fn position(&self, label: &str) -> Option<usize> {
-        self.labels().iter().position(|known| known == label)
+        let first = self.names().iter().position(|&name| name == label);
+        first.or_else(|| self.labels().iter().position(|known| known == label))
     }
 
     /// A copy of the function at `index` in `names`.
     pub fn code(&self, index: usize) -> Option<Code> {
-        let machine = self.document.module.functions.get(index).cloned().map(Box::new).map(Code::Machine);
-        machine.or_else(|| self.ir.functions.get(index).cloned().map(Box::new).map(Code::Ir))
+        let Some(function) = self.document.module.function(index) else {
+            return self.ir.functions.get(index).cloned().map(Box::new).map(Code::Ir);
+        };
+        let mut function = Box::new(function.into_owned());
+        if let Some(target) = self.doubtful.as_ref().filter(|_| lacks_processor(&function)) {
+            function.target = target.clone();
+        }
+        Some(Code::Machine(function))
     }
 
-    /// Moves all the functions out, which saves copying them.
+    /// Copies of those at these positions that are machine code.
+    pub fn machine_functions(&self, positions: Range<usize>) -> Vec<Function> {
+        let machine = |code| if let Code::Machine(function) = code { Some(*function) } else { None };
+        positions.filter_map(|index| machine(self.code(index)?)).collect()
+    }
+
+    /// Moves out the functions that are held, which saves copying them. `code` still gives those after them.
     pub fn take_codes(&mut self) -> Vec<Code> {
         let machine = self.document.module.functions.drain(..).map(Box::new).map(Code::Machine);
         machine.chain(self.ir.functions.drain(..).map(Box::new).map(Code::Ir)).collect()
@@ -205,15 +237,17 @@ impl Input {
     }
 
     fn note_skipped(&mut self) {
-        let functions = self.document.module.functions.iter();
+        let module = &self.document.module;
+        if !self.flags.honours_optnone || !module.any(&|function| self.flags.skips_coalescer_on(function)) {
+            return;
+        }
+        let functions = (0..module.count()).filter_map(|index| module.function(index));
         let skipped = functions.filter(|function| self.flags.skips_coalescer_on(function));
         let names: Vec<_> = skipped.map(|function| format!("`{}`", function.header.name)).collect();
-        if !names.is_empty() {
-            self.note(format!(
-                "Did not coalesce {}: `-passes` honours `optnone`, and `-run-pass` does not",
-                names.join(", ")
-            ));
-        }
+        self.note(format!(
+            "Did not coalesce {}: `-passes` honours `optnone`, and `-run-pass` does not",
+            names.join(", ")
+        ));
     }
 }
 

@@ -52,7 +52,7 @@ pub use hand_splits::HandSplit;
 pub use input::Input;
 pub use lookup::{Hit, Place, Query};
 pub use name::{Found, StepName};
-pub use run::{Report, run};
+pub use run::{Phase, Report, run, run_watched};
 pub use search::{Direction, Filter, Touching};
 pub use state::State;
 pub use totals::Totals;

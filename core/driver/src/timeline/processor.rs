@@ -5,37 +5,40 @@ use std::sync::Arc;
 
 use super::flags::{ALLOCATION, COALESCER, REWRITER};
 use super::{FlagError, Input, Task};
-use crate::mir::{Diagnostic, Header, Reading};
+use crate::mir::{Diagnostic, Function, Reading};
 use crate::pass::PassKind;
 use crate::pass::amdgpu::select;
-use crate::paste::{Document, Form};
+use crate::paste::{Document, Form, Snapshot};
 use crate::target::{Family, TableSource, Target, TargetError, TargetSpec, UNKNOWN_PROCESSOR};
+
+pub(super) fn lacks_processor(function: &Function) -> bool {
+    let header = &function.header;
+    function.vregs.is_empty() && !header.ir.defines(&header.name) && function.target.spec.cpu.is_empty()
+}
 
 impl Input {
     /// Sizes depend on the processor, which only flags and a function's IR can name.
     pub(super) fn doubt_processor(&mut self, tables: &dyn TableSource) {
         let (Document { module, snapshots, .. }, spec) = (&mut self.document, &mut self.flags.target);
-        let is_named =
-            |header: &Header, target: &Target| header.ir.defines(&header.name) || !target.spec.cpu.is_empty();
         // A dump's function keeps no IR, but has taken its target from the module in the log.
-        let dumps = snapshots.iter_mut().filter(|dump| !dump.has_vregs && dump.target.spec.cpu.is_empty());
-        let functions =
-            module.functions.iter_mut().filter(|it| it.vregs.is_empty() && !is_named(&it.header, &it.target));
-        let late: Vec<_> =
-            functions.map(|it| &mut it.target).chain(dumps.map(|dump| &mut dump.target)).collect();
-        let is_open = |target: &&mut Arc<Target>| match target.family {
+        let is_unnamed = |dump: &Snapshot| !dump.has_vregs && dump.target.spec.cpu.is_empty();
+        let is_open = |target: &Target| match target.family {
             Family::Amdgcn => true,
             Family::RiscV | Family::Avr => target.spec.features.is_empty(),
             _ => false,
         };
-        if !spec.cpu.is_empty() || !late.iter().any(is_open) {
-            return;
-        }
-        let Ok(mut target) = Target::new(spec, tables) else { return };
+        let is_in_doubt = spec.cpu.is_empty()
+            && module.functions.iter().any(|it| matches!(it.target.family, Family::Amdgcn | Family::RiscV | Family::Avr))
+            && (snapshots.iter().any(|dump| is_unnamed(dump) && is_open(&dump.target))
+                || module.any(&|function| lacks_processor(function) && is_open(&function.target)));
+        let Some(Ok(mut target)) = is_in_doubt.then(|| Target::new(spec, tables)) else { return };
         spec.cpu = UNKNOWN_PROCESSOR.to_owned();
         target.spec.cpu.clone_from(&spec.cpu);
         let target = Arc::new(target);
-        late.into_iter().for_each(|unnamed| *unnamed = target.clone());
+        let functions = module.functions.iter_mut().filter(|it| lacks_processor(it)).map(|it| &mut it.target);
+        let dumps = snapshots.iter_mut().filter(|dump| is_unnamed(dump)).map(|dump| &mut dump.target);
+        functions.chain(dumps).for_each(|unnamed| *unnamed = target.clone());
+        self.doubtful = Some(target);
     }
 
     /// IR needs `llc` to take it to the pass that is wanted, unless our own selection can and is asked to.

@@ -5,7 +5,7 @@ use super::{Flags, Task, Timeline};
 use crate::analysis::live;
 use crate::bug::Bugs;
 use crate::mir::print;
-use crate::pass::{Code, CodeRef, Detail, Failure, Pass};
+use crate::pass::{Code, CodeRef, Detail, Failure, Pass, PassKind};
 
 /// A `print<...>` in the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +14,20 @@ pub enum Report {
     BlockOffsets,
 }
 
+/// How far a run has got. A pass computes its analyses as it starts.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Starting(&'static PassKind),
+    Started(&'static PassKind),
+    Ended(&'static PassKind),
+}
+
 /// Returns the last pass, which holds the result. What the pipeline prints is added to `printed`.
 pub fn run(code: Code, flags: &Flags, printed: &mut String) -> Result<Box<dyn Pass>, Failure> {
+    run_watched(code, flags, printed, &mut |_| {})
+}
+
+pub fn run_watched(code: Code, flags: &Flags, printed: &mut String, watch: &mut dyn FnMut(Phase)) -> Result<Box<dyn Pass>, Failure> {
     if let Some(refusal) = flags.refused.first() {
         return Err(Failure::new(refusal.to_string()));
     }
@@ -24,8 +36,11 @@ pub fn run(code: Code, flags: &Flags, printed: &mut String) -> Result<Box<dyn Pa
     for task in flags.tasks() {
         match task {
             Task::Pass(kind) => {
+                watch(Phase::Starting(kind));
                 pass = kind.begin(pass.hand_over(), &flags.settings)?;
+                watch(Phase::Started(kind));
                 while pass.step(Detail::Summary)?.is_some() {}
+                watch(Phase::Ended(kind));
             }
             Task::Print(report) => *printed += &report.of(&*pass, flags.settings.bugs)?,
             Task::Analysis(_) => {}

@@ -12,6 +12,7 @@ mod ids;
 mod inst;
 mod instr_ref;
 pub mod lines;
+mod module;
 mod notes;
 mod operand;
 pub mod parse;
@@ -26,9 +27,6 @@ mod suffix;
 mod text;
 mod yaml;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 pub use build::{Place, implicit};
 pub use embedded::EmbeddedIr;
 pub(crate) use embedded::unescape;
@@ -36,6 +34,7 @@ pub use function::{BlockData, Function, LiveIn, Successor, VRegData};
 pub use header::{DumpExtent, Header, StackObject};
 pub use ids::{Block, Inst, OperandId, Reg, VReg};
 pub use inst::InstData;
+pub use module::Module;
 pub use notes::{Diagnostic, Notes, Repair, Severity, Unlisted};
 pub use operand::{Operand, OtherKind, RegFlags, RegOperand};
 pub use properties::Property;
@@ -43,23 +42,3 @@ pub use reading::Reading;
 pub use suffix::Suffix;
 pub use text::{Text, Texts};
 pub use yaml::Yaml;
-
-/// The contents of one `.mir` file.
-#[derive(Clone, Default)]
-pub struct Module {
-    pub ir: Arc<EmbeddedIr>,
-    pub functions: Vec<Function>,
-}
-
-impl Module {
-    /// The functions that only the IR defines. `llc` takes each for a machine function with no blocks.
-    pub fn bodiless(&self) -> Vec<&str> {
-        let with_code: BTreeSet<&str> =
-            self.functions.iter().map(|function| &*function.header.name).collect();
-        let is_compiled =
-            |name: &str| !self.ir.signature(name).unwrap_or("").contains(" available_externally ");
-        let mut names = self.ir.defined_names();
-        names.retain(|name| !with_code.is_empty() && !with_code.contains(name) && is_compiled(name));
-        names
-    }
-}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -71,12 +72,34 @@ pub struct Notes {
     /// The lines after which the text leaves some out.
     pub gaps: BTreeSet<u32>,
     error_count: usize,
-    broken_lines: FxHashSet<u32>,
+    broken_lines: BTreeSet<u32>,
     warning_causes: FxHashSet<String>,
     unlisted_repairs: FxHashSet<String>,
 }
 
 impl Notes {
+    /// For reading these lines apart from the others.
+    pub(super) fn within(lines: Range<u32>, gaps: &BTreeSet<u32>, has_ported: bool) -> Notes {
+        Notes { gaps: gaps.range(lines).copied().collect(), has_ported, ..Notes::default() }
+    }
+
+    /// Likewise, for notes that `absorb` will take back.
+    pub(super) fn fork(&self, lines: Range<u32>) -> Notes {
+        let broken_lines = self.broken_lines.range(lines.clone()).copied().collect();
+        Notes { broken_lines, ..Notes::within(lines, &self.gaps, self.has_ported) }
+    }
+
+    /// As if they had been noted here, provided that `fork` lists all of its repairs.
+    pub(super) fn absorb(&mut self, fork: Notes) {
+        self.has_ported |= fork.has_ported;
+        self.error_count += fork.unlisted().errors;
+        fork.errors.into_iter().chain(fork.warnings).for_each(|diagnostic| self.report(diagnostic));
+        self.warning_causes.extend(fork.warning_causes);
+        for Repair { line, count, what } in fork.repairs {
+            self.repeated_repair(line, count, &what);
+        }
+    }
+
     /// A warning counts only where its cause first appears.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         match diagnostic.severity {
@@ -117,10 +140,14 @@ impl Notes {
     }
 
     pub fn repair(&mut self, line: u32, what: &str) {
+        self.repeated_repair(line, 1, what);
+    }
+
+    fn repeated_repair(&mut self, line: u32, count: u32, what: &str) {
         if let Some(known) = self.repairs.iter_mut().find(|known| known.what == what) {
-            known.count += 1;
+            known.count += count;
         } else if self.repairs.len() < MOST {
-            self.repairs.push(Repair { line, count: 1, what: what.to_owned() });
+            self.repairs.push(Repair { line, count, what: what.to_owned() });
         } else {
             self.unlisted_repairs.insert(what.to_owned());
         }

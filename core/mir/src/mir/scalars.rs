@@ -52,6 +52,7 @@ pub struct Mistyped {
 fn respell(key: &str, text: &mut String) -> Result<(), Mistyped> {
     let (usual, expected) = match port::scalar_type(key) {
         None => return Ok(()),
+        Some(ScalarType::Boolean) if text == "false" || text == "true" => return Ok(()),
         Some(ScalarType::Boolean) => (boolean(text).map(|value| value.to_string()), "`true` or `false`"),
         Some(ScalarType::Integer) => (integer(text).map(|value| value.to_string()), "a number"),
         Some(ScalarType::Alignment) => {

@@ -86,7 +86,7 @@ impl Timeline {
         });
         let shown =
             dumps[..after_ours.map_or(dumps.len(), |at| at + 1)].iter().rev().find_map(Snapshot::machine);
-        shown.or_else(|| theirs.module.functions.get(position).cloned())
+        shown.or_else(|| Some(theirs.module.function(position)?.into_owned()))
     }
 }
 

@@ -114,27 +114,25 @@ pub fn between(flags: &Flags, document: &Document, start: Boundary) -> Result<Pl
 
 /// Where code with no start named has got to, if that is past the coalescer.
 pub fn reached(document: &Document, stop: Boundary) -> Option<Boundary> {
-    let functions = &document.module.functions;
-    if functions.iter().all(|function| function.vregs.is_empty()) {
+    let module = &document.module;
+    if !module.any(&|function| !function.vregs.is_empty()) {
         return Some(Boundary { is_after: false, ..stop });
     }
     let rounds = passes(family(document)?).into_iter().filter(|&pass| pass == GREEDY).count();
     let last_round = Boundary { pass: GREEDY, instance: rounds - 1, is_after: false };
-    functions.iter().any(has_begun_allocation).then_some(last_round)
+    module.any(&has_begun_allocation).then_some(last_round)
 }
 
 fn standin(pass: &'static str, instance: usize, flags: &Flags, document: &Document) -> Standin {
-    let functions = &document.module.functions;
-    let has_reg = |is: &dyn Fn(&Function, VReg) -> bool| {
-        functions.iter().any(|function| {
+    let module = &document.module;
+    let has_reg = |is: &(dyn Fn(&Function, VReg) -> bool + Sync)| {
+        module.any(&|function| {
             let operands = function.all_insts().flat_map(|inst| function.reg_operands(inst));
             operands.filter_map(|operand| operand.reg.vreg()).any(|reg| is(function, reg))
         })
     };
     let has_opcode = |stem: &str| {
-        functions
-            .iter()
-            .any(|function| function.all_insts().any(|inst| print::opcode(function, inst).contains(stem)))
+        module.any(&|function| function.all_insts().any(|inst| print::opcode(function, inst).contains(stem)))
     };
     let has_tiles = || has_reg(&|function, reg| print::class(function, reg) == "tile");
     let has_whole_waves = || has_reg(&allocation::is_whole_wave);
@@ -164,7 +162,7 @@ fn standin(pass: &'static str, instance: usize, flags: &Flags, document: &Docume
                     .node("machineFunctionInfo.wwmReservedRegs")
                     .is_some_and(|it| !it.items().is_empty())
             };
-            missing_if(has_whole_waves() || has_opcode("WWM") || functions.iter().any(reserves))
+            missing_if(has_whole_waves() || has_opcode("WWM") || module.any(&reserves))
         }
         ("amdgpu-nsa-reassign", ..) => missing_if(has_opcode("_nsa_")),
         ("amdgpu-rewrite-agpr-copy-mfma", ..) => missing_if(has_opcode("V_MFMA")),
@@ -172,7 +170,7 @@ fn standin(pass: &'static str, instance: usize, flags: &Flags, document: &Docume
         ("riscv-insert-vsetvli", ..) => {
             missing_if(has_vectors() || has_opcode("PseudoV") || has_opcode("PseudoReadVL"))
         }
-        ("riscv-dead-defs", ..) => missing_if(functions.iter().any(|function| has_dead_def(function, flags))),
+        ("riscv-dead-defs", ..) => missing_if(module.any(&|function| has_dead_def(function, flags))),
         // On RISC-V the passes before it could leave dead defs, which the input does not show.
         ("machine-scheduler", _, Family::AArch64 | Family::X86) => {
             missing_if(!flags.is("enable-misched", "false"))

@@ -8,7 +8,7 @@ use super::flags::{
 };
 use super::{FlagError, Flags, Task};
 use crate::analysis::mentions::{Mention, Mentions};
-use crate::mir::{Function, Inst, Property, RegFlags};
+use crate::mir::{Function, Inst, Module, Property, RegFlags};
 use crate::pass::amdgpu::lower_control_flow;
 use crate::pass::rename_subregs;
 use crate::paste::{Document, Form};
@@ -96,10 +96,10 @@ fn is_for_students(named: &[Task], document: &Document) -> bool {
 
 /// `named`, after the passes that take the code out of SSA if it needs them and the first of `named` is a later one.
 fn lowered_first(named: &[Task], document: &Document) -> Vec<Task> {
-    let (all, functions) = (machine_pipeline(document), &document.module.functions);
+    let all = machine_pipeline(document);
     let lowering = &all[..position(&all, COALESCER).unwrap_or(0)];
     let is_later = matches!(named.first(), Some(first @ Task::Pass(_)) if !lowering.contains(first));
-    let start = position(lowering, next_pass(functions)).filter(|_| is_later);
+    let start = position(lowering, next_pass(&document.module)).filter(|_| is_later);
     [start.map_or(&[][..], |start| &lowering[start..]), named].concat()
 }
 
@@ -148,7 +148,7 @@ fn skipped_passes(flags: &Flags, document: &Document, tasks: &[Task]) -> Option<
             return None;
         }
         Some(_) => "The run starts before PHI elimination",
-        None if document.module.functions.iter().any(lacks_kill_flags) => {
+        None if document.module.any(&lacks_kill_flags) => {
             "This MIR lacks the kill flags that llc has by PHI elimination, so it was written by hand or stopped earlier"
         }
         None => return None,
@@ -220,7 +220,7 @@ fn between(
 fn carried_on(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
     let all = machine_pipeline(document);
     let start = flags.start.unwrap_or_else(|| {
-        let due = next_pass(&document.module.functions);
+        let due = next_pass(&document.module);
         // Code that needs none of the passes up to the stop still goes through that one.
         let last = flags.stop.filter(|stop| position(&all, stop.pass) < position(&all, due));
         let pass = last.map(|stop| stop.pass).filter(|pass| position(&all, pass).is_some());
@@ -261,16 +261,16 @@ fn carried_on(flags: &Flags, document: &Document) -> Result<Plan, Unplanned> {
 }
 
 /// The first pass of the pipeline that some function has not been through.
-fn next_pass(functions: &[Function]) -> &'static str {
-    if functions.iter().any(needs_lowering) {
-        if functions.iter().all(|it| it.has_property(Property::IsSsa) && !it.header.is_cut()) {
-            LIVE_VARIABLES
-        } else {
+fn next_pass(module: &Module) -> &'static str {
+    if module.any(&needs_lowering) {
+        if module.any(&|it| !it.has_property(Property::IsSsa) || it.header.is_cut()) {
             PHI_ELIMINATION
+        } else {
+            LIVE_VARIABLES
         }
-    } else if functions.iter().any(|function| !function.vregs.is_empty()) {
+    } else if module.any(&|function| !function.vregs.is_empty()) {
         COALESCER
-    } else if functions.iter().any(|function| has_opcode(function, &[Opcode::COPY])) {
+    } else if module.any(&|function| has_opcode(function, &[Opcode::COPY])) {
         EXPANSION
     } else {
         RELAXATION
@@ -278,14 +278,14 @@ fn next_pass(functions: &[Function]) -> &'static str {
 }
 
 fn suitable_tasks(document: &Document) -> Vec<Task> {
-    let functions = &document.module.functions;
+    let module = &document.module;
     let is_evidence = !document.given.is_empty() || !document.complaints.is_empty();
-    let has_sizes = functions.first().is_some_and(|function| late_hooks(&function.target).is_some());
-    if is_evidence || functions.iter().any(|function| has_opcode(function, &[Opcode::UNKNOWN])) {
+    let has_sizes = module.functions.first().is_some_and(|function| late_hooks(&function.target).is_some());
+    if is_evidence || module.any(&|function| has_opcode(function, &[Opcode::UNKNOWN])) {
         return Vec::new();
     }
-    match next_pass(functions) {
-        COALESCER if document.precedes(GREEDY) || functions.iter().any(has_begun_allocation) => {
+    match next_pass(module) {
+        COALESCER if document.precedes(GREEDY) || module.any(&has_begun_allocation) => {
             tasks(&[ALLOCATION])
         }
         COALESCER => tasks(&[COALESCER]),

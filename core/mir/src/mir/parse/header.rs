@@ -2,29 +2,23 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::body::Reader;
 use super::sections::Part;
 use crate::mir::lines::Lines;
 use crate::mir::{Diagnostic, EmbeddedIr, Header, Notes, Yaml};
 
-/// The fields of earlier functions, by their text. Most are the same throughout a file.
-pub type Seen<'a> = FxHashMap<&'a str, Vec<(String, Yaml)>>;
+/// What `read` will call the function that has this `name:` field.
+pub fn name(field: Option<Lines<'_>>) -> String {
+    let name = field.and_then(|field| Yaml::parse(field).ok()?.remove("name"));
+    if let Some(Yaml::Scalar(name)) = name { name } else { super::UNNAMED.to_owned() }
+}
 
 /// Each field is parsed alone, so that a broken one costs no other.
-pub fn read<'a>(part: &Part<'a>, ir: Arc<EmbeddedIr>, seen: &mut Seen<'a>, notes: &mut Notes) -> Header {
+pub fn read(part: &Part<'_>, ir: Arc<EmbeddedIr>, notes: &mut Notes) -> Header {
     let mut fields = Vec::with_capacity(part.fields.len());
     for &(key, lines) in &part.fields {
-        if let Some(found) = seen.get(lines.text()) {
-            fields.extend_from_slice(found);
-            continue;
-        }
         match Yaml::parse(lines) {
-            Ok(Yaml::Map(found)) => {
-                fields.extend_from_slice(&found);
-                seen.insert(lines.text(), found);
-            }
+            Ok(Yaml::Map(found)) => fields.extend(found),
             Ok(_) => {
                 notes.report(Diagnostic::error(lines.number(), 1, format!("expected a space after `{key}:`")))
             }

@@ -8,6 +8,7 @@
 
 mod body;
 mod cursor;
+mod file;
 mod finish;
 mod header;
 mod inline_asm;
@@ -18,13 +19,14 @@ mod sections;
 
 use std::sync::Arc;
 
+pub use file::{File, MOST_HELD, Spread, batches};
 pub use inst::is_instruction_flag;
 pub use operand::{is_suffix_keyword, register_flag};
 pub use sections::Outline;
 pub(super) use sections::Part;
 
 use super::lines::Lines;
-use super::{Diagnostic, EmbeddedIr, Function, Header, Module, Notes, Reading, Texts, port};
+use super::{Function, Header, Notes, Texts, port};
 use crate::target::Target;
 
 /// Gives a function its target, which can depend on its attributes.
@@ -45,38 +47,6 @@ pub struct Fragment<'a> {
     pub is_dump: bool,
     /// A block with no `successors:` line has none.
     pub lists_successors: bool,
-}
-
-/// `outline` is that of `source`, and `ir` is its IR module.
-pub fn module(
-    source: &Arc<String>,
-    outline: &Outline<'_>,
-    ir: Arc<EmbeddedIr>,
-    reading: Reading,
-    choose_target: &mut ChooseTarget<'_>,
-    notes: &mut Notes,
-) -> Module {
-    let mut seen = header::Seen::default();
-    let functions = outline.parts.iter().map(|part| {
-        let header = header::read(part, ir.clone(), &mut seen, notes);
-        if !ir.is_empty() && !ir.defines(&header.name) {
-            let cause = format!("the IR module does not define `{}`", header.name);
-            notes.report(Diagnostic::warning(part.line, 1, cause));
-        }
-        let target = choose_target(&header, notes);
-        let empty = |source: &Arc<String>| {
-            let mut function = Function::new(header, target, Texts::new(source.clone()));
-            function.reading = reading;
-            function
-        };
-        let Some(field) = part.encoded_body else {
-            return function(empty(source), part, notes);
-        };
-        let decoded = Arc::new(header::decoded_body(field, notes));
-        let part = Part { body: Lines::decoded_from_line(&decoded, field.number()), ..part.clone() };
-        function(empty(&decoded), &part, notes)
-    });
-    Module { functions: functions.collect(), ir }
 }
 
 /// `fragment.body` is part of `source`.

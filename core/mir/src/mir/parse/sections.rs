@@ -3,13 +3,38 @@
 //! The IR, the body and the register table are nearly all of a file, so they are found by
 //! indentation alone and never reach the YAML library.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use crate::mir::lines::{Line, Lines};
 use crate::mir::{Diagnostic, Notes, port};
 
+/// It holds only positions, since a file may have a million functions.
 #[derive(Default)]
-pub struct Outline<'a> {
-    ir: Lines<'a>,
-    pub(super) parts: Vec<Part<'a>>,
+pub struct Outline {
+    source: Arc<String>,
+    ir: Span,
+    functions: Vec<Spans>,
+    /// Those of all functions.
+    fields: Vec<Span>,
+}
+
+/// Whole lines. The default stands for something that the text lacks.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+    line: u32,
+}
+
+#[derive(Default)]
+struct Spans {
+    line: u32,
+    /// Positions in `Outline::fields`.
+    fields: Range<u32>,
+    registers: Span,
+    /// From the `body:` line on.
+    body: Span,
 }
 
 /// One function.
@@ -38,9 +63,9 @@ enum Open<'a> {
     Body(Lines<'a>),
 }
 
-impl<'a> Outline<'a> {
-    pub fn of_file(text: &'a str, notes: &mut Notes) -> Outline<'a> {
-        let mut outline = Outline::default();
+impl Outline {
+    pub fn of_file(text: &Arc<String>, notes: &mut Notes) -> Outline {
+        let mut outline = Outline { source: text.clone(), ..Outline::default() };
         let mut open = Open::Nothing;
         // The indentation of the current function's keys.
         let mut margin = None;
@@ -71,13 +96,14 @@ impl<'a> Outline<'a> {
                 }
             } else if let Some(key) = key_of(code) {
                 if margin.is_none() || (key == "name" && outline.is_named()) {
-                    outline.parts.push(Part { line: line.number, ..Part::default() });
+                    let next = outline.fields.len() as u32;
+                    outline.functions.push(Spans { line: line.number, fields: next..next, ..Spans::default() });
                     margin = Some(indent);
                 }
                 if key == "body"
-                    && let Some(part) = outline.parts.last().filter(|part| part.body.number() > 0)
+                    && let Some(last) = outline.functions.last().filter(|last| last.body.line > 0)
                 {
-                    if part.body.text().trim().is_empty() {
+                    if outline.lines(last.body).skip(1).all(|line| line.text.trim().is_empty()) {
                         notes.repair(line.number, "Ignored a repeated `body:` line");
                     } else {
                         notes.report(Diagnostic::error(line.number, 1, "this function already has a body"));
@@ -98,43 +124,79 @@ impl<'a> Outline<'a> {
     }
 
     fn is_named(&self) -> bool {
-        self.parts.last().is_some_and(|part| part.fields.iter().any(|field| field.0 == "name"))
+        self.functions.len().checked_sub(1).is_some_and(|last| self.field(last, "name").is_some())
     }
 
-    fn close(&mut self, open: Open<'a>, end: usize) {
-        match (open, self.parts.last_mut()) {
-            (Open::Ir(lines), _) => self.ir = lines.until(end),
-            (Open::Field("registers", lines), Some(part)) => part.registers = lines.until(end),
-            (Open::Field(key, lines), Some(part)) => part.fields.push((key, lines.until(end))),
-            (Open::Body(lines), Some(part)) => {
-                part.body = lines.until(end);
-                part.encoded_body = Some(part.body).filter(|&field| !is_literal_block(field));
-                part.body.next();
+    fn close(&mut self, open: Open<'_>, end: usize) {
+        let span = |from: Lines<'_>| Span { start: from.start() as u32, end: end as u32, line: from.number() };
+        match (open, self.functions.last_mut()) {
+            (Open::Ir(lines), _) => self.ir = span(lines),
+            (Open::Field("registers", lines), Some(function)) => function.registers = span(lines),
+            (Open::Field(_, lines), Some(function)) => {
+                self.fields.push(span(lines));
+                function.fields.end += 1;
             }
+            (Open::Body(lines), Some(function)) => function.body = span(lines),
             _ => {}
         }
     }
 
-    /// The lines from the first field of the function at `index` to that of the next, counted from 0.
-    pub fn lines_of(&self, index: usize) -> Option<std::ops::Range<usize>> {
-        let start = |index: usize| self.parts.get(index).map(|part| part.line as usize - 1);
-        Some(start(index)?..start(index + 1).unwrap_or(usize::MAX))
+    fn lines(&self, span: Span) -> Lines<'_> {
+        Lines::within(&self.source, span.start as usize..span.end as usize, span.line)
+    }
+
+    pub(super) fn source(&self) -> &Arc<String> {
+        &self.source
+    }
+
+    pub(super) fn function_count(&self) -> usize {
+        self.functions.len()
+    }
+
+    pub(super) fn body_len(&self, index: usize) -> usize {
+        self.lines(self.functions[index].body).text().len()
+    }
+
+    fn fields(&self, index: usize) -> impl Iterator<Item = (&str, Lines<'_>)> {
+        let Range { start, end } = self.functions[index].fields;
+        let fields = self.fields[start as usize..end as usize].iter().map(|&span| self.lines(span));
+        fields.map(|lines| (key_of(lines.text().trim_ascii_start()).unwrap_or(""), lines))
+    }
+
+    pub(super) fn field(&self, index: usize, key: &str) -> Option<Lines<'_>> {
+        self.fields(index).find(|field| field.0 == key).map(|field| field.1)
+    }
+
+    pub(super) fn part(&self, index: usize) -> Part<'_> {
+        let Spans { line, registers, body, .. } = self.functions[index];
+        let (fields, registers, mut body) = (self.fields(index).collect(), self.lines(registers), self.lines(body));
+        let encoded_body = Some(body).filter(|&field| !is_literal_block(field));
+        body.next();
+        Part { line, fields, registers, body, encoded_body, ..Part::default() }
+    }
+
+    /// The lines from the first field of these functions to that of the next, counted from 1.
+    pub fn lines_of(&self, functions: Range<usize>) -> Option<Range<u32>> {
+        let start = |index: usize| self.functions.get(index).map(|function| function.line);
+        Some(start(functions.start)?..start(functions.end).unwrap_or(u32::MAX))
     }
 
     /// The lines of the functions' bodies and register tables.
-    pub fn code(&self) -> impl Iterator<Item = &'a str> {
-        self.parts.iter().flat_map(|part| part.body.chain(part.registers)).map(|line| line.text)
+    pub fn code(&self) -> impl Iterator<Item = &str> {
+        let lines = self.functions.iter().flat_map(|it| self.lines(it.body).skip(1).chain(self.lines(it.registers)));
+        lines.map(|line| line.text)
     }
 
     /// The IR module, without the block's indentation.
     pub fn ir_text(&self) -> String {
+        let ir = self.lines(self.ir);
         let Some(margin) =
-            self.ir.clone().find(|line| !line.text.trim().is_empty()).map(|line| line.indent())
+            ir.clone().find(|line| !line.text.trim().is_empty()).map(|line| line.indent())
         else {
             return String::new();
         };
-        let mut text = String::with_capacity(self.ir.text().len());
-        for line in self.ir.filter(|line| !line.text.starts_with('#')) {
+        let mut text = String::with_capacity(ir.text().len());
+        for line in ir.filter(|line| !line.text.starts_with('#')) {
             text.push_str(&line.text[margin.min(line.indent())..]);
             text.push('\n');
         }

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::inst::{self, write_block, write_reg};
-use super::{Drain, write_number};
+use super::{write_number};
 use crate::mir::{Block, Function, Operand, Reg, VReg};
 use crate::tables::LaneMask;
 
@@ -45,7 +45,7 @@ impl Style {
     }
 }
 
-pub fn write(function: &Function, style: &Style, margin: &str, drain: Drain<'_>, out: &mut String) {
+pub fn write(function: &Function, style: &Style, margin: &str, out: &mut String) {
     if function.target.is_plain() {
         return super::plain::write_body(function, out);
     }
@@ -72,7 +72,6 @@ pub fn write(function: &Function, style: &Style, margin: &str, drain: Drain<'_>,
                 (true, false) => out.extend(["\n", margin, "  }\n"]),
                 _ => out.push('\n'),
             }
-            drain(out);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Prints a function's YAML, up to its body.
 
-use super::{Drain, class, reg, write_number};
+use super::{class, reg, write_number};
 use crate::mir::{Function, Property, Yaml};
 
 /// Every field but the name and the registers.
@@ -35,7 +35,6 @@ pub fn write(
     fields: Yaml,
     listed: usize,
     is_full: bool,
-    drain: Drain<'_>,
     out: &mut String,
 ) {
     let header = &function.header;
@@ -47,12 +46,12 @@ pub fn write(
     let flags = fields.fields().iter().take_while(|field| field.1.as_str().is_some()).count();
     let (flags, tables) = fields.fields().split_at(flags);
     flags.iter().for_each(|(key, value)| value.write_field(key, 0, out));
-    write_registers(function, listed, is_full, drain, out);
+    write_registers(function, listed, is_full, out);
     tables.iter().for_each(|(key, value)| value.write_field(key, 0, out));
     out.push_str("body:             |\n");
 }
 
-fn write_registers(function: &Function, listed: usize, is_full: bool, drain: Drain<'_>, out: &mut String) {
+fn write_registers(function: &Function, listed: usize, is_full: bool, out: &mut String) {
     let mut rows = function.vregs.iter().take(listed).filter(|(_, data)| data.name.is_empty()).peekable();
     if rows.peek().is_some() {
         out.push_str("registers:\n");
@@ -73,6 +72,5 @@ fn write_registers(function: &Function, listed: usize, is_full: bool, drain: Dra
             None => {}
         }
         out.push_str(" }\n");
-        drain(out);
     }
 }

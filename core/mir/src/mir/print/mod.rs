@@ -1,93 +1,36 @@
 //! Prints MIR in the syntax of LLVM 22, with the user's own register names and block numbers.
 
 mod body;
+mod file;
 mod header;
 mod inst;
 mod plain;
 mod standalone;
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-
 use body::Style;
+pub use file::{Documents, top_of_file};
 pub(super) use inst::leading_defs;
 pub use standalone::{standalone, unabridged, with_needed_ir};
 
-use super::embedded::words;
-use super::{Block, EmbeddedIr, Function, Inst, Module, Operand, Reg, VReg, Yaml};
+use super::{Block, Function, Inst, Module, Operand, Reg, VReg, Yaml};
 use crate::tables::Opcode;
 
-/// Is called between lines, and may take the text that has gathered.
-type Drain<'a> = &'a mut dyn FnMut(&mut String);
-
-/// How much text `stream` gathers before it hands it on.
-const PIECE_BYTES: usize = 1 << 16;
-
 pub fn module(module: &Module) -> String {
-    written(|out| {
-        write_file(module.ir.text(), &module.functions.iter().collect::<Vec<_>>(), &mut |_| {}, out)
-    })
+    let mut documents = Documents::under(module.ir.clone());
+    (0..module.count()).filter_map(|index| module.function(index)).for_each(|function| documents.add(&function));
+    documents.into_file()
 }
 
 /// A file of functions that come from one module, with that module's IR.
 pub fn functions<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
-    let functions: Vec<&Function> = functions.into_iter().collect();
-    written(|out| write_file(&joined_ir(&functions), &functions, &mut |_| {}, out))
-}
-
-/// The text of `functions`, in pieces, so that a large file is never in memory as a whole.
-pub fn stream(functions: &[Function], mut take: impl FnMut(&str)) {
-    let functions: Vec<&Function> = functions.iter().collect();
-    let mut drain = |out: &mut String| {
-        if out.len() >= PIECE_BYTES {
-            take(out);
-            out.clear();
-        }
-    };
-    let rest = written(|out| write_file(&joined_ir(&functions), &functions, &mut drain, out));
-    take(&rest);
-}
-
-/// Functions read from MIR share one module, but selection gives each function its own.
-fn joined_ir<'a>(functions: &[&'a Function]) -> Cow<'a, str> {
-    let mut modules: Vec<&EmbeddedIr> = functions.iter().map(|function| &*function.header.ir).collect();
-    modules.dedup_by(|a, b| std::ptr::eq(*a, *b) || a.text() == b.text());
-    let mut ir = Cow::from(modules.first().map_or("", |first| first.text()));
-    let later = modules.iter().skip(1).flat_map(|module| module.text().split_inclusive('\n'));
-    later.filter(|line| !line.starts_with("target ")).for_each(|line| ir.to_mut().push_str(line));
-    ir
-}
-
-fn write_file(ir: &str, functions: &[&Function], drain: Drain<'_>, out: &mut String) {
-    if ir.is_empty() {
-        functions.iter().for_each(|function| write_function(function, &mut |_| {}, out));
-        *out = with_stub_ir(functions, std::mem::take(out));
-    } else {
-        write_ir(ir, drain, out);
-        functions.iter().for_each(|function| write_function(function, drain, out));
-    }
-}
-
-/// `llc` needs a declaration of each global that `mir`, the text of `functions`, names.
-fn with_stub_ir(functions: &[&Function], mir: String) -> String {
-    let lines = mir.lines().filter(|line| line.contains('@'));
-    let globals = lines.flat_map(words).filter(|word| word.len() > 1 && word.starts_with('@'));
-    let mut names: BTreeSet<&str> = globals.map(|word| word[1..].trim_matches('"')).collect();
-    if names.is_empty() {
-        return mir;
-    }
-    let mut ir = String::new();
-    for function in functions {
-        names.remove(&*function.header.name);
-        ir.extend(["define void @\"", &function.header.name.replace('"', "\\22"), "\"() { unreachable }\n"]);
-    }
-    ir.extend(names.into_iter().flat_map(|name| ["@\"", name, "\" = external global i8\n"]));
-    written(|out| write_ir(&ir, &mut |_| {}, out)) + &mir
+    let mut documents = Documents::default();
+    functions.into_iter().for_each(|function| documents.add(function));
+    documents.into_file()
 }
 
 /// One YAML document, without the IR.
 pub fn function(function: &Function) -> String {
-    written(|out| write_function(function, &mut |_| {}, out))
+    written(|out| write_function(function, out))
 }
 
 /// The YAML document of a function with no blocks.
@@ -102,7 +45,7 @@ pub fn empty_function(name: &str) -> String {
 /// Only the blocks.
 pub fn body(function: &Function) -> String {
     written(|out| {
-        body::write(function, &Style::for_file(function, function.vregs.len()), "", &mut |_| {}, out)
+        body::write(function, &Style::for_file(function, function.vregs.len()), "", out)
     })
 }
 
@@ -166,26 +109,11 @@ fn write_number(number: impl itoa::Integer, out: &mut String) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
-fn write_ir(ir: &str, drain: Drain<'_>, out: &mut String) {
-    if ir.is_empty() {
-        return;
-    }
-    out.push_str("--- |\n");
-    // The first line sets the block's indentation, so it must have none of its own.
-    for line in super::lines::Lines::new(ir.trim_start()) {
-        out.push_str("  ");
-        out.push_str(line.text);
-        out.push('\n');
-        drain(out);
-    }
-    out.push_str("...\n");
-}
-
-fn write_function(function: &Function, drain: Drain<'_>, out: &mut String) {
+fn write_function(function: &Function, out: &mut String) {
     if function.target.is_plain() {
         return plain::write_body(function, out);
     }
-    header::write(function, header::fields(function), function.vregs.len(), true, drain, out);
-    body::write(function, &Style::for_file(function, function.vregs.len()), "  ", drain, out);
+    header::write(function, header::fields(function), function.vregs.len(), true, out);
+    body::write(function, &Style::for_file(function, function.vregs.len()), "  ", out);
     out.push_str("...\n");
 }

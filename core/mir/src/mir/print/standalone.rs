@@ -4,7 +4,8 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 
 use super::body::{self, Style};
-use super::{header, with_stub_ir, write_ir};
+use super::file::{Documents, write_ir};
+use super::header;
 use crate::mir::{Function, Operand, Yaml, port};
 
 /// Fields that hold their default are left out, and so is the IR that the function does not need.
@@ -16,18 +17,17 @@ pub fn standalone(function: &Function) -> String {
     port::remove_defaults(&mut fields);
     let listed = rows_needed(function);
     let mut mir = String::new();
-    header::write(function, fields, listed, false, &mut |_| {}, &mut mir);
+    header::write(function, fields, listed, false, &mut mir);
     let style = Style::for_file(function, listed);
     if style.lacks_ir_names {
-        body::write(function, &style, "  ", &mut |_| {}, &mut mir);
-        return with_stub_ir(&[function], mir + "...\n");
+        body::write(function, &style, "  ", &mut mir);
+        return Documents::with_stub_ir(function, mir + "...\n");
     }
     let new_body = (!needs_ir_body(function)).then(|| labels(function));
     body::write(
         function,
         &Style { lacks_ir_values: new_body.is_some(), ..style },
         "  ",
-        &mut |_| {},
         &mut mir,
     );
     under_ir(function, new_body.as_deref(), &mir)
@@ -39,7 +39,7 @@ pub fn unabridged(function: &Function) -> String {
         return super::functions([function]);
     }
     let mut mir = String::new();
-    super::write_function(function, &mut |_| {}, &mut mir);
+    super::write_function(function, &mut mir);
     under_ir(function, None, mir.strip_suffix("...\n").unwrap_or(&mir))
 }
 
@@ -50,7 +50,7 @@ pub fn with_needed_ir(function: &Function, fields: &str) -> String {
 
 fn under_ir(function: &Function, new_body: Option<&str>, mir: &str) -> String {
     let mut out = String::new();
-    write_ir(&function.header.ir.slice(&function.header.name, new_body, mir), &mut |_| {}, &mut out);
+    write_ir(&function.header.ir.slice(&function.header.name, new_body, mir), &mut |piece| out.push_str(piece));
     out + mir + "...\n"
 }
 

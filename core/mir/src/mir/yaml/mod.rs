@@ -1,5 +1,7 @@
 //! The small YAML values in a function's header.
 
+mod usual;
+
 use std::fmt::Write;
 
 use saphyr_parser::{Event, Parser, ScalarStyle};
@@ -33,7 +35,7 @@ impl From<&str> for Yaml {
 impl Yaml {
     /// Booleans and numbers get the spelling that `llc` prints. Other keys with no value are left out.
     pub(super) fn parse(lines: Lines<'_>) -> Result<Yaml, Diagnostic> {
-        let mut node = Yaml::parse_as_written(lines)?;
+        let mut node = usual::parse(lines.text()).map_or_else(|| Yaml::parse_as_written(lines), Ok)?;
         let Err(Mistyped { key, value, expected }) = scalars::normalise(&mut node) else { return Ok(node) };
         let place = lines.clone().find_map(|line| {
             let after_key = line.text.find(&key)? + key.len();
@@ -240,7 +242,7 @@ fn write_scalar(text: &str, out: &mut String) {
         out.push('"');
     } else {
         out.push('\'');
-        out.push_str(&text.replace('\'', "''"));
+        text.split_inclusive('\'').for_each(|piece| out.extend([piece, if piece.ends_with('\'') { "'" } else { "" }]));
         out.push('\'');
     }
 }

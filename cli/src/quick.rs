@@ -1,0 +1,107 @@
+//! A run at whose steps nobody looks: it keeps no log and copies no function.
+
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use lanescope_core::mir::parse::batches;
+use lanescope_core::pass::{Code, CodeRef};
+use lanescope_core::timeline::{self, Input, Phase};
+
+use crate::results::Results;
+use crate::source::Source;
+use crate::threads::{self, lock};
+use crate::{Result, output};
+
+pub struct Run<'a> {
+    source: &'a Source,
+    input: &'a Input,
+    held: Vec<Mutex<Option<Code>>>,
+    wants_code: bool,
+    failed: Mutex<Vec<usize>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(source: &'a Source, input: &'a mut Input, wants_code: bool) -> Run<'a> {
+        let held = input.take_codes().into_iter().map(Some).map(Mutex::new).collect();
+        Run { source, input, held, wants_code, failed: Mutex::default() }
+    }
+
+    fn count(&self) -> usize {
+        self.held.len().max(self.input.count())
+    }
+
+    /// In the order of the functions.
+    pub fn on_every_core(&self) -> Result<Vec<Results>> {
+        let size = |index: usize| match self.held.get(index).map(lock).as_deref() {
+            Some(Some(code)) if let CodeRef::Machine(function) = code.as_ref() => function.insts.len(),
+            _ => 0,
+        };
+        let batches = batches(0..self.count());
+        let sizes: Vec<usize> = batches.iter().map(|batch| batch.clone().map(size).sum()).collect();
+        let results: Vec<_> = batches.iter().map(|_| OnceLock::new()).collect();
+        threads::largest_first(&sizes, &|at| {
+            results[at].get_or_init(|| self.of(batches[at].clone(), &mut |_| {}));
+        });
+        self.with_failures(results.into_iter().filter_map(OnceLock::into_inner).collect())
+    }
+
+    /// Runs on one thread, and tells how long each pass took over all functions.
+    pub fn timed(&self) -> Result<Vec<Results>> {
+        let (mut times, mut since) = (Vec::<(&str, [Duration; 2])>::new(), Instant::now());
+        let results = self.of(0..self.count(), &mut |phase| {
+            let elapsed = std::mem::replace(&mut since, Instant::now()).elapsed();
+            match phase {
+                Phase::Starting(kind) if times.iter().all(|it| it.0 != kind.name) => {
+                    times.push((kind.name, Default::default()))
+                }
+                Phase::Starting(_) => {}
+                Phase::Started(kind) | Phase::Ended(kind) => {
+                    let column = usize::from(matches!(phase, Phase::Ended(_)));
+                    times.iter_mut().filter(|it| it.0 == kind.name).for_each(|it| it.1[column] += elapsed);
+                }
+            }
+        });
+        for (name, time) in times {
+            let [start, steps] = time.map(|time| time.as_secs_f64() * 1e3);
+            output::tell(&format!("time: {name}: {start:.3} ms to start, {steps:.3} ms for its steps"));
+        }
+        self.with_failures(vec![results])
+    }
+
+    fn of(&self, functions: Range<usize>, watch: &mut dyn FnMut(Phase)) -> Results {
+        let mut results = Results::default();
+        for index in functions {
+            let code = self.held.get(index).map_or_else(|| self.input.code(index), |held| lock(held).take());
+            let Some(code) = code else { continue };
+            match timeline::run_watched(code, &self.input.flags, &mut results.report, watch) {
+                Ok(pass) => {
+                    if self.wants_code {
+                        results.add_code(pass.code());
+                    }
+                    if self.count() == 1 {
+                        // The process is about to end, which frees memory much faster.
+                        std::mem::forget(pass);
+                    }
+                }
+                Err(_) => lock(&self.failed).push(index),
+            }
+        }
+        results
+    }
+
+    /// A function that has failed is read and run again, to say where.
+    fn with_failures(&self, mut all: Vec<Results>) -> Result<Vec<Results>> {
+        let mut failed = std::mem::take(&mut *lock(&self.failed));
+        failed.sort_unstable();
+        if !failed.is_empty() {
+            let (again, mut results) = (self.source.read(&self.input.flags)?, Results::default());
+            for mut timeline in failed.into_iter().filter_map(|index| again.timeline(index)) {
+                timeline.finish();
+                results.note_faults(self.source, &timeline);
+            }
+            all.push(results);
+        }
+        Ok(all)
+    }
+}

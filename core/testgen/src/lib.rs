@@ -1,6 +1,7 @@
 //! Seeded generators of valid inputs. One seed always gives the same text.
 
 pub mod branches;
+pub mod large;
 pub mod plain;
 mod program;
 pub mod registers;

@@ -13,7 +13,6 @@ use peak_alloc::PeakAlloc;
 use xshell::Shell;
 
 use super::inputs::Input;
-use super::process::llc_pass_ms;
 use super::table::{self, elapsed_ms, growth_per_tenfold, median, percentile};
 
 #[global_allocator]
@@ -56,16 +55,6 @@ pub fn measure(shell: &Shell, inputs: &[Input], runs: u32) -> Result<()> {
     // A pipeline has other stages than a single pass.
     for alike in measured.chunk_by(|(a, _), (b, _)| a.has_peer() == b.has_peer()) {
         print_stages(alike);
-    }
-    table::head(
-        "The pass alone",
-        &["input", "instructions", "llc-22 -time-passes ms", "ms", "times as fast"],
-    );
-    for (input, Costs(costs)) in &measured {
-        if let Some((_, ours)) = costs.iter().find(|(stage, _)| *stage == "steps") {
-            let theirs = median((0..runs).map_while(|_| llc_pass_ms(shell, input)));
-            table::row(input, [theirs, ours.ms, theirs / ours.ms].map(table::cell));
-        }
     }
     let columns =
         ["input", "instructions", "steps", "forwards, 95%", "back, 95%", "slowest seek", "diff, 95%"];

@@ -1,12 +1,13 @@
 //! Times the library, the command line and the page beside their peers. `docs/performance.md` has the method.
 
+mod cli;
 mod inputs;
 mod library;
 mod page;
 mod process;
 mod table;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -16,6 +17,12 @@ use xshell::{Shell, cmd};
 enum Part {
     /// `lanescope run` beside llc-22: time and peak memory of the whole process
     Cli,
+    /// Each pass on one thread, beside llc-22 -time-passes
+    Passes,
+    /// The command line on ten times the input
+    Growth,
+    /// `report`, `diff`, `link`, `reduce`, checks, logs and colouring
+    Features,
     /// Each stage of the engine, and how it scales
     Library,
     /// Loading, stepping, seeking and scrolling in Chromium
@@ -43,20 +50,42 @@ pub struct Options {
     /// The parity judge's folder, whose `speed` script writes the kernels
     #[arg(long, default_value = "../shared/parity")]
     judge: PathBuf,
+    /// The folder that the judge's `programs` script has filled; without it, there is no real program
+    #[arg(long)]
+    programs: Option<PathBuf>,
+    /// In minutes: some of the programs, and none of the generated shapes
+    #[arg(long)]
+    short: bool,
+    #[command(flatten)]
+    cli: cli::Options,
+}
+
+impl Options {
+    fn programs(&self) -> Option<&Path> {
+        self.programs.as_deref()
+    }
+
+    fn is_short(&self) -> bool {
+        self.short
+    }
 }
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
-    if cfg!(debug_assertions) {
+    let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
+    let needs_inputs = parts.iter().any(|part| match part {
+        Part::Cli | Part::Passes | Part::Page => !options.is_short(),
+        other => *other == Part::Library,
+    });
+    if cfg!(debug_assertions) && needs_inputs {
         // The library is timed in this process, and large inputs are generated in it.
         return Ok(cmd!(shell, "cargo run --release --package xtask --")
             .args(std::env::args_os().skip(1))
             .run()?);
     }
-    let parts = if options.parts.is_empty() { Part::value_variants() } else { &options.parts };
-    let inputs = if parts == [Part::Graph] { Vec::new() } else { inputs::all(shell, options)? };
+    let inputs = if needs_inputs { inputs::all(shell, options)? } else { Vec::new() };
     for part in parts {
         match part {
-            Part::Cli => process::compare(shell, &inputs, options.runs)?,
+            Part::Cli | Part::Passes | Part::Growth | Part::Features => cli::run(shell, options, *part, &inputs)?,
             Part::Library => library::measure(shell, &inputs, options.runs)?,
             Part::Page => page::workbench(shell, &inputs, options.runs)?,
             Part::Graph => page::graph(shell, options.runs)?,

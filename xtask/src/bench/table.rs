@@ -9,8 +9,11 @@ pub fn head(title: &str, columns: &[&str]) {
 }
 
 pub fn row(input: &Input, cells: impl IntoIterator<Item = String>) {
-    let cells: Vec<_> = cells.into_iter().collect();
-    println!("| {} | {} | {} |", input.family, input.instructions, cells.join(" | "));
+    line([input.family.clone(), input.instructions.to_string()].into_iter().chain(cells));
+}
+
+pub fn line(cells: impl IntoIterator<Item = String>) {
+    println!("| {} |", Vec::from_iter(cells).join(" | "));
 }
 
 /// A figure that could not be taken is NaN.

@@ -9,7 +9,7 @@ use lanescope_core::timeline::{Diff, Flags, Input, Timeline};
 use serde_json::{Value, json};
 
 use crate::compile::{self, Loaded, Request, WholeIr};
-use crate::{Error, Result, output};
+use crate::{Error, Result, output, threads};
 
 const SIDES: [&str; 2] = ["A", "B"];
 /// Of each function's diff, unless that function alone is asked for.
@@ -83,8 +83,15 @@ fn compare(args: &Args, flags: &Flags) -> Result<bool> {
         }
     }
     let limit = if args.function.is_some() || args.json { usize::MAX } else { MOST_LINES };
-    let compared = pairs.into_iter().map(|pair| Compared::new([&a, &b], &labels, pair, limit));
-    let functions = compared.collect::<Result<Vec<_>>>()?;
+    let mut compared = Vec::new();
+    let work = |at: usize, hand_in: &mut dyn FnMut(_)| {
+        hand_in(Compared::new([&a, &b], &labels, pairs[at], limit, args.json));
+    };
+    threads::in_order(pairs.len(), work, |function| compared.push(function));
+    let functions = compared.into_iter().collect::<std::result::Result<Vec<_>, _>>().map_err(|message| {
+        output::tell_styled(&message);
+        Error::Reported
+    })?;
     let totals: Vec<_> = functions.iter().filter_map(|it| Some(&it.both.as_ref()?.0.totals[..])).collect();
     let (totals, is_same) = (Total::sum(&totals), functions.iter().all(Compared::is_same));
     if args.json {
@@ -174,23 +181,25 @@ impl Args {
 }
 
 impl Compared {
+    /// The numbers of steps count our own decisions, which nothing else here needs. Fails with a message.
     fn new(
         sides: [&Loaded; 2],
         labels: &[Vec<String>; 2],
         pair: FunctionPair,
         limit: usize,
-    ) -> Result<Compared> {
+        numbers_steps: bool,
+    ) -> std::result::Result<Compared, String> {
         let names = [0, 1].map(|side| pair[side].map(|at| labels[side][at].clone()));
         let timeline = |side: usize| sides[side].input.timeline(pair[side]?);
         let Some(mut timelines) = timeline(0).zip(timeline(1)).map(<[Timeline; 2]>::from) else {
             return Ok(Compared { names, both: None, failures: [None, None] });
         };
         for (timeline, side) in timelines.iter_mut().zip(sides) {
-            timeline.finish();
+            if numbers_steps { timeline.finish() } else { timeline.finish_without_decisions() }
             // The line would be missing from one side, and pass for a difference.
             if let Some(error) = timeline.unreadable_line() {
-                side.source.show(Level::ERROR, &error.cause, Some((error.line, Some(error.column))), None);
-                return Err(Error::Reported);
+                let place = Some((error.line, Some(error.column)));
+                return Err(side.source.message(Level::ERROR, &error.cause, place, None));
             }
         }
         let comparison = Comparison::of(

@@ -16,6 +16,7 @@ mod results;
 mod run;
 mod site;
 mod source;
+mod spool;
 mod steps;
 mod threads;
 

@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use lanescope_core::mir::parse::batches;
+use lanescope_core::mir::parse::{MOST_HELD, batches};
 use lanescope_core::pass::{Code, CodeRef};
 use lanescope_core::timeline::{self, Input, Phase};
 
 use crate::results::Results;
 use crate::source::Source;
 use crate::threads::{self, lock};
-use crate::{Result, output};
+use crate::output;
 
 pub struct Run<'a> {
     source: &'a Source,
@@ -31,23 +31,27 @@ impl<'a> Run<'a> {
         self.held.len().max(self.input.count())
     }
 
-    /// In the order of the functions.
-    pub fn on_every_core(&self) -> Result<Vec<Results>> {
+    /// `take` gets the results in the order of the functions.
+    pub fn on_every_core(&self, take: impl FnMut(Results) + Send) {
+        let batches = batches(0..self.count());
+        let run = |at: usize| self.of(batches[at].clone(), &mut |_| {});
+        if self.count() > MOST_HELD {
+            return threads::in_order(batches.len(), |at, hand_in| hand_in(run(at)), take);
+        }
         let size = |index: usize| match self.held.get(index).map(lock).as_deref() {
             Some(Some(code)) if let CodeRef::Machine(function) = code.as_ref() => function.insts.len(),
             _ => 0,
         };
-        let batches = batches(0..self.count());
         let sizes: Vec<usize> = batches.iter().map(|batch| batch.clone().map(size).sum()).collect();
         let results: Vec<_> = batches.iter().map(|_| OnceLock::new()).collect();
         threads::largest_first(&sizes, &|at| {
-            results[at].get_or_init(|| self.of(batches[at].clone(), &mut |_| {}));
+            results[at].get_or_init(|| run(at));
         });
-        self.with_failures(results.into_iter().filter_map(OnceLock::into_inner).collect())
+        results.into_iter().filter_map(OnceLock::into_inner).for_each(take);
     }
 
     /// Runs on one thread, and tells how long each pass took over all functions.
-    pub fn timed(&self) -> Result<Vec<Results>> {
+    pub fn timed(&self) -> Results {
         let (mut times, mut since) = (Vec::<(&str, [Duration; 2])>::new(), Instant::now());
         let results = self.of(0..self.count(), &mut |phase| {
             let elapsed = std::mem::replace(&mut since, Instant::now()).elapsed();
@@ -66,7 +70,7 @@ impl<'a> Run<'a> {
             let [start, steps] = time.map(|time| time.as_secs_f64() * 1e3);
             output::tell(&format!("time: {name}: {start:.3} ms to start, {steps:.3} ms for its steps"));
         }
-        self.with_failures(vec![results])
+        results
     }
 
     fn of(&self, functions: Range<usize>, watch: &mut dyn FnMut(Phase)) -> Results {
@@ -91,17 +95,17 @@ impl<'a> Run<'a> {
     }
 
     /// A function that has failed is read and run again, to say where.
-    fn with_failures(&self, mut all: Vec<Results>) -> Result<Vec<Results>> {
-        let mut failed = std::mem::take(&mut *lock(&self.failed));
-        failed.sort_unstable();
+    pub fn failures(&self) -> Results {
+        let (mut failed, mut results) = (std::mem::take(&mut *lock(&self.failed)), Results::default());
         if !failed.is_empty() {
-            let (again, mut results) = (self.source.read(&self.input.flags)?, Results::default());
-            for mut timeline in failed.into_iter().filter_map(|index| again.timeline(index)) {
+            results.fail();
+            failed.sort_unstable();
+            let again = self.source.read(&self.input.flags).ok();
+            for mut timeline in failed.into_iter().filter_map(|index| again.as_ref()?.timeline(index)) {
                 timeline.finish();
                 results.note_faults(self.source, &timeline);
             }
-            all.push(results);
         }
-        Ok(all)
+        results
     }
 }

@@ -76,6 +76,7 @@ pub fn main(args: &Args, given: &Flags) -> Result {
             take(&output::visible(&text));
         });
         take(if args.json { "\n]}\n" } else { "" });
+        Ok(())
     })?;
     // The process is about to end, which frees memory much faster.
     std::mem::forget(loaded);

@@ -9,6 +9,7 @@ use lanescope_core::timeline::{Against, Diff, Input, Timeline};
 use lanescope_core::{ir, mir};
 
 use crate::source::Source;
+use crate::spool::Spool;
 use crate::{Result, output, steps};
 
 #[derive(Default)]
@@ -31,6 +32,11 @@ impl Results {
         }
     }
 
+    /// For a pass that has given up.
+    pub fn fail(&mut self) {
+        (self.failed, self.lacks_code) = (true, true);
+    }
+
     /// Notes findings and failures. Returns what the pipeline prints.
     pub fn note_faults(&mut self, source: &Source, timeline: &Timeline) -> String {
         self.messages.extend(steps::findings(source, timeline));
@@ -41,8 +47,10 @@ impl Results {
             let function = format!("in function `{}`", timeline.input().name());
             self.messages.push(source.message(Level::ERROR, &failure.message, place, Some(&function)));
         }
-        self.failed |= unprinted.is_some() || timeline.fault().is_some();
-        self.lacks_code |= unprinted.is_some() || timeline.failure().is_some();
+        self.failed |= timeline.fault().is_some();
+        if unprinted.is_some() || timeline.failure().is_some() {
+            self.fail();
+        }
         printed
     }
 
@@ -62,7 +70,9 @@ impl Results {
 /// Takes results in the order of the functions. It keeps the code, since none is written if a pass fails.
 #[derive(Default)]
 pub struct Gathered {
+    /// Without their text, which is in `code`.
     machine: Vec<Documents>,
+    code: Spool,
     ir: Vec<ir::Function>,
     lacks_code: bool,
     pub failed: bool,
@@ -73,6 +83,7 @@ impl Gathered {
         results.messages.iter().for_each(|message| output::tell_styled(message));
         report(&results.report);
         if !results.machine.text.is_empty() {
+            self.code.push(std::mem::take(&mut results.machine.text));
             self.machine.push(results.machine);
         }
         self.ir.append(&mut results.ir);
@@ -87,9 +98,10 @@ impl Gathered {
         } else if self.ir.is_empty() {
             return output::stream(path, |take| {
                 mir::print::top_of_file(&Vec::from_iter(&self.machine), take);
-                self.machine.iter().for_each(|documents| take(&documents.text));
+                self.code.replay(take)?;
                 let bodiless = if only.is_none() { input.document.module.bodiless() } else { Vec::new() };
                 take(&bodiless.into_iter().map(mir::print::empty_function).collect::<String>());
+                Ok(())
             });
         }
         // A module cannot be printed without its other functions.

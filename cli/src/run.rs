@@ -174,6 +174,9 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
     let theirs = args.against.as_ref().map(|path| read_theirs(path, &source, &flags)).transpose()?;
     let is_quick =
         only.is_none() && !args.reports() && args.checking(&input.flags).is_none() && input.flags.tasks.is_some();
+    if args.time && !is_quick {
+        return Err(Error::Usage("--time is for a run of passes with no verifier".to_owned()));
+    }
     let (chosen, mut gathered) = (only.map_or(0..input.count(), |only| only..only + 1), Gathered::default());
     let [opening, closing] = if args.json {
         let all = serde_json::json!({
@@ -191,17 +194,14 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
     } else {
         Default::default()
     };
-    let quick = is_quick.then(|| {
-        let run = quick::Run::new(&source, &mut input, wants_code);
-        if args.time { run.timed() } else { run.on_every_core() }
-    });
-    let quick = quick.transpose()?;
     output::stream(if outputs_report { &args.output } else { Path::new("-") }, |take| {
         let mut report = |text: &str| take(&output::visible(text));
         report(&opening);
         let mut add = |results| gathered.add(results, &mut report);
-        if let Some(results) = quick {
-            results.into_iter().for_each(add);
+        if is_quick {
+            let run = quick::Run::new(&source, &mut input, wants_code);
+            if args.time { add(run.timed()) } else { run.on_every_core(&mut add) }
+            add(run.failures());
         } else {
             let inspection = Inspection { args, source: &source, input: &input, wants_code, first };
             let batches = batches(chosen.clone());
@@ -213,6 +213,7 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
             }
         }
         report(&closing);
+        Ok(())
     })?;
     if args.check && !gathered.failed && input.document.crash.is_none() {
         let count = chosen.len();

@@ -17,11 +17,14 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 /// Writes to a file, or for `-` to standard output.
 pub fn write(path: &Path, text: &str) -> Result {
-    stream(path, |take| take(text))
+    stream(path, |take| {
+ take(text);
+ Ok(())
+ })
 }
 
 /// Writes the pieces that `produce` hands over, as they come.
-pub fn stream(path: &Path, produce: impl FnOnce(&mut (dyn FnMut(&str) + Send))) -> Result {
+pub fn stream(path: &Path, produce: impl FnOnce(&mut (dyn FnMut(&str) + Send)) -> io::Result<()>) -> Result {
     let is_shown = is_standard_stream(path) && io::stdout().is_terminal();
     let write_all = |out: &mut (dyn Write + Send)| {
         let mut written = Ok(());
@@ -30,7 +33,7 @@ pub fn stream(path: &Path, produce: impl FnOnce(&mut (dyn FnMut(&str) + Send))) 
                 let piece = if is_shown { visible(piece) } else { piece.into() };
                 written = out.write_all(piece.as_bytes());
             }
-        });
+        })?;
         written?;
         out.flush()
     };

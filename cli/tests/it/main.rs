@@ -8,6 +8,7 @@ mod diff;
 mod flags;
 #[cfg(unix)]
 mod guilty;
+mod large;
 mod lesson;
 mod link;
 mod open;

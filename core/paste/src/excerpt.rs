@@ -24,9 +24,9 @@ impl Document {
         let crash = self.crash.as_ref().filter(|crash| crash.function.as_deref() == Some(name));
         let ended =
             |log: &Log<'_>| Some(log.excerpt(function)? + &crash.map(Crash::excerpt).unwrap_or_default());
-        let mut rows = match unwrap_unless_log(without_sources(&text), &mut Document::default(), &mut notes) {
+        let cleaned = std::cell::OnceCell::new();
+        let mut rows = match unwrap_unless_log(without_sources(&text), &cleaned, &mut Document::default(), &mut notes) {
             Unwrapped::Log(log) => return ended(&log),
-            Unwrapped::Cleaned(text) => return ended(&Log::find(&text)?),
             Unwrapped::Sheet(sheet) => sheet.rows,
         };
         let lines = Transcript { lines: rows.iter().map(|row| without_folders(row.text())).collect(), notes };

@@ -34,6 +34,7 @@ mod wraps;
 use lanescope_analysis::{self as analysis, bug};
 use lanescope_mir::{mir, tables, target};
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -97,15 +98,13 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, read_file: R
     match refusal(text) {
         Some(cause) => notes.report(Diagnostic::error(1, 1, cause)),
         None => {
-            let unwrapped = unwrap_unless_log(text, &mut document, &mut notes);
+            let cleaned = OnceCell::new();
+            let unwrapped = unwrap_unless_log(text, &cleaned, &mut document, &mut notes);
             let ((spec, is_whole), reading) = follow(&document.run_lines);
             let mut targets = Targets::new(spec, is_whole, tables);
             let (document, notes) = (&mut document, &mut notes);
             match unwrapped {
-                Unwrapped::Log(log) => log.read(given, &mut targets, document, notes),
-                Unwrapped::Cleaned(text) => {
-                    Log::find(&text).iter().for_each(|log| log.read(&text, &mut targets, document, notes))
-                }
+                Unwrapped::Log(log) => log.read(cleaned.get().unwrap_or(given), &mut targets, document, notes),
                 Unwrapped::Sheet(sheet) => match document.form {
                     Form::Empty | Form::Ir | Form::Dag => read_text(sheet, &mut targets, document, notes),
                     Form::Mir => read_mir(sheet, verbatim, (reading, read_file), &mut targets, document, notes),
@@ -148,23 +147,21 @@ fn refusal(text: &str) -> Option<String> {
 
 enum Unwrapped<'a> {
     Sheet(Sheet<'a>),
-    /// A log as the compiler printed it, which is read in place.
     Log(Log<'a>),
-    /// A log that something had been done to.
-    Cleaned(Arc<String>),
 }
 
-fn unwrap_unless_log<'a>(text: &'a str, document: &mut Document, notes: &mut Notes) -> Unwrapped<'a> {
+/// A log as the compiler printed it is read in place, and one that something was done to from `cleaned`.
+fn unwrap_unless_log<'a>(text: &'a str, cleaned: &'a OnceCell<Arc<String>>, document: &mut Document, notes: &mut Notes) -> Unwrapped<'a> {
     if let Some(log) = Log::find(text) {
         unwrap(log.head(), document, &mut Notes::default());
         return Unwrapped::Log(log);
     }
     let sheet = unwrap(text, document, notes);
     if document.form == Form::Dump && sheet.is_edited() && Log::is_in(text) {
-        let cleaned = Arc::new(sheet.rows.iter().flat_map(|row| [row.text(), "\n"]).collect::<String>());
-        if Log::find(&cleaned).is_some() {
+        let cleaned = cleaned.get_or_init(|| Arc::new(sheet.rows.iter().flat_map(|row| [row.text(), "\n"]).collect()));
+        if let Some(log) = Log::find(cleaned) {
             document.moves = sheet.finish().moves;
-            return Unwrapped::Cleaned(cleaned);
+            return Unwrapped::Log(log);
         }
     }
     Unwrapped::Sheet(sheet)

@@ -110,6 +110,34 @@ fn printing_in_pieces_gives_the_same_text() {
 }
 
 #[test]
+fn functions_that_are_read_apart_get_the_same_notes_and_repairs() {
+    use lanescope_core::mir::parse::MOST_HELD;
+    use lanescope_core::timeline::{Flags, Input};
+
+    // With `hasFakeUses`, a function gets its implicit operand only once something above it has been ported.
+    let function = |index: usize| {
+        let code = match index {
+            _ if index == MOST_HELD + 5 => "%vgpr1 = COPY %vgpr0".to_owned(),
+            _ if index % 7 == 0 => format!("UNKNOWN_{}", index % 1500),
+            _ if index % 7 == 1 => "S_NOP 0 0".to_owned(),
+            _ => "$vgpr0 = V_MOV_B32_e32 0,".to_owned(),
+        };
+        format!("---\nname: f{index}\nhasFakeUses: false\nbody: |\n  bb.0:\n    {code}\n...\n")
+    };
+    let text = Arc::new((0..MOST_HELD + 20).map(function).collect::<String>());
+    let flags = Flags::parse("-mtriple=amdgcn -mcpu=gfx900").unwrap();
+    let whole = Input::read_shared(&text, &flags, &Embedded).unwrap().document;
+    let backwards: paste::ReadFile =
+        |file, notes| file.read_spread(|sizes, work| (0..sizes.len()).rev().for_each(work), notes);
+    let apart = Input::read_with(&text, &flags, backwards, &Embedded).unwrap().document;
+    assert_eq!(apart.module.functions.len(), MOST_HELD);
+    assert!(whole.unlisted.errors > 0 && whole.unlisted.warnings > 0 && whole.repairs.len() > 2);
+    assert_eq!((&apart.diagnostics, &apart.repairs), (&whole.diagnostics, &whole.repairs));
+    assert_eq!(apart.unlisted, whole.unlisted);
+    assert!(print::module(&apart.module) == print::module(&whole.module));
+}
+
+#[test]
 fn printing_then_reading_changes_nothing() {
     let printed = print::module(&read(FILE).module);
     assert_eq!(print::module(&read(&printed).module), printed);

@@ -36,7 +36,7 @@ mod totals;
 mod trail;
 mod verdict;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -75,6 +75,7 @@ pub struct Timeline {
     log: Vec<Summary>,
     /// Likewise, how many machine instructions have ever been made. Ids count up, so this dates each one.
     inst_counts: Vec<u32>,
+    subjects: OnceCell<search::Subjects>,
     /// `None` once the run has ended.
     recorder: Option<record::Recorder>,
     checkpoints: checkpoints::Checkpoints,
@@ -144,6 +145,7 @@ impl Timeline {
             stages: Vec::new(),
             log: Vec::new(),
             inst_counts: Vec::new(),
+            subjects: OnceCell::new(),
             recorder: Some(record::Recorder::default()),
             checkpoints: checkpoints::Checkpoints::default(),
             cursor: seek::Cursor::on_input(&input),

@@ -57,6 +57,13 @@ impl Timeline {
         self.advance(&|| 0.0, f64::INFINITY);
     }
 
+    /// Like `finish`, but a log's steps are only its dumps, and so have other numbers.
+    pub fn finish_without_decisions(&mut self) {
+        let unread = self.recorder.iter_mut().flat_map(|recorder| &mut recorder.unread);
+        unread.for_each(|unread| unread.runs_our_passes = false);
+        self.finish();
+    }
+
     /// Adds a stage, and returns its pass if that has steps to make. `None` if there is no further stage.
     fn go_on(&mut self, unread: Option<&mut Unread>) -> Option<Option<Box<dyn Pass>>> {
         if let Some(unread) = unread {

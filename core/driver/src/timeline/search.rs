@@ -1,8 +1,10 @@
 //! Finding steps in the log.
 
+use cranelift_entity::SecondaryMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Entity, Timeline};
+use crate::pass::Summary;
 use crate::mir::Inst;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +28,24 @@ pub struct Touching {
     pub entity: Entity,
     /// What it was called when the user chose it.
     pub name: String,
+}
+
+/// The steps on each instruction, as a list that ends in 0.
+pub(super) struct Subjects {
+    first: SecondaryMap<Inst, u32>,
+    next: Vec<u32>,
+}
+
+impl Subjects {
+    fn of(log: &[Summary]) -> Subjects {
+        let (mut first, mut next) = (SecondaryMap::new(), vec![0; log.len() + 1]);
+        for step in (1..=log.len()).rev() {
+            if let Some(inst) = log[step - 1].inst {
+                next[step] = std::mem::replace(&mut first[inst], step as u32);
+            }
+        }
+        Subjects { first, next }
+    }
 }
 
 impl Timeline {
@@ -55,8 +75,17 @@ impl Timeline {
 
     /// The steps whose subject is `inst`, of IR or of machine code.
     pub(super) fn decisions_on(&self, inst: Inst, is_ir: bool) -> impl DoubleEndedIterator<Item = usize> {
-        (1..=self.last_step())
-            .filter(move |&step| self.log[step - 1].inst == Some(inst) && self.is_about_ir(step) == is_ir)
+        self.steps_on(inst).into_iter().filter(move |&step| self.is_about_ir(step) == is_ir)
+    }
+
+    /// A report asks this at every step, so a run that has ended keeps an index.
+    pub(super) fn steps_on(&self, inst: Inst) -> Vec<usize> {
+        if !self.is_finished() {
+            return (1..=self.last_step()).filter(|&step| self.log[step - 1].inst == Some(inst)).collect();
+        }
+        let Subjects { first, next } = self.subjects.get_or_init(|| Subjects::of(&self.log));
+        let steps = std::iter::successors(Some(first[inst]), |&step| next.get(step as usize).copied());
+        steps.take_while(|&step| step > 0).map(|step| step as usize).collect()
     }
 
     /// The step that says why the machine instruction `inst` ended as it did. For a copy that outlived the

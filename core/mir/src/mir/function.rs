@@ -28,6 +28,8 @@ pub struct Function {
     pub vregs: Paged<VReg, VRegData>,
     pub insts: Paged<Inst, InstData>,
     operands: Vec<Operand>,
+    /// Each instruction that has been taken out of a block, in the order of time.
+    removed: Vec<Inst>,
     next_block_number: u32,
     next_vreg_number: u32,
     /// See `count_instr_numbers`.
@@ -93,6 +95,7 @@ impl Function {
             vregs: Paged::default(),
             insts: Paged::default(),
             operands: Vec::new(),
+            removed: Vec::new(),
             next_block_number: 0,
             next_vreg_number: 0,
             last_instr_number: 0,
@@ -255,6 +258,7 @@ impl Function {
         let data = &mut self.insts[inst];
         let Some(block) = data.block.take() else { return };
         let (prev, next) = (data.prev, data.next);
+        self.removed.push(inst);
         match prev.expand() {
             Some(prev) => self.insts[prev].next = next,
             None => self.blocks[block].first = next,
@@ -279,6 +283,13 @@ impl Function {
     pub fn erased_since(&self, before: &Function) -> impl Iterator<Item = Inst> {
         let is_erased = |&inst: &Inst| before.block_of(inst).is_some() && self.block_of(inst).is_none();
         self.insts.unshared_keys(&before.insts).filter(is_erased)
+    }
+
+    /// Like `erased_since`, for a `before` that edits have turned into this function. It takes no longer in a large
+    /// function, even if the two share no pages, but may give an instruction twice.
+    pub fn erased_by_edits_since(&self, before: &Function) -> impl Iterator<Item = Inst> {
+        let removed = self.removed.get(before.removed.len()..).unwrap_or_default();
+        removed.iter().copied().filter(|&inst| before.has_inst(inst) && !self.has_inst(inst))
     }
 
     pub fn first_inst(&self, block: Block) -> Option<Inst> {

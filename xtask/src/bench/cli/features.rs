@@ -7,7 +7,7 @@ use xshell::cmd;
 use super::{Bench, cases, words};
 use crate::bench::table;
 
-const PROGRAMS: [&str; 2] = ["adler32-aarch64", "inflate-riscv64"];
+const PROGRAMS: [&str; 2] = ["adler32-aarch64", "ltable-riscv64"];
 const KERNELS: [usize; 2] = [10, 100];
 const PLAIN_STATEMENTS: [usize; 2] = [300, 3000];
 const COLOURINGS: [&str; 4] = ["aggressive", "briggs", "george", "iterated"];

@@ -12,9 +12,9 @@ const COPIES: Shape = ("copies", |count| large::copies_in_one_block(count).file(
 const BRANCHES: Shape = ("branches", |count| large::branches_to_one_exit(count).file(), 10_000);
 const PHI: Shape = ("phi-inputs", |count| large::phi(count).file(), 10_000);
 const FUNCTIONS: Shape = ("functions", |count| large::small_functions(count).file(), 400_000);
-/// IR, of which `llc` makes a log.
-const LOGGED_CALLS: Shape = ("logged-calls", large::ir_with_calls, 5_000);
-const LOGGED_BRANCHES: Shape = ("logged-branches", large::ir_with_one_exit, 3_000);
+/// IR, of which `llc` makes a log. It takes minutes to print ten times as much.
+const LOGGED_CALLS: Shape = ("logged-calls", large::ir_with_calls, 500);
+const LOGGED_BRANCHES: Shape = ("logged-branches", large::ir_with_one_exit, 300);
 
 const ROWS: [(&str, Shape); 13] = [
     ("run", COPIES),

@@ -1,15 +1,18 @@
 //! What a step did to the code, read from the states on either side of it.
 
+use cranelift_entity::EntityRef;
+
 use super::words::{State, about};
 use crate::explain::{Line, Part};
-use crate::mir::VReg;
+use crate::mir::{Inst, VReg};
 
 /// Longer lists and intervals are summed up.
 const LISTED: usize = 12;
 
 pub(super) fn part(before: State<'_>, after: State<'_>, regs: &[VReg]) -> Part {
-    let mut erased: Vec<_> = after.function.erased_since(before.function).collect();
-    erased.sort_by_key(|&inst| before.live.slots.of(inst));
+    let mut erased: Vec<_> = after.function.erased_by_edits_since(before.function).collect();
+    erased.sort_by_key(|&inst| (before.live.slots.of(inst), inst));
+    erased.dedup();
     let mut lines: Vec<Line> = erased
         .iter()
         .take(LISTED)
@@ -18,7 +21,7 @@ pub(super) fn part(before: State<'_>, after: State<'_>, regs: &[VReg]) -> Part {
     if erased.len() > LISTED {
         lines.push(Line::new(format!("Erased {} more instructions.", erased.len() - LISTED)));
     }
-    let added = after.function.insts.keys().skip(before.function.insts.len());
+    let added = (before.function.insts.len()..after.function.insts.len()).map(Inst::new);
     lines.extend(
         added
             .filter(|&inst| after.function.block_of(inst).is_some())
@@ -30,7 +33,7 @@ pub(super) fn part(before: State<'_>, after: State<'_>, regs: &[VReg]) -> Part {
     {
         lines.extend(liveness(after, reg));
     }
-    for reg in after.function.vregs.keys().skip(before.function.vregs.len()).take(LISTED) {
+    for reg in (before.function.vregs.len()..after.function.vregs.len()).map(VReg::new).take(LISTED) {
         lines.push(Line::new(format!(
             "Values that no longer touch the rest of their register became {}.",
             after.reg(reg)

@@ -54,6 +54,18 @@ pub(super) fn of_fix(fix: &Fix, before: &Side<'_>, after: &Side<'_>) -> Part {
     part("Growth", lines)
 }
 
+/// For a function that is too large to be measured anew.
+pub(super) fn of_changed_blocks(fix: &Fix, before: &Side<'_>, after: &Side<'_>) -> Part {
+    let changed: FxHashSet<_> = fix.remedy.blocks().chain([fix.block]).collect();
+    let [old, new] = [before, after].map(|side| changed.iter().map(|&it| side.offsets.sizes[it]).sum::<u64>());
+    let size = match new.abs_diff(old) {
+        0 => "The code keeps its size.".to_owned(),
+        bytes => format!("The code {} by {bytes} bytes.", if new > old { "grows" } else { "shrinks" }),
+    };
+    let rest = "In a function of this size, the branches that are pushed out of range are listed when the round ends.";
+    part("Growth", vec![Line::new(size), Line::new(rest)])
+}
+
 pub(super) fn still_far(after: &Side<'_>) -> Part {
     let far: Vec<_> = after.far_branches().collect();
     let mut lines = vec![match far.len() {

@@ -6,19 +6,25 @@ mod remedy;
 use super::{Explanation, Line, Mark, Part, Tone};
 use crate::mir::{Block, Function, Inst, print};
 use crate::pass::Pass;
-use crate::pass::relax::{Action, Decision, Fix, Layout};
+use crate::pass::relax::{Action, Decision, Fix, Layout, Offsets};
 use crate::target::{ACROSS_SECTIONS, Ending, Reach};
+
+/// Exact offsets take a walk over all blocks, which for each fix of a larger function would be quadratic.
+const MOST_BLOCKS_MEASURED: usize = 500;
 
 /// The function on one side of a step, with its exact offsets.
 struct Side<'a> {
     function: &'a Function,
+    offsets: &'a Offsets,
+    /// Empty unless the step `is_measured`.
     layout: Layout,
 }
 
 impl<'a> Side<'a> {
-    fn of(pass: &'a dyn Pass, decision: &Decision) -> Option<Side<'a>> {
-        let function = pass.code().machine()?;
-        Some(Side { function, layout: Layout::new(function, pass.offsets()?, &decision.bits) })
+    fn of(pass: &'a dyn Pass, decision: &Decision, is_measured: bool) -> Option<Side<'a>> {
+        let (function, offsets) = (pass.code().machine()?, pass.offsets()?);
+        let layout = if is_measured { Layout::new(function, offsets, &decision.bits) } else { Layout::default() };
+        Some(Side { function, offsets, layout })
     }
 
     fn block(&self, block: Block) -> String {
@@ -50,7 +56,10 @@ impl<'a> Side<'a> {
 }
 
 pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
-    let Some((before, after)) = Side::of(before, decision).zip(Side::of(after, decision)) else {
+    let is_fix = matches!(decision.action, Action::Fixed(_));
+    let is_small = before.code().machine().is_some_and(|function| function.layout.len() <= MOST_BLOCKS_MEASURED);
+    let sides = Side::of(before, decision, is_small && is_fix).zip(Side::of(after, decision, is_small || !is_fix));
+    let Some((before, after)) = sides else {
         return Explanation::default();
     };
     let round = decision.round;
@@ -71,7 +80,7 @@ pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Expl
             parts: [out_of_range(&fix, round, &before)]
                 .into_iter()
                 .chain(remedy::parts(&fix, &before, &after))
-                .chain([growth::of_fix(&fix, &before, &after)])
+                .chain([if is_small { growth::of_fix } else { growth::of_changed_blocks }(&fix, &before, &after)])
                 .collect(),
         },
         Action::EndedRound { fixes } => Explanation {

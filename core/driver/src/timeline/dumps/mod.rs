@@ -39,6 +39,7 @@ pub(super) struct Unread {
     slots: Option<Rc<Slots>>,
     /// Our version of the next dump's pass has been started.
     has_tried: bool,
+    pub(super) runs_our_passes: bool,
 }
 
 /// What a timeline knows of the log that it was made from.
@@ -73,7 +74,7 @@ impl Timeline {
         timeline.checks.evidence.is_from_a_dag = plan.is_from_a_dag;
         let (dumps, module) = (rest.iter().cloned().collect(), document.logged_ir.clone());
         let unread =
-            Unread { dumps, plan, module, latest: input, slots: slots.map(Rc::new), has_tried: false };
+            Unread { dumps, plan, module, latest: input, slots: slots.map(Rc::new), has_tried: false, runs_our_passes: true };
         timeline.recorder = Some(Recorder::of_log(unread));
         Some(timeline)
     }
@@ -104,7 +105,8 @@ impl Timeline {
 
     /// Starts our version of the next dump's pass, or else reads that dump. `None` once all are read.
     pub(super) fn go_on_in_log(&mut self, unread: &mut Unread) -> Option<Option<Box<dyn Pass>>> {
-        if !std::mem::replace(&mut unread.has_tried, true)
+        if unread.runs_our_passes
+ && !std::mem::replace(&mut unread.has_tried, true)
             && let Some(pass) = self.start_modelled(unread)
         {
             return Some(Some(pass));

@@ -16,24 +16,43 @@ pub struct Documents {
     /// Functions read from MIR share one module, but selection gives each function its own.
     modules: Vec<Arc<EmbeddedIr>>,
     names: Vec<Box<str>>,
+    /// Those that code with no IR module names.
+    globals: BTreeSet<String>,
 }
 
 impl Documents {
-    pub(super) fn under(ir: Arc<EmbeddedIr>) -> Documents {
-        Documents { modules: vec![ir], ..Documents::default() }
-    }
-
     pub fn add(&mut self, function: &Function) {
+        let start = self.text.len();
         write_function(function, &mut self.text);
+        if function.header.ir.is_empty() {
+            self.note_globals(start);
+        }
         if self.modules.last().is_none_or(|last| !Arc::ptr_eq(last, &function.header.ir)) {
             self.modules.push(function.header.ir.clone());
         }
         self.names.push(function.header.name.as_str().into());
     }
 
+    fn note_globals(&mut self, start: usize) {
+        let text = Some(&self.text[start..]).filter(|text| text.contains('@')).unwrap_or("");
+        for word in text.lines().filter(|line| line.contains('@')).flat_map(words) {
+            if word.len() > 1 && word.starts_with('@') {
+                self.globals.insert(word[1..].trim_matches('"').to_owned());
+            }
+        }
+    }
+
     /// The file for `text`, which is the document of `function`, without that function's IR.
     pub(super) fn with_stub_ir(function: &Function, text: String) -> String {
-        Documents { text, modules: Vec::new(), names: vec![function.header.name.as_str().into()] }.into_file()
+        let names = vec![function.header.name.as_str().into()];
+        let mut documents = Documents { text, names, ..Documents::default() };
+        documents.note_globals(0);
+        documents.into_file()
+    }
+
+    /// With `ir` in place of the functions' own.
+    pub(super) fn under(self, ir: Arc<EmbeddedIr>) -> Documents {
+        Documents { modules: vec![ir], ..self }
     }
 
     pub(super) fn into_file(self) -> String {
@@ -43,7 +62,7 @@ impl Documents {
     }
 }
 
-/// Hands over, in pieces, what stands above the text of `all`.
+/// Hands over, in pieces, what stands above the text of `all`. It does not look at that text.
 pub fn top_of_file(all: &[&Documents], take: &mut dyn FnMut(&str)) {
     let ir = joined_ir(all);
     write_ir(&if ir.is_empty() { stub_ir(all).into() } else { ir }, take);
@@ -60,12 +79,8 @@ fn joined_ir<'a>(all: &[&'a Documents]) -> Cow<'a, str> {
 
 /// `llc` needs a declaration of each global that the code names.
 fn stub_ir(all: &[&Documents]) -> String {
-    let texts = all.iter().map(|it| &it.text).filter(|text| text.contains('@'));
-    let lines = texts.flat_map(|text| text.lines()).filter(|line| line.contains('@'));
     let mut globals = BTreeSet::new();
-    for word in lines.flat_map(words).filter(|word| word.len() > 1 && word.starts_with('@')) {
-        globals.insert(word[1..].trim_matches('"'));
-    }
+    globals.extend(all.iter().flat_map(|it| &it.globals).map(String::as_str));
     let mut ir = String::new();
     if !globals.is_empty() {
         for name in all.iter().flat_map(|it| &it.names) {

@@ -16,9 +16,9 @@ use super::{Block, Function, Inst, Module, Operand, Reg, VReg, Yaml};
 use crate::tables::Opcode;
 
 pub fn module(module: &Module) -> String {
-    let mut documents = Documents::under(module.ir.clone());
+    let mut documents = Documents::default();
     (0..module.count()).filter_map(|index| module.function(index)).for_each(|function| documents.add(&function));
-    documents.into_file()
+    documents.under(module.ir.clone()).into_file()
 }
 
 /// A file of functions that come from one module, with that module's IR.

@@ -195,7 +195,11 @@ impl Compared {
             return Ok(Compared { names, both: None, failures: [None, None] });
         };
         for (timeline, side) in timelines.iter_mut().zip(sides) {
-            if numbers_steps { timeline.finish() } else { timeline.finish_without_decisions() }
+            if numbers_steps {
+                timeline.finish()
+            } else {
+                timeline.finish_without_decisions()
+            }
             // The line would be missing from one side, and pass for a difference.
             if let Some(error) = timeline.unreadable_line() {
                 let place = Some((error.line, Some(error.column)));

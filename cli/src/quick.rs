@@ -8,10 +8,10 @@ use lanescope_core::mir::parse::{MOST_HELD, batches};
 use lanescope_core::pass::{Code, CodeRef};
 use lanescope_core::timeline::{self, Input, Phase};
 
+use crate::output;
 use crate::results::Results;
 use crate::source::Source;
 use crate::threads::{self, lock};
-use crate::output;
 
 pub struct Run<'a> {
     source: &'a Source,

@@ -73,12 +73,19 @@ pub struct Gathered {
     /// Without their text, which is in `code`.
     machine: Vec<Documents>,
     code: Spool,
+    /// The empty functions that follow `code`.
+    bodiless: String,
     ir: Vec<ir::Function>,
     lacks_code: bool,
     pub failed: bool,
 }
 
 impl Gathered {
+    pub fn new(input: &Input, is_whole_file: bool) -> Gathered {
+        let names = input.document.module.bodiless().into_iter().filter(|_| is_whole_file);
+        Gathered { bodiless: names.map(mir::print::empty_function).collect(), ..Gathered::default() }
+    }
+
     pub fn add(&mut self, mut results: Results, report: &mut dyn FnMut(&str)) {
         results.messages.iter().for_each(|message| output::tell_styled(message));
         report(&results.report);
@@ -99,8 +106,7 @@ impl Gathered {
             return output::stream(path, |take| {
                 mir::print::top_of_file(&Vec::from_iter(&self.machine), take);
                 self.code.replay(take)?;
-                let bodiless = if only.is_none() { input.document.module.bodiless() } else { Vec::new() };
-                take(&bodiless.into_iter().map(mir::print::empty_function).collect::<String>());
+                take(&self.bodiless);
                 Ok(())
             });
         }

@@ -172,12 +172,15 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
     let wants_code = !outputs_report && args.filetype.is_none();
     let (only, flags) = (args.function.is_some().then_some(first), input.flags.clone());
     let theirs = args.against.as_ref().map(|path| read_theirs(path, &source, &flags)).transpose()?;
-    let is_quick =
-        only.is_none() && !args.reports() && args.checking(&input.flags).is_none() && input.flags.tasks.is_some();
+    let is_quick = only.is_none()
+        && !args.reports()
+        && args.checking(&input.flags).is_none()
+        && input.flags.tasks.is_some();
     if args.time && !is_quick {
         return Err(Error::Usage("--time is for a run of passes with no verifier".to_owned()));
     }
-    let (chosen, mut gathered) = (only.map_or(0..input.count(), |only| only..only + 1), Gathered::default());
+    let (chosen, mut gathered) =
+        (only.map_or(0..input.count(), |only| only..only + 1), Gathered::new(&input, only.is_none()));
     let [opening, closing] = if args.json {
         let all = serde_json::json!({
             "version": 1,
@@ -200,16 +203,22 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
         let mut add = |results| gathered.add(results, &mut report);
         if is_quick {
             let run = quick::Run::new(&source, &mut input, wants_code);
-            if args.time { add(run.timed()) } else { run.on_every_core(&mut add) }
+            if args.time {
+                add(run.timed())
+            } else {
+                run.on_every_core(&mut add)
+            }
             add(run.failures());
         } else {
             let inspection = Inspection { args, source: &source, input: &input, wants_code, first };
             let batches = batches(chosen.clone());
             match &theirs {
                 Some(theirs) => inspection.of(chosen.clone(), Some(theirs), &mut add),
-                None => {
-                    threads::in_order(batches.len(), |at, hand_in| inspection.of(batches[at].clone(), None, hand_in), add)
-                }
+                None => threads::in_order(
+                    batches.len(),
+                    |at, hand_in| inspection.of(batches[at].clone(), None, hand_in),
+                    add,
+                ),
             }
         }
         report(&closing);
@@ -217,7 +226,10 @@ fn run(args: &Args, given: &Flags, loaded: Loaded, guilty: Option<&Guilty>) -> R
     })?;
     if args.check && !gathered.failed && input.document.crash.is_none() {
         let count = chosen.len();
-        output::tell(&format!("note: no check failed in {count} function{}", if count == 1 { "" } else { "s" }));
+        output::tell(&format!(
+            "note: no check failed in {count} function{}",
+            if count == 1 { "" } else { "s" }
+        ));
     }
     if wants_code {
         gathered.write_code(&args.output, &mut input, only)?;
@@ -274,8 +286,10 @@ impl Inspection<'_> {
     fn of(&self, functions: Range<usize>, theirs: Option<&Against>, hand_in: &mut dyn FnMut(Results)) {
         let (args, mut results) = (self.args, Results::default());
         let their_names = theirs.map(|against| against.theirs.names()).unwrap_or_default();
-        let positions: BTreeMap<&str, usize> = their_names.into_iter().enumerate().rev().map(|(at, name)| (name, at)).collect();
-        for (index, mut timeline) in functions.filter_map(|index| Some((index, self.input.timeline(index)?))) {
+        let positions: BTreeMap<&str, usize> =
+            their_names.into_iter().enumerate().rev().map(|(at, name)| (name, at)).collect();
+        for (index, mut timeline) in functions.filter_map(|index| Some((index, self.input.timeline(index)?)))
+        {
             timeline.finish();
             if let Some(checking) = args.checking(&self.input.flags) {
                 timeline.check(checking);

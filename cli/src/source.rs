@@ -46,7 +46,12 @@ impl Source {
     }
 
     pub fn read(&self, flags: &Flags) -> Result<Input> {
-        Ok(Input::read_with(&self.text, flags, |file, notes| file.read_spread(threads::largest_first, notes), &Embedded)?)
+        Ok(Input::read_with(
+            &self.text,
+            flags,
+            |file, notes| file.read_spread(threads::largest_first, notes),
+            &Embedded,
+        )?)
     }
 
     /// Shows what the reader had to say about `input`. Fails if any of it is an error.
@@ -110,7 +115,9 @@ impl Source {
         match name {
             _ if input.count() == 0 => Err(Error::Failed(format!("{} holds no function", self.name))),
             None => Ok(0),
-            Some(name) => input.position(name).ok_or_else(|| no_such_function(&self.name, name, &input.labels())),
+            Some(name) => {
+                input.position(name).ok_or_else(|| no_such_function(&self.name, name, &input.labels()))
+            }
         }
     }
 
@@ -127,7 +134,13 @@ impl Source {
     }
 
     /// For `output::tell_styled`.
-    pub fn message(&self, level: Level<'_>, message: &str, place: Option<Place>, footnote: Option<&str>) -> String {
+    pub fn message(
+        &self,
+        level: Level<'_>,
+        message: &str,
+        place: Option<Place>,
+        footnote: Option<&str>,
+    ) -> String {
         let snippet = place.and_then(|(number, column)| {
             let line = self.line((number as usize).checked_sub(1)?)?;
             // One character for one, so that the column holds.

@@ -111,7 +111,12 @@ pub fn findings(source: &Source, timeline: &Timeline) -> Vec<String> {
         let when =
             stage.map_or("before any step".to_owned(), |stage| format!("at step {step} ({})", stage.name));
         let place = inst.and_then(|inst| Some((state.line_of(inst)?, None)));
-        messages.push(source.message(level, message, place, Some(&format!("in function `{}`, {when}", state.name()))));
+        messages.push(source.message(
+            level,
+            message,
+            place,
+            Some(&format!("in function `{}`, {when}", state.name())),
+        ));
     };
     for StepFinding { step, finding } in timeline.findings() {
         let (level, whose) = match finding.severity {

@@ -19,7 +19,8 @@ static HAS_POOL: LazyLock<bool> = LazyLock::new(|| {
 /// Jobs start in the order of their numbers.
 fn each(count: usize, work: &(dyn Fn(usize) + Sync)) {
     let next = AtomicUsize::new(0);
-    let jobs = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&job| job < count);
+    let jobs =
+        || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&job| job < count);
     if count > 1 && *HAS_POOL {
         rayon_core::broadcast(|_| jobs().for_each(work));
     } else {
@@ -45,7 +46,10 @@ pub fn in_order<T: Send>(
     each(count, &|job| {
         let mut hand_in = |piece| {
             let is_full = |queue: &mut Queue<T, _>| queue.turn != job && queue.waiting_count >= MOST_WAITING;
-            has_moved.wait_while(lock(&queue), is_full).unwrap_or_else(PoisonError::into_inner).add(job, piece);
+            has_moved
+                .wait_while(lock(&queue), is_full)
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(job, piece);
         };
         // The others would wait for ever on a job that has panicked.
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(job, &mut hand_in)));

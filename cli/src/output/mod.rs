@@ -18,9 +18,9 @@ pub fn is_standard_stream(path: &Path) -> bool {
 /// Writes to a file, or for `-` to standard output.
 pub fn write(path: &Path, text: &str) -> Result {
     stream(path, |take| {
- take(text);
- Ok(())
- })
+        take(text);
+        Ok(())
+    })
 }
 
 /// Writes the pieces that `produce` hands over, as they come.

@@ -58,14 +58,18 @@ fn the_last_function_has_a_say_in_which_passes_run() {
 
 #[test]
 fn json_lists_every_function_in_order() {
-    let all: Value = serde_json::from_str(&output_of("run --json", large::small_functions(COUNT).file())).unwrap();
-    let names = all["functions"].as_array().unwrap().iter().map(|function| function["name"].as_str().unwrap());
+    let all: Value =
+        serde_json::from_str(&output_of("run --json", large::small_functions(COUNT).file())).unwrap();
+    let names =
+        all["functions"].as_array().unwrap().iter().map(|function| function["name"].as_str().unwrap());
     assert!(names.eq((0..COUNT).map(|index| format!("f{index}"))));
 }
 
 #[test]
 fn reports_grow_as_their_input_does() {
-    for (shape, count) in [(large::copies_in_one_block as fn(_) -> _, 100), (large::branches_to_one_exit, 150)] {
+    for (shape, count) in
+        [(large::copies_in_one_block as fn(_) -> _, 100), (large::branches_to_one_exit, 150)]
+    {
         for line in ["run --explain", "run --json"] {
             let [small, large] = [count, 10 * count].map(|count| output_of(line, shape(count).file()).len());
             assert!((5 * small..15 * small).contains(&large), "{line}: {small} and {large} bytes");
@@ -75,14 +79,16 @@ fn reports_grow_as_their_input_does() {
 
 #[test]
 fn only_a_small_function_is_measured_anew_for_each_fix() {
-    let [small, large] = [60, 600].map(|count| output_of("run --explain", large::branches_to_one_exit(count).file()));
+    let [small, large] =
+        [60, 600].map(|count| output_of("run --explain", large::branches_to_one_exit(count).file()));
     assert!(small.contains("The estimated size grows by 4 bytes, to ") && !small.contains("The code grows"));
     assert!(large.contains("The code grows by 4 bytes.") && !large.contains("The estimated size grows"));
 }
 
 #[test]
 fn each_pass_is_timed_once_over_all_functions() {
-    let done = lanescope("run --time -run-pass=livevars,register-coalescer", large::small_functions(3).file());
+    let done =
+        lanescope("run --time -run-pass=livevars,register-coalescer", large::small_functions(3).file());
     let passes = done.err.lines().filter_map(|line| line.strip_prefix("time: ")?.split(':').next());
     assert!(passes.eq(["livevars", "register-coalescer"]), "{}", done.err);
 }

@@ -25,10 +25,11 @@ impl Document {
         let ended =
             |log: &Log<'_>| Some(log.excerpt(function)? + &crash.map(Crash::excerpt).unwrap_or_default());
         let cleaned = std::cell::OnceCell::new();
-        let mut rows = match unwrap_unless_log(without_sources(&text), &cleaned, &mut Document::default(), &mut notes) {
-            Unwrapped::Log(log) => return ended(&log),
-            Unwrapped::Sheet(sheet) => sheet.rows,
-        };
+        let mut rows =
+            match unwrap_unless_log(without_sources(&text), &cleaned, &mut Document::default(), &mut notes) {
+                Unwrapped::Log(log) => return ended(&log),
+                Unwrapped::Sheet(sheet) => sheet.rows,
+            };
         let lines = Transcript { lines: rows.iter().map(|row| without_folders(row.text())).collect(), notes };
         Some(match self.form {
             Form::Mir => {

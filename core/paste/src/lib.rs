@@ -89,7 +89,12 @@ pub type Follow<'a> = dyn FnMut(&[RunLine]) -> ((TargetSpec, bool), Reading) + '
 /// How the functions of a MIR file are read: by `File::read`, or by `File::read_spread`.
 pub type ReadFile = fn(File, &mut Notes) -> Module;
 
-pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, read_file: ReadFile, tables: &dyn TableSource) -> Document {
+pub fn read_following(
+    given: &Arc<String>,
+    follow: &mut Follow<'_>,
+    read_file: ReadFile,
+    tables: &dyn TableSource,
+) -> Document {
     let mut document = Document::default();
     let mut notes = Notes::default();
     let text = characters::with_line_feeds(given);
@@ -104,10 +109,14 @@ pub fn read_following(given: &Arc<String>, follow: &mut Follow<'_>, read_file: R
             let mut targets = Targets::new(spec, is_whole, tables);
             let (document, notes) = (&mut document, &mut notes);
             match unwrapped {
-                Unwrapped::Log(log) => log.read(cleaned.get().unwrap_or(given), &mut targets, document, notes),
+                Unwrapped::Log(log) => {
+                    log.read(cleaned.get().unwrap_or(given), &mut targets, document, notes)
+                }
                 Unwrapped::Sheet(sheet) => match document.form {
                     Form::Empty | Form::Ir | Form::Dag => read_text(sheet, &mut targets, document, notes),
-                    Form::Mir => read_mir(sheet, verbatim, (reading, read_file), &mut targets, document, notes),
+                    Form::Mir => {
+                        read_mir(sheet, verbatim, (reading, read_file), &mut targets, document, notes)
+                    }
                     Form::Plain => read_program(sheet, &mut targets, document, notes),
                     Form::Body => read_bodies(sheet, &mut targets, document, notes),
                     Form::Dump | Form::Intervals => read_dump(sheet, &mut targets, document, notes),
@@ -151,14 +160,20 @@ enum Unwrapped<'a> {
 }
 
 /// A log as the compiler printed it is read in place, and one that something was done to from `cleaned`.
-fn unwrap_unless_log<'a>(text: &'a str, cleaned: &'a OnceCell<Arc<String>>, document: &mut Document, notes: &mut Notes) -> Unwrapped<'a> {
+fn unwrap_unless_log<'a>(
+    text: &'a str,
+    cleaned: &'a OnceCell<Arc<String>>,
+    document: &mut Document,
+    notes: &mut Notes,
+) -> Unwrapped<'a> {
     if let Some(log) = Log::find(text) {
         unwrap(log.head(), document, &mut Notes::default());
         return Unwrapped::Log(log);
     }
     let sheet = unwrap(text, document, notes);
     if document.form == Form::Dump && sheet.is_edited() && Log::is_in(text) {
-        let cleaned = cleaned.get_or_init(|| Arc::new(sheet.rows.iter().flat_map(|row| [row.text(), "\n"]).collect()));
+        let cleaned =
+            cleaned.get_or_init(|| Arc::new(sheet.rows.iter().flat_map(|row| [row.text(), "\n"]).collect()));
         if let Some(log) = Log::find(cleaned) {
             document.moves = sheet.finish().moves;
             return Unwrapped::Log(log);

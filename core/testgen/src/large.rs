@@ -20,14 +20,21 @@ pub fn copies_in_one_block(count: usize) -> Case {
         let (from, to) = (2 * at, 2 * at + 1);
         let load = format!("%{from}:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec");
         let change = if at % 4 == 0 { format!("    {load}\n") } else { String::new() };
-        format!("    {load}\n    %{to}:vgpr_32 = COPY %{from}\n{change}    S_NOP 0, implicit %{from}, implicit %{to}\n")
+        format!(
+            "    {load}\n    %{to}:vgpr_32 = COPY %{from}\n{change}    S_NOP 0, implicit %{from}, implicit %{to}\n"
+        )
     });
-    function("-run-pass=register-coalescer", &format!("  bb.0:\n    liveins: $vgpr0\n{copies}    S_ENDPGM 0\n"))
+    function(
+        "-run-pass=register-coalescer",
+        &format!("  bb.0:\n    liveins: $vgpr0\n{copies}    S_ENDPGM 0\n"),
+    )
 }
 
 /// Nearly all are out of range.
 pub fn branches_to_one_exit(count: usize) -> Case {
-    let blocks = repeated(count, |at| format!("  bb.{at}:\n    S_NOP 0\n    S_CBRANCH_EXECZ %bb.{count}, implicit $exec\n"));
+    let blocks = repeated(count, |at| {
+        format!("  bb.{at}:\n    S_NOP 0\n    S_CBRANCH_EXECZ %bb.{count}, implicit $exec\n")
+    });
     let flags = "-run-pass=branch-relaxation -amdgpu-s-branch-bits=6";
     function(flags, &format!("{blocks}  bb.{count}:\n    S_ENDPGM 0\n"))
 }
@@ -40,8 +47,13 @@ pub fn phi(inputs: usize) -> Case {
         )
     });
     let operands = Vec::from_iter((0..inputs).map(|at| format!("%{at}, %bb.{at}"))).join(", ");
-    let join = format!("  bb.{inputs}:\n    %{inputs}:vgpr_32 = PHI {operands}\n    S_ENDPGM 0, implicit %{inputs}\n");
-    function("-run-pass=livevars,phi-node-elimination,twoaddressinstruction,register-coalescer", &(blocks + &join))
+    let join = format!(
+        "  bb.{inputs}:\n    %{inputs}:vgpr_32 = PHI {operands}\n    S_ENDPGM 0, implicit %{inputs}\n"
+    );
+    function(
+        "-run-pass=livevars,phi-node-elimination,twoaddressinstruction,register-coalescer",
+        &(blocks + &join),
+    )
 }
 
 /// Each has some 160 bytes.

@@ -85,7 +85,9 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let inputs = if needs_inputs { inputs::all(shell, options)? } else { Vec::new() };
     for part in parts {
         match part {
-            Part::Cli | Part::Passes | Part::Growth | Part::Features => cli::run(shell, options, *part, &inputs)?,
+            Part::Cli | Part::Passes | Part::Growth | Part::Features => {
+                cli::run(shell, options, *part, &inputs)?
+            }
             Part::Library => library::measure(shell, &inputs, options.runs)?,
             Part::Page => page::workbench(shell, &inputs, options.runs)?,
             Part::Graph => page::graph(shell, options.runs)?,

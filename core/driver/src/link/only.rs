@@ -54,7 +54,8 @@ fn only(input: &Input, text: &str, index: usize) -> Option<String> {
 /// Adds to `excerpt` the lines of the source files in `whole` that its instructions come from.
 fn with_source_lines(excerpt: String, whole: &str, input: &Input, index: usize) -> String {
     let sources = paste::sources(whole);
-    let Some(function) = (!sources.is_empty()).then(|| input.document.module.function(index)).flatten() else {
+    let Some(function) = (!sources.is_empty()).then(|| input.document.module.function(index)).flatten()
+    else {
         return excerpt;
     };
     let mut locations: Vec<Location> = excerpt.lines().filter_map(Location::on_line).collect();

@@ -135,9 +135,9 @@ impl Program {
         let ir = Arc::new(EmbeddedIr::new(outline.ir_text()));
         let mut targets = like.iter().map(|function| function.target.clone());
         let mut next_target = |_: &_, _: &mut _| targets.next().unwrap_or_else(|| like[0].target.clone());
-        let functions =
-            parse::File::new(outline, ir, like.first()?.reading, &mut next_target, &mut notes).read(&mut notes)
-                .functions;
+        let functions = parse::File::new(outline, ir, like.first()?.reading, &mut next_target, &mut notes)
+            .read(&mut notes)
+            .functions;
         (notes.errors.is_empty() && functions.len() == like.len()).then_some(Program::Machine(functions))
     }
 }

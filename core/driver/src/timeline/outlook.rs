@@ -14,7 +14,8 @@ impl Timeline {
         let coalescer::Decision::Copy(decision) = &**decision else { return None };
         let (Fate::Refused { retry }, copy) = (decision.fate, decision.turn.copy) else { return None };
         let stage = self.stage()?;
-        let last = self.steps_on(copy).into_iter().rfind(|step| (self.step() + 1..stage.steps.end).contains(step));
+        let last =
+            self.steps_on(copy).into_iter().rfind(|step| (self.step() + 1..stage.steps.end).contains(step));
         let survives = stage.output().and_then(|state| Some(state.machine()?.block_of(copy).is_some()));
         let text = match (last, survives) {
             (Some(step), _) => format!("The copy stays for now. Its last attempt is step {step}."),

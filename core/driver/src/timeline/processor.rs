@@ -28,7 +28,10 @@ impl Input {
             _ => false,
         };
         let is_in_doubt = spec.cpu.is_empty()
-            && module.functions.iter().any(|it| matches!(it.target.family, Family::Amdgcn | Family::RiscV | Family::Avr))
+            && module
+                .functions
+                .iter()
+                .any(|it| matches!(it.target.family, Family::Amdgcn | Family::RiscV | Family::Avr))
             && (snapshots.iter().any(|dump| is_unnamed(dump) && is_open(&dump.target))
                 || module.any(&|function| lacks_processor(function) && is_open(&function.target)));
         let Some(Ok(mut target)) = is_in_doubt.then(|| Target::new(spec, tables)) else { return };

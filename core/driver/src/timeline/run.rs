@@ -27,7 +27,12 @@ pub fn run(code: Code, flags: &Flags, printed: &mut String) -> Result<Box<dyn Pa
     run_watched(code, flags, printed, &mut |_| {})
 }
 
-pub fn run_watched(code: Code, flags: &Flags, printed: &mut String, watch: &mut dyn FnMut(Phase)) -> Result<Box<dyn Pass>, Failure> {
+pub fn run_watched(
+    code: Code,
+    flags: &Flags,
+    printed: &mut String,
+    watch: &mut dyn FnMut(Phase),
+) -> Result<Box<dyn Pass>, Failure> {
     if let Some(refusal) = flags.refused.first() {
         return Err(Failure::new(refusal.to_string()));
     }

@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Entity, Timeline};
-use crate::pass::Summary;
 use crate::mir::Inst;
+use crate::pass::Summary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Direction {

@@ -81,11 +81,14 @@ pub fn flags_of_program(bench: &Bench<'_>, path: &Path) -> Result<Vec<String>> {
 /// `None` if lanescope does not have the job for the program's target.
 fn of_program(bench: &Bench<'_>, job: &str, path: &Path) -> Result<Option<Case>> {
     let (target, stem) = (flags_of_program(bench, path)?, path.file_stem().unwrap_or_default().display());
-    let is = |architecture: &str| target.iter().any(|flag| flag.starts_with(&format!("-mtriple={architecture}")));
+    let is =
+        |architecture: &str| target.iter().any(|flag| flag.starts_with(&format!("-mtriple={architecture}")));
     let (stop, flags) = match job {
         "coalescer" => ("register-coalescer", "-run-pass=register-coalescer"),
         // Short branches give small functions something to relax.
-        "relax" if is("amdgcn") => ("branch-relaxation", "-run-pass=branch-relaxation -amdgpu-s-branch-bits=6"),
+        "relax" if is("amdgcn") => {
+            ("branch-relaxation", "-run-pass=branch-relaxation -amdgpu-s-branch-bits=6")
+        }
         "relax" if is("aarch64") => (
             "branch-relaxation",
             "-run-pass=branch-relaxation -aarch64-tbz-offset-bits=6 -aarch64-cbz-offset-bits=6 -aarch64-bcc-offset-bits=6",
@@ -95,16 +98,22 @@ fn of_program(bench: &Bench<'_>, job: &str, path: &Path) -> Result<Option<Case>>
             "phi-node-elimination",
             "-run-pass=livevars,machine-loops,phi-node-elimination,si-lower-control-flow,twoaddressinstruction",
         ),
-        "two-address" => {
-            ("phi-node-elimination", "-run-pass=livevars,machine-loops,phi-node-elimination,twoaddressinstruction")
-        }
+        "two-address" => (
+            "phi-node-elimination",
+            "-run-pass=livevars,machine-loops,phi-node-elimination,twoaddressinstruction",
+        ),
         "greedy" if is("amdgcn") => ("greedy,2", "-run-pass=greedy,virtregrewriter"),
-        "greedy" if is("x86") || is("aarch64") || is("riscv") => ("greedy", "-run-pass=greedy,virtregrewriter"),
+        "greedy" if is("x86") || is("aarch64") || is("riscv") => {
+            ("greedy", "-run-pass=greedy,virtregrewriter")
+        }
         _ => return Ok(None),
     };
     let mir = bench.cached(&format!("{job}-{stem}.mir"), || {
         let (judge, target) = (&bench.options.judge, &target);
-        let stopped = cmd!(bench.shell, "python3 xtask/bench/stopped.py {judge} {target...} -stop-before={stop} {path}");
+        let stopped = cmd!(
+            bench.shell,
+            "python3 xtask/bench/stopped.py {judge} {target...} -stop-before={stop} {path}"
+        );
         Ok(stopped.read()? + "\n")
     })?;
     Ok(Some(Case { name: format!("{job} {stem}"), words: [target, words(flags), vec![mir]].concat() }))

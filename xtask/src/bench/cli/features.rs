@@ -32,19 +32,24 @@ pub fn measure(bench: &Bench<'_>) -> Result<()> {
         }
         Ok(())
     };
-    for (folder, name) in bench.options.programs().into_iter().flat_map(|folder| PROGRAMS.map(|it| (folder, it))) {
+    for (folder, name) in
+        bench.options.programs().into_iter().flat_map(|folder| PROGRAMS.map(|it| (folder, it)))
+    {
         let path = folder.join(format!("{name}.ll"));
         let call = [cases::flags_of_program(bench, &path)?, vec![path.display().to_string()]].concat();
         let first = log(bench, name, &call)?;
-        let second = log(bench, &format!("{name}-no-sinking"), &[call, words("-disable-machine-sink")].concat())?;
+        let second =
+            log(bench, &format!("{name}-no-sinking"), &[call, words("-disable-machine-sink")].concat())?;
         for command in ["run", "run --check", "report"] {
             row(command, &[&first], 0)?;
         }
         row("diff", &[&first, &second], 1)?;
     }
     for statements in KERNELS {
-        let (coalescer, greedy) =
-            (cases::kernel(bench, "coalescer", 1, statements)?, cases::kernel(bench, "greedy", 1, statements)?);
+        let (coalescer, greedy) = (
+            cases::kernel(bench, "coalescer", 1, statements)?,
+            cases::kernel(bench, "greedy", 1, statements)?,
+        );
         row("run --check", &[&coalescer], 0)?;
         row("run --check -run-pass=regalloc", &[&greedy], 0)?;
         row("run --explain -run-pass=regalloc", &[&greedy], 0)?;
@@ -53,7 +58,8 @@ pub fn measure(bench: &Bench<'_>) -> Result<()> {
         row("run -run-pass=iterated-coalescing -k=64", &[&coalescer], 0)?;
     }
     for statements in PLAIN_STATEMENTS {
-        let program = bench.cached(&format!("plain-{statements}.txt"), || Ok(plain::program(2, statements)))?;
+        let program =
+            bench.cached(&format!("plain-{statements}.txt"), || Ok(plain::program(2, statements)))?;
         for pass in COLOURINGS {
             row(&format!("run -run-pass={pass}-coalescing -k=8"), &[&program], 0)?;
         }

@@ -57,7 +57,8 @@ pub fn measure(bench: &Bench<'_>) -> Result<()> {
             large.megabytes / small.megabytes,
             large.output_megabytes / small.output_megabytes,
         ];
-        let first = [format!("`{command}`"), format!("{size} {shape}"), table::cell(text_megabytes), large.cell(0)];
+        let first =
+            [format!("`{command}`"), format!("{size} {shape}"), table::cell(text_megabytes), large.cell(0)];
         table::line(first.into_iter().chain(figures.map(table::cell)));
     }
     Ok(())

@@ -97,7 +97,8 @@ impl Bench<'_> {
     fn cost(&self, program: &Path, words: &[impl AsRef<OsStr>]) -> Result<Cost> {
         let report = self.scratch.path().join("memory");
         let mut time = Command::new("time");
-        let (first_ms, status) = self.time(time.args(["-f", "%M", "-o"]).arg(&report).arg(program).args(words))?;
+        let (first_ms, status) =
+            self.time(time.args(["-f", "%M", "-o"]).arg(&report).arg(program).args(words))?;
         let report = self.shell.read_file(report)?;
         let status = status.filter(|_| !report.contains("signal"));
         let megabytes = report.lines().next_back().unwrap_or("").parse::<f64>()? * 1024.0 / 1e6;

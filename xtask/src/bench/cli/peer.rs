@@ -33,7 +33,8 @@ pub fn processes(bench: &Bench<'_>, cases: &[Case]) -> Result<()> {
         let ours = bench.ours(&[words("run"), own.clone(), words("-o -")].concat())?;
         let mut cells = vec![name.clone(), theirs.cell(0), ours.cell(0)];
         if theirs.status == Some(0) && ours.status == Some(0) {
-            let is_same = cmd!(bench.shell, "{lanescope} run {own...} --against {their_output}").output().is_ok();
+            let is_same =
+                cmd!(bench.shell, "{lanescope} run {own...} --against {their_output}").output().is_ok();
             cells.extend([theirs.ms / ours.ms, theirs.megabytes, ours.megabytes].map(table::cell));
             cells.push(if is_same { "yes" } else { "NO" }.to_owned());
         }
@@ -50,13 +51,16 @@ pub fn passes(bench: &Bench<'_>, cases: &[Case]) -> Result<()> {
     for Case { name, words } in cases {
         let lanescope = &bench.lanescope;
         let reports = || {
-            let theirs = cmd!(bench.shell, "llc-22 {words...} -time-passes -o /dev/null").read_stderr().ok()?;
-            let ours = cmd!(bench.shell, "{lanescope} run {words...} --time -filetype=null").read_stderr().ok()?;
+            let theirs =
+                cmd!(bench.shell, "llc-22 {words...} -time-passes -o /dev/null").read_stderr().ok()?;
+            let ours =
+                cmd!(bench.shell, "{lanescope} run {words...} --time -filetype=null").read_stderr().ok()?;
             Some((their_rows(&theirs), our_rows(&ours)))
         };
         let Some(first) = reports() else { continue };
         let total = first.0.iter().find(|row| row.0 == "Total").map_or(0.0, |row| row.1);
-        let runs: Vec<_> = [first].into_iter().chain((1..bench.runs_after(total)).map_while(|_| reports())).collect();
+        let runs: Vec<_> =
+            [first].into_iter().chain((1..bench.runs_after(total)).map_while(|_| reports())).collect();
         let theirs = |counts: &dyn Fn(&str) -> bool| {
             median(runs.iter().map(|run| run.0.iter().filter(|row| counts(&row.0)).map(|row| row.1).sum()))
         };
@@ -68,13 +72,20 @@ pub fn passes(bench: &Bench<'_>, cases: &[Case]) -> Result<()> {
         };
         let line = |pass: &str, theirs: f64, [start, steps]: [f64; 2], ours: f64| {
             let times = [theirs, start, steps].map(|ms| format!("{ms:.2}"));
-            table::line([name.clone(), pass.to_owned()].into_iter().chain(times).chain([table::cell(theirs / ours)]));
+            table::line(
+                [name.clone(), pass.to_owned()].into_iter().chain(times).chain([table::cell(theirs / ours)]),
+            );
         };
         for (pass, title) in ROWS.into_iter().filter(|(pass, _)| runs[0].1.iter().any(|row| row.0 == *pass)) {
             let own = ours(&|row| row == pass);
             // These two have analyses with rows of their own.
             let is_start_apart = ["register-coalescer", "greedy"].contains(&pass);
-            line(pass, theirs(&|row| row == title), own, if is_start_apart { own[1] } else { own[0] + own[1] });
+            line(
+                pass,
+                theirs(&|row| row == title),
+                own,
+                if is_start_apart { own[1] } else { own[0] + own[1] },
+            );
         }
         let own = ours(&|_| true);
         line("all", theirs(&|row| !OTHER_ROWS.contains(&row)), own, own[0] + own[1]);
@@ -111,6 +122,9 @@ mod tests {
         let report = "  Pass execution timing report\n  ---User Time---  --- Name ---\n\
             0.5 ( 50.0%)   0.2500 ( 49.2%)  Slot index numbering #2\n  1.0 (100.0%)   0.5000 (100.0%)  Total\n\n\
             0.1 (100.0%)   0.1000 (100.0%)  Seed Live Regs\n";
-        assert_eq!(super::their_rows(report), [("Slot index numbering".into(), 250.0), ("Total".into(), 500.0)]);
+        assert_eq!(
+            super::their_rows(report),
+            [("Slot index numbering".into(), 250.0), ("Total".into(), 500.0)]
+        );
     }
 }

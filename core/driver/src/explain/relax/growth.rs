@@ -57,7 +57,8 @@ pub(super) fn of_fix(fix: &Fix, before: &Side<'_>, after: &Side<'_>) -> Part {
 /// For a function that is too large to be measured anew.
 pub(super) fn of_changed_blocks(fix: &Fix, before: &Side<'_>, after: &Side<'_>) -> Part {
     let changed: FxHashSet<_> = fix.remedy.blocks().chain([fix.block]).collect();
-    let [old, new] = [before, after].map(|side| changed.iter().map(|&it| side.offsets.sizes[it]).sum::<u64>());
+    let [old, new] =
+        [before, after].map(|side| changed.iter().map(|&it| side.offsets.sizes[it]).sum::<u64>());
     let size = match new.abs_diff(old) {
         0 => "The code keeps its size.".to_owned(),
         bytes => format!("The code {} by {bytes} bytes.", if new > old { "grows" } else { "shrinks" }),

@@ -23,7 +23,8 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn of(pass: &'a dyn Pass, decision: &Decision, is_measured: bool) -> Option<Side<'a>> {
         let (function, offsets) = (pass.code().machine()?, pass.offsets()?);
-        let layout = if is_measured { Layout::new(function, offsets, &decision.bits) } else { Layout::default() };
+        let layout =
+            if is_measured { Layout::new(function, offsets, &decision.bits) } else { Layout::default() };
         Some(Side { function, offsets, layout })
     }
 
@@ -57,8 +58,10 @@ impl<'a> Side<'a> {
 
 pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Explanation {
     let is_fix = matches!(decision.action, Action::Fixed(_));
-    let is_small = before.code().machine().is_some_and(|function| function.layout.len() <= MOST_BLOCKS_MEASURED);
-    let sides = Side::of(before, decision, is_small && is_fix).zip(Side::of(after, decision, is_small || !is_fix));
+    let is_small =
+        before.code().machine().is_some_and(|function| function.layout.len() <= MOST_BLOCKS_MEASURED);
+    let sides =
+        Side::of(before, decision, is_small && is_fix).zip(Side::of(after, decision, is_small || !is_fix));
     let Some((before, after)) = sides else {
         return Explanation::default();
     };
@@ -80,7 +83,9 @@ pub fn explain(decision: &Decision, before: &dyn Pass, after: &dyn Pass) -> Expl
             parts: [out_of_range(&fix, round, &before)]
                 .into_iter()
                 .chain(remedy::parts(&fix, &before, &after))
-                .chain([if is_small { growth::of_fix } else { growth::of_changed_blocks }(&fix, &before, &after)])
+                .chain([if is_small { growth::of_fix } else { growth::of_changed_blocks }(
+                    &fix, &before, &after,
+                )])
                 .collect(),
         },
         Action::EndedRound { fixes } => Explanation {

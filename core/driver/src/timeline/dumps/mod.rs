@@ -73,8 +73,15 @@ impl Timeline {
         timeline.logged = Some(Logged { first_title, is_whole: plan.is_whole, ..Logged::default() });
         timeline.checks.evidence.is_from_a_dag = plan.is_from_a_dag;
         let (dumps, module) = (rest.iter().cloned().collect(), document.logged_ir.clone());
-        let unread =
-            Unread { dumps, plan, module, latest: input, slots: slots.map(Rc::new), has_tried: false, runs_our_passes: true };
+        let unread = Unread {
+            dumps,
+            plan,
+            module,
+            latest: input,
+            slots: slots.map(Rc::new),
+            has_tried: false,
+            runs_our_passes: true,
+        };
         timeline.recorder = Some(Recorder::of_log(unread));
         Some(timeline)
     }
@@ -106,7 +113,7 @@ impl Timeline {
     /// Starts our version of the next dump's pass, or else reads that dump. `None` once all are read.
     pub(super) fn go_on_in_log(&mut self, unread: &mut Unread) -> Option<Option<Box<dyn Pass>>> {
         if unread.runs_our_passes
- && !std::mem::replace(&mut unread.has_tried, true)
+            && !std::mem::replace(&mut unread.has_tried, true)
             && let Some(pass) = self.start_modelled(unread)
         {
             return Some(Some(pass));

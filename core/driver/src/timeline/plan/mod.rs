@@ -285,9 +285,7 @@ fn suitable_tasks(document: &Document) -> Vec<Task> {
         return Vec::new();
     }
     match next_pass(module) {
-        COALESCER if document.precedes(GREEDY) || module.any(&has_begun_allocation) => {
-            tasks(&[ALLOCATION])
-        }
+        COALESCER if document.precedes(GREEDY) || module.any(&has_begun_allocation) => tasks(&[ALLOCATION]),
         COALESCER => tasks(&[COALESCER]),
         EXPANSION | RELAXATION if document.precedes("machinecopyprop") => tasks(&[PROPAGATION]),
         EXPANSION | RELAXATION if has_sizes => tasks(&[RELAXATION]),

@@ -72,7 +72,8 @@ impl File {
         for (batch, result) in batches.iter().zip(results) {
             // Once something has been ported, a compile's later functions get more repairs.
             let result = result.into_inner().filter(|(_, own)| {
-                let is_stale = self.reading == Reading::Compile && !had_ported && (notes.has_ported || own.has_ported);
+                let is_stale =
+                    self.reading == Reading::Compile && !had_ported && (notes.has_ported || own.has_ported);
                 !is_stale && own.unlisted().repairs == 0
             });
             if let Some((held, own)) = result {
@@ -98,7 +99,11 @@ impl File {
         let (part, (name, target)) = (self.outline.part(index), &self.heads[index]);
         let header = header::read(&part, self.ir.clone(), notes);
         if !self.ir.is_empty() && !self.ir.defines(name) {
-            notes.report(Diagnostic::warning(part.line, 1, format!("the IR module does not define `{name}`")));
+            notes.report(Diagnostic::warning(
+                part.line,
+                1,
+                format!("the IR module does not define `{name}`"),
+            ));
         }
         let empty = |source: &Arc<String>| {
             let mut function = Function::new(header, target.clone(), Texts::new(source.clone()));

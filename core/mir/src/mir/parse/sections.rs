@@ -97,7 +97,11 @@ impl Outline {
             } else if let Some(key) = key_of(code) {
                 if margin.is_none() || (key == "name" && outline.is_named()) {
                     let next = outline.fields.len() as u32;
-                    outline.functions.push(Spans { line: line.number, fields: next..next, ..Spans::default() });
+                    outline.functions.push(Spans {
+                        line: line.number,
+                        fields: next..next,
+                        ..Spans::default()
+                    });
                     margin = Some(indent);
                 }
                 if key == "body"
@@ -128,7 +132,8 @@ impl Outline {
     }
 
     fn close(&mut self, open: Open<'_>, end: usize) {
-        let span = |from: Lines<'_>| Span { start: from.start() as u32, end: end as u32, line: from.number() };
+        let span =
+            |from: Lines<'_>| Span { start: from.start() as u32, end: end as u32, line: from.number() };
         match (open, self.functions.last_mut()) {
             (Open::Ir(lines), _) => self.ir = span(lines),
             (Open::Field("registers", lines), Some(function)) => function.registers = span(lines),
@@ -169,7 +174,8 @@ impl Outline {
 
     pub(super) fn part(&self, index: usize) -> Part<'_> {
         let Spans { line, registers, body, .. } = self.functions[index];
-        let (fields, registers, mut body) = (self.fields(index).collect(), self.lines(registers), self.lines(body));
+        let (fields, registers, mut body) =
+            (self.fields(index).collect(), self.lines(registers), self.lines(body));
         let encoded_body = Some(body).filter(|&field| !is_literal_block(field));
         body.next();
         Part { line, fields, registers, body, encoded_body, ..Part::default() }
@@ -183,15 +189,15 @@ impl Outline {
 
     /// The lines of the functions' bodies and register tables.
     pub fn code(&self) -> impl Iterator<Item = &str> {
-        let lines = self.functions.iter().flat_map(|it| self.lines(it.body).skip(1).chain(self.lines(it.registers)));
+        let lines =
+            self.functions.iter().flat_map(|it| self.lines(it.body).skip(1).chain(self.lines(it.registers)));
         lines.map(|line| line.text)
     }
 
     /// The IR module, without the block's indentation.
     pub fn ir_text(&self) -> String {
         let ir = self.lines(self.ir);
-        let Some(margin) =
-            ir.clone().find(|line| !line.text.trim().is_empty()).map(|line| line.indent())
+        let Some(margin) = ir.clone().find(|line| !line.text.trim().is_empty()).map(|line| line.indent())
         else {
             return String::new();
         };

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::inst::{self, write_block, write_reg};
-use super::{write_number};
+use super::write_number;
 use crate::mir::{Block, Function, Operand, Reg, VReg};
 use crate::tables::LaneMask;
 

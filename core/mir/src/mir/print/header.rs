@@ -30,13 +30,7 @@ pub fn fields(function: &Function) -> Yaml {
 }
 
 /// Lists the first `listed` registers, with their empty fields if `is_full`.
-pub fn write(
-    function: &Function,
-    fields: Yaml,
-    listed: usize,
-    is_full: bool,
-    out: &mut String,
-) {
+pub fn write(function: &Function, fields: Yaml, listed: usize, is_full: bool, out: &mut String) {
     let header = &function.header;
     out.push_str("---\n");
     Yaml::from(header.name.as_str()).write_field("name", 0, out);

@@ -17,7 +17,9 @@ use crate::tables::Opcode;
 
 pub fn module(module: &Module) -> String {
     let mut documents = Documents::default();
-    (0..module.count()).filter_map(|index| module.function(index)).for_each(|function| documents.add(&function));
+    (0..module.count())
+        .filter_map(|index| module.function(index))
+        .for_each(|function| documents.add(&function));
     documents.under(module.ir.clone()).into_file()
 }
 
@@ -44,9 +46,7 @@ pub fn empty_function(name: &str) -> String {
 
 /// Only the blocks.
 pub fn body(function: &Function) -> String {
-    written(|out| {
-        body::write(function, &Style::for_file(function, function.vregs.len()), "", out)
-    })
+    written(|out| body::write(function, &Style::for_file(function, function.vregs.len()), "", out))
 }
 
 /// Without indentation, or the braces of a bundle.

@@ -24,12 +24,7 @@ pub fn standalone(function: &Function) -> String {
         return Documents::with_stub_ir(function, mir + "...\n");
     }
     let new_body = (!needs_ir_body(function)).then(|| labels(function));
-    body::write(
-        function,
-        &Style { lacks_ir_values: new_body.is_some(), ..style },
-        "  ",
-        &mut mir,
-    );
+    body::write(function, &Style { lacks_ir_values: new_body.is_some(), ..style }, "  ", &mut mir);
     under_ir(function, new_body.as_deref(), &mir)
 }
 
@@ -50,7 +45,9 @@ pub fn with_needed_ir(function: &Function, fields: &str) -> String {
 
 fn under_ir(function: &Function, new_body: Option<&str>, mir: &str) -> String {
     let mut out = String::new();
-    write_ir(&function.header.ir.slice(&function.header.name, new_body, mir), &mut |piece| out.push_str(piece));
+    write_ir(&function.header.ir.slice(&function.header.name, new_body, mir), &mut |piece| {
+        out.push_str(piece)
+    });
     out + mir + "...\n"
 }
 

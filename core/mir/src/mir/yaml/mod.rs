@@ -242,7 +242,8 @@ fn write_scalar(text: &str, out: &mut String) {
         out.push('"');
     } else {
         out.push('\'');
-        text.split_inclusive('\'').for_each(|piece| out.extend([piece, if piece.ends_with('\'') { "'" } else { "" }]));
+        text.split_inclusive('\'')
+            .for_each(|piece| out.extend([piece, if piece.ends_with('\'') { "'" } else { "" }]));
         out.push('\'');
     }
 }

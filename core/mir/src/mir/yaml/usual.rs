@@ -136,7 +136,9 @@ mod tests {
             assert!(parse(field).is_some(), "{field}");
             for at in 0..field.len() {
                 let inserted = " \n\t\r-:,'\"#{}[]a.~é&|".chars().map(String::from);
-                for (put, cut) in inserted.flat_map(|it| [(it.clone(), 0), (it, 1)]).chain([(String::new(), 1)]) {
+                for (put, cut) in
+                    inserted.flat_map(|it| [(it.clone(), 0), (it, 1)]).chain([(String::new(), 1)])
+                {
                     let text = format!("{}{put}{}", &field[..at], &field[at + cut..]);
                     let Some(ours) = parse(&text) else { continue };
                     assert_eq!(Ok(ours), Yaml::parse_as_written(Lines::new(&text)), "{text:?}");

@@ -6,6 +6,9 @@ use crate::tables::set_bits;
 
 /// Sorts ids of which no two are equal, in linear time if they lie close together.
 pub fn sort_distinct<K: EntityRef>(ids: &mut [K]) {
+    if ids.len() < 2 {
+        return;
+    }
     let (low, high) =
         ids.iter().fold((usize::MAX, 0), |(low, high), id| (low.min(id.index()), high.max(id.index())));
     let words = high.saturating_sub(low) / 32 + 1;

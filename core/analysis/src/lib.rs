@@ -12,6 +12,7 @@ pub mod live;
 pub mod live_variables;
 pub mod loops;
 pub mod mentions;
+pub mod scratch;
 pub mod slots;
 pub mod union_find;
 

@@ -37,19 +37,25 @@ pub type MentionList = SmallVec<[Mention; 3]>;
 pub struct Mentions {
     real: Paged<VReg, MentionList>,
     debug: Paged<VReg, MentionList>,
-    /// Each operand's place in its real list, so that leaving a long list costs no search.
-    places: SecondaryMap<OperandId, u32>,
-    /// When each operand came to name its register.
-    arrivals: SecondaryMap<OperandId, u32>,
+    listings: SecondaryMap<OperandId, Listing>,
+    /// For a register whose operands have all been listed again: the time just before. See `list_again`.
+    relisted: SecondaryMap<VReg, u32>,
     clock: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Listing {
+    /// In the real list, so that leaving a long list costs no search.
+    place: u32,
+    /// When the operand came to name its register.
+    arrival: u32,
 }
 
 impl Mentions {
     /// Each list starts out in layout order.
     pub fn new(function: &Function) -> Mentions {
         let mut mentions = Mentions::default();
-        mentions.places.resize(function.operand_pool_len());
-        mentions.arrivals.resize(function.operand_pool_len());
+        mentions.listings.resize(function.operand_pool_len());
         function.all_insts().for_each(|inst| mentions.add_inst(function, inst));
         mentions
     }
@@ -82,11 +88,40 @@ impl Mentions {
     /// the numbers of new registers depend on that order.
     pub fn in_list_order(&self, function: &Function, reg: VReg) -> MentionList {
         let mut list = MentionList::from_slice(self.of(reg));
-        list.sort_unstable_by_key(|mention| {
-            let arrival = i64::from(self.arrivals[mention.id]);
-            if mention.operand(function).is_def() { -arrival } else { arrival }
+        self.sort_by_arrival(&mut list, reg);
+        let mut defs_first = MentionList::new();
+        defs_first.extend(list.iter().rev().copied().filter(|mention| mention.operand(function).is_def()));
+        defs_first.extend(list.iter().copied().filter(|mention| mention.operand(function).is_use()));
+        defs_first
+    }
+
+    fn sort_by_arrival(&self, list: &mut [Mention], reg: VReg) {
+        let relisted = self.relisted[reg];
+        list.sort_unstable_by_key(|mention| match self.listings[mention.id].arrival {
+            arrival if arrival > relisted => (arrival, 0, 0),
+            _ => (relisted, mention.inst.as_u32(), mention.id.as_u32()),
         });
-        list
+    }
+
+    /// As if every operand of `reg` left it and came back, in the order of the instructions' ids. This takes
+    /// constant time: the new order is only worked out when it is asked for.
+    pub fn list_again(&mut self, reg: VReg) {
+        self.relisted[reg] = self.clock;
+        self.clock += self.of(reg).len() as u32;
+    }
+
+    /// Gives the operands the times that `list_again` set aside, so that they can mix with another register's.
+    fn catch_up(&mut self, reg: VReg) {
+        let relisted = self.relisted[reg];
+        if relisted != 0 {
+            let mut list = MentionList::from_slice(self.of(reg));
+            list.retain(|mention| self.listings[mention.id].arrival <= relisted);
+            self.sort_by_arrival(&mut list, reg);
+            (relisted + 1..)
+                .zip(list)
+                .for_each(|(arrival, mention)| self.listings[mention.id].arrival = arrival);
+            self.relisted[reg] = 0;
+        }
     }
 
     /// The instructions of `in_list_order`, each at its first operand there.
@@ -102,7 +137,7 @@ impl Mentions {
     pub fn sort(&mut self, reg: VReg, slots: &Slots) {
         let list = &mut self.real[reg];
         list.sort_by_key(|mention| slots.of(mention.inst).0);
-        (0..).zip(list.iter()).for_each(|(place, mention)| self.places[mention.id] = place);
+        (0..).zip(list.iter()).for_each(|(place, mention)| self.listings[mention.id].place = place);
     }
 
     /// Empties both lists of `reg`. The caller adds each operand again once it is renamed.
@@ -116,6 +151,7 @@ impl Mentions {
 
     /// Makes every operand of `from` name `to`.
     pub fn rename(&mut self, function: &mut Function, from: VReg, to: VReg) {
+        [from, to].into_iter().for_each(|reg| self.catch_up(reg));
         for mention in self.real[from].iter().chain(&self.debug[from]) {
             mention.operand_mut(function).reg = to.into();
         }
@@ -127,22 +163,28 @@ impl Mentions {
         self.take(from).into_iter().for_each(|in_debug| self.debug[to].push(in_debug));
     }
 
+    #[inline]
     fn push(&mut self, reg: VReg, mention: Mention) {
         let list = &mut self.real[reg];
-        self.places[mention.id] = list.len() as u32;
+        self.listings[mention.id].place = list.len() as u32;
         list.push(mention);
     }
 
     /// Lists the operand under the register that it names now, if that is virtual.
     pub fn add(&mut self, function: &Function, mention: Mention) {
-        match function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) {
-            Some(reg) if function.insts[mention.inst].is_debug() => self.debug[reg].push(mention),
-            Some(reg) => {
-                self.clock += 1;
-                self.arrivals[mention.id] = self.clock;
-                self.push(reg, mention);
-            }
-            None => {}
+        if let Some(reg) = function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) {
+            self.add_to(reg, mention, function.insts[mention.inst].is_debug());
+        }
+    }
+
+    #[inline]
+    fn add_to(&mut self, reg: VReg, mention: Mention, is_debug: bool) {
+        if is_debug {
+            self.debug[reg].push(mention);
+        } else {
+            self.clock += 1;
+            self.listings[mention.id].arrival = self.clock;
+            self.push(reg, mention);
         }
     }
 
@@ -153,14 +195,19 @@ impl Mentions {
         if function.insts[mention.inst].is_debug() {
             self.debug[reg].retain(|listed| *listed != mention);
         } else {
-            let (list, place) = (&mut self.real[reg], self.places[mention.id]);
+            let (list, place) = (&mut self.real[reg], self.listings[mention.id].place);
             list.swap_remove(place as usize);
-            list.get(place as usize).into_iter().for_each(|moved| self.places[moved.id] = place);
+            list.get(place as usize).into_iter().for_each(|moved| self.listings[moved.id].place = place);
         }
     }
 
     pub fn add_inst(&mut self, function: &Function, inst: Inst) {
-        function.operand_ids(inst).for_each(|id| self.add(function, Mention { inst, id }));
+        let is_debug = function.insts[inst].is_debug();
+        for (id, operand) in function.operand_ids(inst).zip(function.operands(inst)) {
+            if let Some(reg) = operand.reg().and_then(|operand| operand.reg.vreg()) {
+                self.add_to(reg, Mention { inst, id }, is_debug);
+            }
+        }
     }
 
     pub fn remove_inst(&mut self, function: &Function, inst: Inst) {

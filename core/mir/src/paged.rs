@@ -5,9 +5,10 @@
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, Keys};
+// It has no weak references, so a write to an unshared page takes no atomic exchange.
+use triomphe::Arc;
 
 const PAGE: usize = 32;
 
@@ -26,7 +27,7 @@ impl<K, V: Default> Default for Paged<K, V> {
     }
 }
 
-impl<K: EntityRef, V: Clone> Paged<K, V> {
+impl<K: EntityRef, V: Clone + Default> Paged<K, V> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -82,8 +83,8 @@ impl<K: EntityRef, V: Clone> Paged<K, V> {
     }
 
     #[cold]
-    fn add_page(&mut self) {
-        self.pages.push(Arc::new(std::array::from_fn(|_| self.blank.clone())));
+    fn add_pages(&mut self) {
+        self.pages.resize_with(self.len.div_ceil(PAGE), || Arc::new(std::array::from_fn(|_| V::default())));
     }
 }
 
@@ -99,11 +100,11 @@ impl<K: EntityRef, V> Index<K> for Paged<K, V> {
     }
 }
 
-impl<K: EntityRef, V: Clone> IndexMut<K> for Paged<K, V> {
+impl<K: EntityRef, V: Clone + Default> IndexMut<K> for Paged<K, V> {
     fn index_mut(&mut self, key: K) -> &mut V {
         self.len = self.len.max(key.index() + 1);
-        while self.pages.len() <= key.index() / PAGE {
-            self.add_page();
+        if self.pages.len() <= key.index() / PAGE {
+            self.add_pages();
         }
         &mut Arc::make_mut(&mut self.pages[key.index() / PAGE])[key.index() % PAGE]
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Failure;
 use crate::analysis::mentions::Mentions;
 use crate::edit::Place;
-use crate::mir::{Function, Inst, Operand, Reg, Suffix, Text, VReg};
+use crate::mir::{Function, Inst, Operand, Reg, Text, VReg};
 use crate::tables::Opcode;
 
 #[derive(Clone)]
@@ -41,8 +41,7 @@ impl Editor {
 
     /// New instructions get the source position of `inst`, or none.
     pub fn locate_at(&mut self, inst: Option<Inst>) {
-        let location = inst.map_or("", |inst| Suffix::of(&self.function, inst).location).to_owned();
-        self.location = if location.is_empty() { Text::EMPTY } else { self.function.texts.add(&location) };
+        self.location = inst.map_or(Text::EMPTY, |inst| self.function.location_of(inst));
     }
 
     pub fn add(&mut self, place: Place, opcode: Opcode, operands: &[Operand]) -> Inst {

@@ -14,6 +14,8 @@ pub struct RegMasks {
     /// In order, each with its mask's place in `preserved`.
     slots: Vec<(Slot, usize)>,
     preserved: Arc<Vec<Vec<u32>>>,
+    /// How many of those are used.
+    kinds: usize,
 }
 
 /// The distinct masks that a range is live across.
@@ -50,6 +52,7 @@ impl RegMasks {
             }
         }
         RegMasks {
+            kinds: names.len() - usize::from(found.iter().all(|&(_, mask)| mask != 0)),
             slots: found,
             preserved: Arc::new(names.into_iter().map(|name| words_of(function, name)).collect()),
         }
@@ -73,6 +76,9 @@ impl RegMasks {
         for &(_, mask) in range.segments.iter().flat_map(|segment| self.between(segment.start, segment.end)) {
             if !crossed.0.contains(&mask) {
                 crossed.0.push(mask);
+                if crossed.0.len() == self.kinds {
+                    break;
+                }
             }
         }
         crossed
@@ -93,12 +99,12 @@ impl RegMasks {
         self.between(start, end).iter().filter(counts).map(|&(slot, _)| slot)
     }
 
-    pub fn follow(&mut self, moved: &Renumbering, first: Slot, last: Slot) {
-        let start = self.slots.partition_point(|&(slot, _)| slot < first);
-        self.slots[start..]
-            .iter_mut()
-            .take_while(|(slot, _)| *slot <= last)
-            .for_each(|(slot, _)| moved.apply(slot));
+    /// True if a mask is in that span.
+    pub fn follow(&mut self, moved: &Renumbering, first: Slot, last: Slot) -> bool {
+        let [start, end] =
+            [first, Slot(last.0 + 1)].map(|bound| self.slots.partition_point(|&(slot, _)| slot < bound));
+        self.slots[start..end].iter_mut().for_each(|(slot, _)| moved.apply(slot));
+        start < end
     }
 }
 

@@ -3,7 +3,7 @@
 //! A register with subranges takes each unit only while that unit's lanes are live, so a tuple's dead
 //! lanes block nothing.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::masks::{Crossed, RegMasks};
 use crate::live::{Interval, Range, Segment};
@@ -25,6 +25,16 @@ struct Row {
     fixed: Range,
     /// Sorted and disjoint.
     occupants: Vec<Occupant>,
+    /// When it last changed, by the matrix's clock.
+    changed: u64,
+}
+
+impl Row {
+    fn change(row: &mut Arc<Row>, now: u64) -> &mut Row {
+        let row = Arc::make_mut(row);
+        row.changed = now;
+        row
+    }
 }
 
 #[doc(alias = "LiveRegMatrix")]
@@ -35,11 +45,20 @@ pub struct Matrix {
     row_of: Vec<u16>,
     rows: Vec<Arc<Row>>,
     masks: RegMasks,
+    masks_changed: u64,
+    clock: u64,
 }
 
 impl Matrix {
     pub(crate) fn empty(tables: &'static Tables) -> Matrix {
-        Matrix { tables, row_of: Vec::new(), rows: vec![Arc::default()], masks: RegMasks::default() }
+        Matrix {
+            tables,
+            row_of: Vec::new(),
+            rows: vec![Arc::default()],
+            masks: RegMasks::default(),
+            masks_changed: 0,
+            clock: 0,
+        }
     }
 
     pub(crate) fn new(function: &Function, slots: &Slots, units: Vec<(RegUnit, Range)>) -> Matrix {
@@ -68,7 +87,13 @@ impl Matrix {
             self.row_of[unit.index()] = self.rows.len() as u16;
             self.rows.push(Arc::default());
         }
-        Arc::make_mut(&mut self.rows[usize::from(self.row_of[unit.index()])])
+        self.clock += 1;
+        Row::change(&mut self.rows[usize::from(self.row_of[unit.index()])], self.clock)
+    }
+
+    /// Grows whenever anything changes that is in the way of `phys`.
+    pub fn version(&self, phys: PhysReg) -> u64 {
+        self.tables.units(phys).map(|unit| self.row(unit).changed).fold(self.masks_changed, u64::max)
     }
 
     /// Where the code itself keeps a value in `unit`.
@@ -157,12 +182,16 @@ impl Matrix {
             let occupants = &mut self.row_mut(unit).occupants;
             let from = occupants.partition_point(|occupant| occupant.start < start);
             let to = from + occupants[from..].partition_point(|occupant| occupant.start < end);
-            occupants.splice(
-                to..to,
-                range.segments.iter().map(|&Segment { start, end, .. }| Occupant { start, end, reg }),
-            );
-            if from < to {
-                occupants[from..to + range.segments.len()].sort_by_key(|occupant| occupant.start);
+            // Makes room, and then merges from the back.
+            let (mut old, mut room) = (to, range.segments.len());
+            occupants.resize(occupants.len() + room, Occupant { start, end, reg });
+            let moved = to..occupants.len() - room;
+            occupants.copy_within(moved, to + room);
+            for &Segment { start, end, .. } in range.segments.iter().rev() {
+                let stay = from + occupants[from..old].partition_point(|occupant| occupant.start <= start);
+                occupants.copy_within(stay..old, stay + room);
+                (old, room) = (stay, room - 1);
+                occupants[old + room] = Occupant { start, end, reg };
             }
         }
     }
@@ -188,20 +217,24 @@ impl Matrix {
 
     pub(crate) fn follow(&mut self, moved: &Renumbering) {
         let Some((first, last)) = moved.span() else { return };
-        self.masks.follow(moved, first, last);
+        self.clock += 1;
+        if self.masks.follow(moved, first, last) {
+            self.masks_changed = self.clock;
+        }
         for row in &mut self.rows {
             let from = row.occupants.partition_point(|occupant| occupant.end < first);
             let near = row.occupants.get(from);
             if near.is_some_and(|near| near.end <= last || (first..=last).contains(&near.start)) {
-                for occupant in
-                    Arc::make_mut(row).occupants[from..].iter_mut().take_while(|it| it.start <= last)
+                for occupant in Row::change(row, self.clock).occupants[from..]
+                    .iter_mut()
+                    .take_while(|it| it.start <= last)
                 {
                     moved.apply(&mut occupant.start);
                     moved.apply(&mut occupant.end);
                 }
             }
             if row.fixed.has_slot_between(first, last) {
-                Arc::make_mut(row).fixed.follow(moved);
+                Row::change(row, self.clock).fixed.follow(moved);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Computes an interval from a register's operands: a dead value for each def, extended to each use.
 
+use smallvec::SmallVec;
+
 use super::extend::{Extender, Inputs};
 use super::interval::Writers;
 use super::{Interval, LiveIntervals, Range, Subrange, Unreached};
@@ -29,6 +31,9 @@ pub(super) fn tracks_lanes(function: &Function, reg: VReg) -> bool {
         && function.vregs[reg].class.is_some_and(|class| function.tables().has_disjunct_subregs(class))
 }
 
+/// In the order in which they extend a range, each with the lanes whose subranges it needs.
+type Reads = SmallVec<[(Slot, LaneMask); 8]>;
+
 /// One register's operands, in their setting.
 #[derive(Clone, Copy)]
 pub(super) struct Operands<'a> {
@@ -45,9 +50,17 @@ impl<'a> Operands<'a> {
     }
 
     /// Defs from last to first, then uses. Values are numbered in this order, as in `llc`.
-    fn in_numbering_order(self) -> impl Iterator<Item = (Mention, RegOperand)> + use<'a> {
-        let defs = self.iter().rev().filter(|(_, operand)| operand.is_def());
-        defs.chain(self.iter().filter(|(_, operand)| operand.is_use()))
+    #[inline]
+    fn in_numbering_order(self, with_uses: bool, mut visit: impl FnMut(Mention, RegOperand)) {
+        let all = self.mentions.of(self.reg);
+        for step in 0..all.len() << u8::from(with_uses) {
+            let is_turn_of_defs = step < all.len();
+            let mention = all[if is_turn_of_defs { all.len() - 1 - step } else { step - all.len() }];
+            let operand = mention.operand(self.function);
+            if operand.is_def() == is_turn_of_defs {
+                visit(mention, operand);
+            }
+        }
     }
 
     /// The lanes whose subranges a reading operand needs. A partial def needs only the main range.
@@ -94,23 +107,34 @@ impl<'a> Operands<'a> {
 
     fn build_from_defs(self, interval: &mut Interval, extender: &mut Extender) -> Result<(), Unreached> {
         self.add_defs(interval);
+        let reads = self.reads();
         if !interval.has_subranges() {
-            return self.extend_to_uses(&mut interval.main, None, &[], extender);
+            return self.extend_to(&reads, &mut interval.main, None, &[], extender);
         }
         let mut reached = Ok(());
         for Subrange { lanes, range } in &mut interval.subranges {
-            reached = reached.and(self.extend_to_uses(range, Some(*lanes), &self.undefs(*lanes), extender));
+            reached =
+                reached.and(self.extend_to(&reads, range, Some(*lanes), &self.undefs(*lanes), extender));
         }
-        reached.and(self.build_main(interval, extender))
+        reached.and(self.main_from_subranges(&reads, interval, extender))
+    }
+
+    pub fn build_main(self, interval: &mut Interval, extender: &mut Extender) -> Result<(), Unreached> {
+        self.main_from_subranges(&self.reads(), interval, extender)
     }
 
     /// The main range gets a value for each instruction that defines one in a subrange.
-    pub fn build_main(self, interval: &mut Interval, extender: &mut Extender) -> Result<(), Unreached> {
+    fn main_from_subranges(
+        self,
+        reads: &Reads,
+        interval: &mut Interval,
+        extender: &mut Extender,
+    ) -> Result<(), Unreached> {
         interval.main = Range::default();
         let defs = interval.subranges.iter().flat_map(|subrange| subrange.range.live_defs());
         defs.filter(|&(_, def)| !def.is_block() || self.is_entered_unseen(self.slots.block_at(def)))
             .for_each(|(_, def)| interval.main.define(def));
-        self.extend_to_uses(&mut interval.main, None, &self.undefs(LaneMask::ALL), extender)
+        self.extend_to(reads, &mut interval.main, None, &self.undefs(LaneMask::ALL), extender)
     }
 
     /// Uses count too, since every subregister that is read gets its own subranges.
@@ -118,7 +142,8 @@ impl<'a> Operands<'a> {
         let tracks_lanes = tracks_lanes(self.function, self.reg);
         let writers =
             Writers { function: self.function, slots: self.slots, reg: self.reg, within: SubReg::NONE };
-        for (mention, operand) in self.in_numbering_order() {
+        let counts_uses = tracks_lanes || interval.has_subranges();
+        self.in_numbering_order(counts_uses, |mention, operand| {
             let def = operand.is_def().then(|| self.slots.of(mention.inst).def(operand.is_early_clobber()));
             let by_lane = interval.has_subranges() || (tracks_lanes && operand.sub.is_some());
             if !by_lane {
@@ -137,12 +162,23 @@ impl<'a> Operands<'a> {
                     def.into_iter().for_each(|def| interval.subranges[position].range.define(def));
                 }
             }
-        }
+        });
         interval.drop_empty_subranges();
     }
 
-    fn extend_to_uses(
+    fn reads(self) -> Reads {
+        let mut reads = Reads::new();
+        self.in_numbering_order(true, |mention, operand| {
+            if operand.reads() {
+                reads.push((self.read_slot(mention, operand), self.lanes_read(operand)));
+            }
+        });
+        reads
+    }
+
+    fn extend_to(
         self,
+        reads: &Reads,
         range: &mut Range,
         lanes: Option<LaneMask>,
         undefs: &[Slot],
@@ -150,12 +186,8 @@ impl<'a> Operands<'a> {
     ) -> Result<(), Unreached> {
         let inputs = Inputs { function: self.function, slots: self.slots, undefs };
         extender.forget();
-        let reads = |operand: RegOperand| {
-            operand.reads() && lanes.is_none_or(|lanes| lanes.overlaps(self.lanes_read(operand)))
-        };
         let mut reached = Ok(());
-        for (mention, operand) in self.in_numbering_order().filter(|&(_, operand)| reads(operand)) {
-            let slot = self.read_slot(mention, operand);
+        for &(slot, _) in reads.iter().filter(|&&(_, read)| lanes.is_none_or(|lanes| lanes.overlaps(read))) {
             if !extender.extend(range, slot, inputs) {
                 reached = reached.and(Err(Unreached { reg: self.reg, slot }));
             }

@@ -6,7 +6,10 @@
 
 use std::sync::Arc;
 
-use super::per_block::PerBlock;
+use smallvec::SmallVec;
+
+use super::PerBlock;
+use super::gates::Gates;
 use super::{Range, Segment, Value};
 use crate::dominators::Dominators;
 use crate::graph::Graph;
@@ -45,7 +48,9 @@ struct Needy {
 #[doc(alias = "LiveRangeCalc")]
 #[derive(Clone)]
 pub(super) struct Extender {
+    pub graph: Arc<Graph>,
     pub dominators: Arc<Dominators>,
+    gates: Arc<Gates>,
     /// The function's own predecessors, packed: a long search would miss the cache at each of its blocks.
     edges: Arc<Graph>,
     /// LLVM 22 takes a block that undefines the lanes anywhere to lack them on entry too, and so can
@@ -55,12 +60,23 @@ pub(super) struct Extender {
     defined_on_entry: PerBlock<bool>,
     visited: PerBlock<()>,
     searched: Vec<Block>,
+    /// The places in the layout of further blocks that need a value on entry, and have no `exits`.
+    leaps: Vec<std::ops::Range<usize>>,
+    /// False once a searched block is left without a value. Later searches stop at that block.
+    may_leap: bool,
     filling: Vec<Segment>,
 }
 
 impl Inputs<'_> {
     fn undefines(self, start: Slot, end: Slot) -> bool {
         self.undefs.get(self.undefs.partition_point(|&undef| undef < start)).is_some_and(|&undef| undef < end)
+    }
+
+    /// From this slot up to `end`, the range is not live and nothing undefines it.
+    fn last_event(self, range: &Range, end: Slot) -> Slot {
+        let live = range.last_between(Slot(0), end).map_or(Slot(0), |position| range.segments[position].end);
+        let undef = self.undefs[..self.undefs.partition_point(|&undef| undef < end)].last();
+        undef.map_or(live, |undef| live.max(undef.dead()))
     }
 
     /// Lengthens the last segment in the block that starts at `start` so that it reaches `goal`.
@@ -103,14 +119,20 @@ impl Extender {
         let edges_to =
             |to: Block| function.predecessors(to).iter().map(move |from| (from.as_u32(), to.as_u32()));
         let edges: Vec<(u32, u32)> = function.blocks.keys().flat_map(edges_to).collect();
+        let graph = Graph::of_blocks(function);
+        let dominators = Dominators::new(&graph);
         Extender {
             edges: Arc::new(Graph::new(function.blocks.len(), 0, &edges)),
-            dominators: Arc::new(Dominators::new(&Graph::of_blocks(function))),
+            gates: Arc::new(Gates::new(function, &dominators)),
+            graph: Arc::new(graph),
+            dominators: Arc::new(dominators),
             shares_llvm_fault: true,
             exits: PerBlock::default(),
             defined_on_entry: PerBlock::default(),
             visited: PerBlock::default(),
             searched: Vec::new(),
+            leaps: Vec::new(),
+            may_leap: true,
             filling: Vec::new(),
         }
     }
@@ -118,17 +140,31 @@ impl Extender {
     pub fn forget(&mut self) {
         self.exits.clear();
         self.defined_on_entry.clear();
+        self.may_leap = true;
     }
 
     /// False if nothing at all reaches `goal`.
     pub fn extend(&mut self, range: &mut Range, goal: Slot, inputs: Inputs<'_>) -> bool {
         let home = inputs.slots.block_at(goal.just_before());
-        if inputs.reach_within(range, inputs.slots.block_start(home), goal) != Exit::Passes {
-            return true;
-        }
+        inputs.reach_within(range, inputs.slots.block_start(home), goal) != Exit::Passes
+            || self.extend_from_above(range, home, goal, inputs)
+    }
+
+    fn extend_from_above(&mut self, range: &mut Range, home: Block, goal: Slot, inputs: Inputs<'_>) -> bool {
         let (only, loops_back) = self.search(range, home, inputs);
         let until = |block: Block| (block == home && !loops_back).then_some(goal);
         let mut searched = std::mem::take(&mut self.searched);
+        let layout = &inputs.function.layout;
+        for leap in self.leaps.drain(..) {
+            if let Some(Exit::Holds(value)) = only {
+                let [start, end] =
+                    [leap.start, leap.end].map(|place| inputs.slots.block_start(layout[place]));
+                self.filling.push(Segment { start, end, value });
+            } else {
+                layout[leap.clone()].iter().for_each(|&block| _ = self.exits.set(block, Exit::Passes));
+                searched.extend_from_slice(&layout[leap]);
+            }
+        }
         // The order decides how new PHI values are numbered; LLVM sorts only longer lists.
         if searched.len() > 4 {
             sort_distinct(&mut searched);
@@ -138,8 +174,9 @@ impl Extender {
             Some(Exit::Holds(value)) => {
                 searched.iter().for_each(|&block| self.fill(block, until(block), value, inputs.slots));
             }
-            Some(_) => reached = false,
+            Some(_) => (reached, self.may_leap) = (false, false),
             None => {
+                let count = searched.len();
                 searched.retain(|&block| {
                     inputs.undefs.is_empty() || self.is_defined_on_entry(range, block, inputs)
                 });
@@ -148,6 +185,7 @@ impl Extender {
                     .map(|&block| Needy { block, until: until(block), value: None, has_phi: false })
                     .collect();
                 while self.flow_down(range, &mut needy, inputs) {}
+                self.may_leap &= needy.iter().filter(|it| it.value.is_some()).count() == count;
                 for Needy { block, until, value, .. } in needy {
                     value.into_iter().for_each(|value| self.fill(block, until, value, inputs.slots));
                 }
@@ -179,8 +217,24 @@ impl Extender {
         let mut next = 0;
         while let Some(&block) = self.searched.get(next) {
             next += 1;
-            let predecessors = self.edges.predecessors(block.as_u32());
-            meets_undefined |= predecessors.is_empty();
+            let (layout, slots) = (&inputs.function.layout, inputs.slots);
+            let mut predecessors = self.edges.predecessors(block.as_u32());
+            let last_event = || inputs.last_event(range, slots.block_start(block));
+            let around: SmallVec<[u32; 8]>;
+            if self.may_leap
+                && let Some(leap) = self.gates.leap(block, layout, slots, last_event)
+            {
+                let (top, leapt) =
+                    (layout[leap.start], slots.block_start(layout[leap.start])..slots.block_start(block));
+                let into_top = self.edges.predecessors(top.as_u32());
+                let is_outside = |pred: &u32| !leapt.contains(&slots.block_start(Block::from_u32(*pred)));
+                meets_undefined |= into_top.is_empty();
+                around = predecessors.iter().chain(into_top).copied().filter(is_outside).collect();
+                predecessors = &around;
+                self.leaps.push(leap);
+            } else {
+                meets_undefined |= predecessors.is_empty();
+            }
             for pred in predecessors.iter().copied().map(Block::from_u32) {
                 let exit = self.exits.get(pred).unwrap_or_else(|| {
                     let exit = inputs.reach_within(
@@ -286,5 +340,57 @@ impl Extender {
         let mut arriving =
             inputs.function.predecessors(block).iter().filter_map(|&pred| self.exits.get(pred));
         (!arriving.any(|exit| exit != handed && intrudes(exit))).then_some(handed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mir::{Header, Place, Texts};
+    use crate::tables::Opcode;
+    use crate::target::Target;
+
+    /// Mostly a line of short branches and loops, with a few dead ends and blocks that nothing reaches.
+    fn line_of_blocks(rng: &mut fastrand::Rng) -> Function {
+        let mut function = Function::new(Header::default(), Arc::new(Target::generic()), Texts::default());
+        let blocks: Vec<Block> = (0..rng.usize(20..90)).map(|_| function.new_block()).collect();
+        function.layout = blocks.clone();
+        for (place, &block) in blocks.iter().enumerate() {
+            (0..2).for_each(|_| _ = function.build(Place::end(block), Opcode::KILL, &[]));
+            let next = (rng.u8(..60) != 0).then_some(place + 1);
+            let other = (rng.u8(..4) == 0).then(|| (place + rng.usize(..7)).saturating_sub(2));
+            for &to in next.into_iter().chain(other).filter_map(|to| blocks.get(to)) {
+                function.add_edge(block, to, None);
+            }
+        }
+        function
+    }
+
+    #[test]
+    fn leaping_gives_the_range_that_walking_does() {
+        let mut leapt = 0;
+        for seed in 0..3000 {
+            let rng = &mut fastrand::Rng::with_seed(seed);
+            let function = line_of_blocks(rng);
+            let (slots, insts) = (Slots::new(&function), function.all_insts().collect::<Vec<_>>());
+            let counts = [rng.usize(..5), rng.usize(..3), 6];
+            let [defs, mut undefs, goals] = counts.map(|count| {
+                (0..count).map(|_| slots.of(insts[rng.usize(..insts.len())]).reg()).collect::<Vec<_>>()
+            });
+            undefs.sort_unstable();
+            let leaping = Extender::new(&function);
+            let walking = Extender { gates: Arc::default(), ..leaping.clone() };
+            let [leaping, walking] = [leaping, walking].map(|mut extender| {
+                let (mut range, inputs) =
+                    (Range::default(), Inputs { function: &function, slots: &slots, undefs: &undefs });
+                defs.iter().for_each(|&def| range.define(def));
+                let reached: Vec<bool> =
+                    goals.iter().map(|&goal| extender.extend(&mut range, goal, inputs)).collect();
+                leapt += usize::from(extender.leaps.capacity() > 0);
+                (range, reached)
+            });
+            assert_eq!(leaping, walking, "seed {seed}");
+        }
+        assert!(leapt > 1000, "only {leapt} functions had a leap");
     }
 }

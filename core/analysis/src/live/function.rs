@@ -12,6 +12,7 @@ use super::{Interval, LiveIntervals, Range, Unreached, units};
 use crate::assignment::{Homes, Matrix};
 use crate::bug::Bugs;
 use crate::dominators::Dominators;
+use crate::graph::Graph;
 use crate::mentions::{Mention, Mentions};
 use crate::mir::{Block, Function, Inst, Operand, Reading, Reg, RegFlags, RegOperand, VReg};
 use crate::slots::{Renumbering, Side, Slot, Slots};
@@ -56,7 +57,7 @@ impl LiveFunction {
                 .iter()
                 .for_each(|mention| mention.set_flag(&mut function, RegFlags::KILLED, false));
         }
-        let shrinker = Shrinker::new(&function);
+        let shrinker = Shrinker::new(&function, &extender.graph);
         let mut code = LiveFunction {
             homes: Homes::default(),
             matrix: Matrix::empty(function.tables()),
@@ -74,6 +75,10 @@ impl LiveFunction {
             }
         }
         Ok(code)
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.extender.graph
     }
 
     pub fn dominators(&self) -> &Dominators {

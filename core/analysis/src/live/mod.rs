@@ -12,9 +12,9 @@ mod components;
 mod dead;
 mod extend;
 mod function;
+mod gates;
 mod interval;
 mod lane_components;
-mod per_block;
 mod print;
 mod prune;
 mod range;
@@ -31,8 +31,11 @@ pub use range::{LiveQuery, Range, Segment, Value};
 use super::mentions::Mentions;
 use super::slots::{Slot, Slots};
 use crate::bug::Bugs;
-use crate::mir::{Function, VReg};
+use crate::mir::{Block, Function, VReg};
 use crate::paged::Paged;
+use crate::scratch::{Scratch, Stamped};
+
+type PerBlock<T> = Scratch<Stamped<Block, T>>;
 
 /// A use that no def reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

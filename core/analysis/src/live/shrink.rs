@@ -4,10 +4,11 @@
 //! is cut at block ends into pieces; a piece is kept up to its last read, or whole if a kept piece in
 //! a successor needs what it passes on. That takes one walk, with no searching or sorting.
 
+use super::PerBlock;
 use super::build::Operands;
-use super::per_block::PerBlock;
 use super::tight::{Read, Tightness};
 use super::{Range, Segment, Value};
+use crate::graph::Graph;
 use crate::mir::{Block, Function};
 use crate::slots::Slot;
 use crate::tables::LaneMask;
@@ -40,9 +41,9 @@ pub(super) struct Shrinker {
 }
 
 impl Shrinker {
-    pub fn new(function: &Function) -> Shrinker {
+    pub fn new(function: &Function, graph: &Graph) -> Shrinker {
         Shrinker {
-            tightness: Tightness::new(function),
+            tightness: Tightness::new(function, graph),
             reads: Vec::new(),
             pieces: Vec::new(),
             exits: PerBlock::default(),

@@ -70,7 +70,7 @@ pub(super) struct Tightness {
 }
 
 impl Tightness {
-    pub fn new(function: &Function) -> Tightness {
+    pub fn new(function: &Function, graph: &Graph) -> Tightness {
         let (mut places, count) = (SecondaryMap::new(), function.layout.len() as u32);
         function.layout.iter().zip(0..).for_each(|(&block, place)| places[block] = place);
         let successors_of = |&block: &Block| match function.blocks[block].successors[..] {
@@ -81,10 +81,10 @@ impl Tightness {
         };
         let successors = function.layout.iter().map(successors_of).collect();
         let mut ranks = vec![count; function.layout.len()];
-        let reachable = Graph::of_blocks(function).postorder().into_iter().zip(0..);
-        reachable.for_each(|(block, rank)| ranks[places[Block::from_u32(block)] as usize] = rank);
-        let mut postorder: Vec<u32> = (0..count).collect();
-        postorder.sort_by_key(|&place| ranks[place as usize]);
+        let mut postorder = graph.postorder();
+        postorder.iter_mut().for_each(|node| *node = places[Block::from_u32(*node)]);
+        postorder.iter().for_each(|&place| ranks[place as usize] = 0);
+        postorder.extend((0..count).filter(|&place| ranks[place as usize] != 0));
         postorder.iter().zip(0..).for_each(|(&place, rank)| ranks[place as usize] = rank);
         let mut entries = vec![NOT_LIVE; function.layout.len() + 1];
         entries.push(Entry { value: UNKNOWN, ..NOT_LIVE });

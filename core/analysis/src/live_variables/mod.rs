@@ -15,6 +15,7 @@ use std::sync::Arc;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ids::sort_distinct;
 use super::mentions::{Mention, Mentions};
 use crate::mir::{Block, Function, Inst, Operand, Reg, RegFlags, VReg};
 use crate::tables::Opcode;
@@ -30,14 +31,17 @@ pub struct LiveVariables {
 impl LiveVariables {
     /// Sets the flags of virtual registers. One with several defs keeps those that it has.
     pub fn compute(function: &mut Function, mentions: &Mentions) -> LiveVariables {
-        let (mut reach, mut live_in) = (Reach::default(), FxHashMap::default());
+        let (mut reach, mut live_in, mut last_reads) =
+            (Reach::default(), FxHashMap::default(), Vec::<Inst>::new());
         for reg in function.vregs.keys() {
-            if mentions.operands(function, reg).all(|(_, operand)| operand.is_use()) {
-                mark(function, mentions, reg, &[]);
+            if reach.trace(function, mentions, reg).is_none() {
+                if mentions.operands(function, reg).all(|(_, operand)| operand.is_use()) {
+                    mark(function, mentions, reg, &[]);
+                }
+                continue;
             }
-            let Some(mut blocks) = reach.trace(function, mentions, reg) else { continue };
             let mut feeds_phi = false;
-            let mut last_reads: Vec<Inst> = Vec::new();
+            last_reads.clear();
             for &Mention { inst, .. } in reads(function, mentions, reg) {
                 let block = function.block_of(inst);
                 if function.opcode(inst) == Opcode::PHI {
@@ -49,8 +53,8 @@ impl LiveVariables {
             }
             mark(function, mentions, reg, &last_reads);
             if feeds_phi {
-                blocks.sort_unstable();
-                live_in.insert(reg, blocks);
+                sort_distinct(&mut reach.entered);
+                live_in.insert(reg, reach.entered.clone());
             }
         }
         LiveVariables { live_in: Arc::new(live_in), on_edges: FxHashMap::default() }
@@ -141,6 +145,8 @@ struct Reach {
     stamp: u32,
     enters: SecondaryMap<Block, u32>,
     leaves: SecondaryMap<Block, u32>,
+    /// The blocks that it is live into.
+    entered: Vec<Block>,
 }
 
 impl Reach {
@@ -148,33 +154,44 @@ impl Reach {
         self.leaves[block] == self.stamp
     }
 
-    /// The blocks that `reg` is live into; `None` unless one operand defines all of it.
-    fn trace(&mut self, function: &Function, mentions: &Mentions, reg: VReg) -> Option<Vec<Block>> {
+    /// `None` unless one operand defines all of it.
+    fn trace(&mut self, function: &Function, mentions: &Mentions, reg: VReg) -> Option<()> {
         let mut defs = seen(function, mentions, reg).filter(|mention| mention.operand(function).is_def());
         let def = defs.next().filter(|def| def.operand(function).sub.is_none() && defs.next().is_none())?;
         let home = function.block_of(def.inst)?;
         self.stamp += 1;
-        let mut work = Vec::new();
+        self.entered.clear();
+        if self.enters.is_empty() {
+            self.enters.resize(function.blocks.len());
+            self.leaves.resize(function.blocks.len());
+        }
         for read in reads(function, mentions, reg) {
             if function.opcode(read.inst) == Opcode::PHI {
                 let position = function.operand_position(read.inst, read.id);
                 let from = function.operands(read.inst).get(position + 1)?.block()?;
-                self.leaves[from] = self.stamp;
-                work.push(from);
-            } else {
-                work.extend(function.block_of(read.inst));
+                self.leave(from, home);
+            } else if let Some(block) = function.block_of(read.inst) {
+                self.enter(block, home);
             }
         }
-        let mut blocks = Vec::new();
-        while let Some(block) = work.pop() {
-            if block != home && std::mem::replace(&mut self.enters[block], self.stamp) != self.stamp {
-                blocks.push(block);
-                for &from in function.predecessors(block) {
-                    self.leaves[from] = self.stamp;
-                    work.push(from);
-                }
-            }
+        let mut next = 0;
+        while let Some(&block) = self.entered.get(next) {
+            function.predecessors(block).iter().for_each(|&from| self.leave(from, home));
+            next += 1;
         }
-        Some(blocks)
+        Some(())
+    }
+
+    #[inline]
+    fn leave(&mut self, block: Block, home: Block) {
+        self.leaves[block] = self.stamp;
+        self.enter(block, home);
+    }
+
+    #[inline]
+    fn enter(&mut self, block: Block, home: Block) {
+        if block != home && std::mem::replace(&mut self.enters[block], self.stamp) != self.stamp {
+            self.entered.push(block);
+        }
     }
 }

@@ -1,15 +1,21 @@
 //! What an instruction does besides setting its register defs.
 
+use std::iter::successors;
+
+use super::suffix::split_before;
 use crate::mir::{Function, Inst, Operand, OtherKind};
 use crate::tables::{Opcode, OpcodeFlags, PhysReg, Tables};
 
 fn memory_operands(function: &Function, inst: Inst) -> impl Iterator<Item = &str> {
-    let listed = function.text(function.insts[inst].suffix).split_once(":: (").map(|(_, listed)| listed);
-    listed.into_iter().flat_map(|listed| listed.split("), ("))
+    let listed = split_before(function.text(function.insts[inst].suffix), ":: (").1.strip_prefix(":: (");
+    let first = |listed| split_before(listed, "), (");
+    successors(listed.map(first), move |(_, rest)| rest.strip_prefix("), (").map(first))
+        .map(|(access, _)| access)
 }
 
 fn says(memory_operand: &str, words: &[&str]) -> bool {
-    memory_operand.split([' ', ',', ')']).any(|word| words.contains(&word))
+    let mut own = memory_operand.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b')'));
+    own.any(|own| words.iter().any(|word| word.as_bytes() == own))
 }
 
 /// With no memory operand, an access might be anything.
@@ -28,12 +34,11 @@ fn reads_an_immutable_slot(function: &Function, access: &str) -> bool {
 
 /// Whether a load gives the same result anywhere in the function.
 pub fn loads_a_constant(function: &Function, inst: Inst) -> bool {
-    !is_ordered(function, inst)
-        && memory_operands(function, inst).all(|access| {
-            says(access, &["constant-pool", "got", "jump-table"])
-                || reads_an_immutable_slot(function, access)
-                || (says(access, &["invariant"]) && says(access, &["dereferenceable"]))
-        })
+    memory_operands(function, inst).all(|access| {
+        says(access, &["constant-pool", "got", "jump-table"])
+            || reads_an_immutable_slot(function, access)
+            || (says(access, &["invariant"]) && says(access, &["dereferenceable"]))
+    }) && !is_ordered(function, inst)
 }
 
 /// Whether the instruction has memory operands, and all of them read what never changes.

@@ -83,6 +83,14 @@ pub struct VRegData {
     pub low_level_type: Text,
 }
 
+/// Compares many blocks at a time, and so takes no longer than moving them to make or close a gap.
+fn position_in(blocks: &[Block], block: Block) -> Option<usize> {
+    const RUN: usize = 32;
+    let lacks = |run: &&[Block; RUN]| run.iter().fold(0, |found, &it| found | u32::from(it == block)) == 0;
+    let start = RUN * blocks.as_chunks().0.iter().take_while(lacks).count();
+    Some(start + blocks[start..].iter().position(|&it| it == block)?)
+}
+
 impl Function {
     pub fn new(header: Header, target: Arc<Target>, texts: Texts) -> Function {
         Function {
@@ -196,14 +204,23 @@ impl Function {
     }
 
     pub fn remove_edge(&mut self, from: Block, to: Block) {
+        self.forget_predecessor(from, to);
         self.blocks[from].successors.retain(|edge| edge.block != to);
-        self.blocks[to].predecessors.retain(|block| *block != from);
+    }
+
+    /// Half of `remove_edge`, to be done while `from` still lists `to`. That says how often to look.
+    pub fn forget_predecessor(&mut self, from: Block, to: Block) {
+        for _ in 0..self.successors(from).filter(|&next| next == to).count() {
+            let predecessors = &mut self.blocks[to].predecessors;
+            position_in(predecessors, from).map(|position| predecessors.remove(position));
+        }
     }
 
     /// The edge keeps its place and probability. If `from` already leads to `new`, the two edges merge.
     pub fn redirect_edge(&mut self, from: Block, old: Block, new: Block) {
+        let Some(place) = self.successors(from).position(|next| next == old) else { return };
+        self.forget_predecessor(from, old);
         let edges = &mut self.blocks[from].successors;
-        let Some(place) = edges.iter().position(|edge| edge.block == old) else { return };
         if let Some(twin) = edges.iter().position(|edge| edge.block == new) {
             let both = edges[twin].probability.zip(edges[place].probability);
             edges[twin].probability = both.map(|(a, b)| a.saturating_add(b).min(1 << 31));
@@ -211,7 +228,12 @@ impl Function {
             edges[place].block = new;
             self.blocks[new].predecessors.push(from);
         }
-        self.remove_edge(from, old);
+        self.blocks[from].successors.retain(|edge| edge.block != old);
+    }
+
+    /// Where `block` stands in `layout`.
+    pub fn place_of(&self, block: Block) -> Option<usize> {
+        position_in(&self.layout, block)
     }
 
     /// Moves what follows `inst`, and the edges out of `block`, to a new block that `block` falls into.
@@ -219,7 +241,7 @@ impl Function {
     pub fn split_block_after(&mut self, inst: Inst, block: Block) -> Block {
         let rest = self.new_block();
         self.blocks[rest].name = self.blocks[block].name;
-        let place = self.layout.iter().position(|&other| other == block).map_or(0, |place| place + 1);
+        let place = self.place_of(block).map_or(0, |place| place + 1);
         self.layout.insert(place, rest);
         while let Some(next) = self.next_inst(inst) {
             self.remove(next);
@@ -331,6 +353,7 @@ impl Function {
         self.insts[inst].opcode
     }
 
+    #[inline]
     pub fn desc(&self, inst: Inst) -> OpcodeDesc {
         self.target.desc(self.opcode(inst))
     }

@@ -1,5 +1,6 @@
 //! The numbers by which `DBG_INSTR_REF` finds an instruction's result.
 
+use super::suffix::split_before;
 use super::{Function, Inst, Reading, Suffix, Yaml};
 use crate::tables::Opcode;
 
@@ -12,7 +13,8 @@ fn leading_number(text: &str) -> Option<u32> {
 
 impl Function {
     fn instr_number(&self, inst: Inst) -> Option<u32> {
-        leading_number(self.text(self.insts[inst].suffix).split_once(NUMBER)?.1)
+        let suffix = Some(self.insts[inst].suffix).filter(|suffix| !suffix.is_empty())?;
+        leading_number(split_before(self.text(suffix), NUMBER).1.strip_prefix(NUMBER)?)
     }
 
     /// Notes the highest number that LLVM has handed out, before a pass erases or replaces what bears it.

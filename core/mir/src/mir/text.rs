@@ -22,6 +22,12 @@ impl Text {
     }
 }
 
+/// Where `part`, which is a slice of `whole`, lies in it.
+pub(super) fn span_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
 /// The source, and after it the text that passes added.
 #[derive(Clone, Debug, Default)]
 pub struct Texts {
@@ -42,6 +48,12 @@ impl Texts {
         let start = self.source.len() + self.added.len();
         self.added.push_str(text);
         Text::of_source(start..start + text.len())
+    }
+
+    /// `part` is a slice of what `get` gives for `whole`.
+    pub(super) fn part(&self, whole: Text, part: &str) -> Text {
+        let start = whole.start + span_in(self.get(whole), part).start as u32;
+        Text { start, len: part.len() as u32 }
     }
 
     pub fn get(&self, text: Text) -> &str {

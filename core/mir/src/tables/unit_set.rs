@@ -1,6 +1,6 @@
 //! Sets of register units.
 
-use super::format::Bits;
+use super::format::{Bits, set_bits};
 use super::{LaneMask, PhysReg, RegUnit, Tables};
 
 /// Registers go in and out as their units, so a tuple and its parts see each other.
@@ -24,6 +24,21 @@ impl UnitSet {
     #[inline]
     pub fn overlaps(&self, reg: PhysReg) -> bool {
         self.tables.units(reg).any(|unit| self.has_unit(unit))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.iter().all(|&word| word == 0)
+    }
+
+    pub fn clear(&mut self) {
+        self.words.fill(0);
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(RegUnit) -> bool) {
+        for (at, word) in self.words.iter_mut().enumerate() {
+            let lost = set_bits([*word].into_iter()).filter(|bit| !keeps(RegUnit((at * 32 + bit) as u16)));
+            lost.for_each(|bit| *word &= !(1 << bit));
+        }
     }
 
     pub fn insert(&mut self, reg: PhysReg) {

@@ -63,7 +63,9 @@ impl Reach {
     }
 
     pub fn contains(self, displacement: i64) -> bool {
-        (self.back..=self.forward).contains(&(displacement / self.unit * self.unit))
+        // Rounding keeps what is inside there, and a division is slow.
+        let reach = self.back..=self.forward;
+        reach.contains(&displacement) || reach.contains(&(displacement / self.unit * self.unit))
     }
 }
 
@@ -98,7 +100,11 @@ impl Branch {
 
 /// What follows `bbsections` in the block's header.
 pub fn section(function: &Function, block: Block) -> &str {
-    let mut attributes = function.text(function.blocks[block].attributes).split(',');
+    let attributes = function.blocks[block].attributes;
+    if attributes.is_empty() {
+        return "0";
+    }
+    let mut attributes = function.text(attributes).split(',');
     attributes.find_map(|word| word.trim().strip_prefix("bbsections ")).map_or("0", str::trim)
 }
 

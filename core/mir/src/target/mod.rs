@@ -153,6 +153,8 @@ pub struct Target {
     /// The processor's column in the tables' behaviours.
     column: u16,
     super_classes: classes::SuperClasses,
+    reserved_sets: reserved::Remembered,
+    tracks_subreg_liveness: bool,
 }
 
 impl Target {
@@ -205,7 +207,7 @@ impl Target {
         features: Features,
     ) -> Target {
         let profile = tables.processors.profile(processor, &features.settings);
-        Target {
+        let mut target = Target {
             tables,
             family,
             spec,
@@ -214,7 +216,12 @@ impl Target {
             modal_classes: tables.processors.profile_numbers.get(profile.modal_classes),
             column: processor.behaviour,
             super_classes: Default::default(),
-        }
+            reserved_sets: Default::default(),
+            tracks_subreg_liveness: false,
+        };
+        target.tracks_subreg_liveness =
+            target.is_asked_to_track_subregs().unwrap_or(profile.tracks_subregs != 0);
+        target
     }
 
     #[inline]
@@ -279,12 +286,16 @@ impl Target {
 
     #[inline]
     pub fn tracks_subreg_liveness(&self) -> bool {
+        self.tracks_subreg_liveness
+    }
+
+    fn is_asked_to_track_subregs(&self) -> Option<bool> {
         let own_switch = match self.family {
             Family::AArch64 => self.spec.switch(&options::AARCH64_SUBREG_LIVENESS),
             Family::SystemZ => self.spec.switch(&options::SYSTEMZ_SUBREG_LIVENESS),
             _ => None,
         };
-        self.spec.switch(&options::SUBREG_LIVENESS).or(own_switch).unwrap_or(self.profile.tracks_subregs != 0)
+        self.spec.switch(&options::SUBREG_LIVENESS).or(own_switch)
     }
 
     /// Whether the coalescer takes the copies of `function` that span blocks first.

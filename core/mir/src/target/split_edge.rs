@@ -9,7 +9,7 @@
 //! ```
 
 use super::{Branch, Emitter, Ending, Family, analyze_branches, late_hooks, opcode_name, terminators};
-use crate::mir::{Block, Function, Inst, Operand, RegFlags, Suffix, Text, VReg, Yaml};
+use crate::mir::{Block, Function, Inst, Operand, RegFlags, Text, VReg, Yaml};
 
 const X86_EQUAL: i64 = 4;
 const X86_NOT_EQUAL: i64 = 5;
@@ -64,10 +64,9 @@ pub fn split_edge(
         Family::Plain => "GOTO",
         _ => late_hooks(&function.target).ok_or(Unsplittable::NotModelled)?.jump(),
     };
-    let place = function.layout.iter().position(|&block| block == from).map_or(0, |at| at + 1);
+    let place = function.place_of(from).map_or(0, |at| at + 1);
     let next = function.layout.get(place).copied();
-    let location = function.first_terminator(from).map_or("", |inst| Suffix::of(function, inst).location);
-    let location = location.to_owned();
+    let location = function.first_terminator(from).map_or(Text::EMPTY, |inst| function.location_of(inst));
     let new = match jump_table(function, from, def_of) {
         Some(table) if is_shared(function, table, from, def_of) => return Err(Unsplittable::SharedJumpTable),
         Some(table) => {
@@ -88,7 +87,6 @@ pub fn split_edge(
     function.add_edge(new, to, Some(1 << 31));
     function.blocks[new].live_ins = function.blocks[to].live_ins.clone();
     if next != Some(to) {
-        let location = function.texts.add(&location);
         Emitter { function, block: new, location }.emit(jump, &[Operand::Block(to, Text::EMPTY)]);
     }
     Ok(new)
@@ -218,7 +216,7 @@ fn is_shared(function: &Function, table: usize, user: Block, def_of: DefOf) -> b
         return true;
     };
     function.predecessors(first).iter().filter(|&&other| other != user).any(|&other| {
-        let next = function.layout.iter().skip_while(|&&block| block != other).nth(1).copied();
+        let next = function.place_of(other).and_then(|place| function.layout.get(place + 1)).copied();
         exit(function, other, next).is_none()
             && jump_table(function, other, def_of).is_none_or(|it| it == table)
     })

@@ -10,7 +10,7 @@ use super::decision::{Fate, Round, Turn};
 use super::options::{JOIN, JOIN_GLOBAL_COPIES, JOIN_SPLIT_EDGES, TERMINAL_RULE};
 use super::pair::Move;
 use super::terminal;
-use crate::analysis::graph::Graph;
+
 use crate::analysis::live::LiveFunction;
 use crate::analysis::loops::Loops;
 use crate::mir::{Block, Function};
@@ -52,7 +52,7 @@ impl Queue {
     pub fn new(code: &LiveFunction, settings: &Settings) -> Result<Queue, Failure> {
         let is_on = |option| settings.number(option).map(|value| value != 0);
         let function = &code.function;
-        let loops = Loops::new(&Graph::of_blocks(function), code.dominators());
+        let loops = Loops::new(code.graph(), code.dominators());
         let mut blocks: Vec<(Block, u32)> =
             function.layout.iter().map(|&block| (block, loops.depth(block.as_u32()))).collect();
         let edges = |block: Block| function.predecessors(block).len() + function.successors(block).len();
@@ -137,6 +137,9 @@ impl Queue {
         let first_local = self.local.len();
         let heads = function.block_insts(block).filter(|&inst| !function.insts[inst].inside_bundle);
         let copies: Vec<_> = heads.filter_map(|inst| Some((inst, Move::of(function, inst)?))).collect();
+        if copies.is_empty() {
+            return;
+        }
         let claims = terminal::Claims::new(code, if self.uses_terminal_rule { &copies } else { &[] });
         for (copy, ends) in copies {
             let is_local = self.defers_local_copies

@@ -23,6 +23,9 @@ pub(super) fn rename(code: &mut LiveFunction, from: VReg, to: VReg, sub: SubReg,
     if from != to && sub.is_none() && !code.interval(to).has_subranges() && names_no_part() {
         return code.mentions.rename(&mut code.function, from, to);
     }
+    if from == to && sub.is_none() && !code.tracks_lanes(to) {
+        return code.mentions.list_again(to);
+    }
     if from != to && code.interval(to).has_subranges() {
         for position in 0..code.mentions.of(to).len() {
             let mention = code.mentions.of(to)[position];

@@ -3,6 +3,8 @@
 use lanescope_mir::mir::{Function, Inst, Operand, RegFlags, asm_flags, print};
 use lanescope_mir::tables::{Opcode, PhysReg};
 
+use lanescope_mir::target::Family;
+
 use crate::live_edit::physical::PhysRegs;
 
 pub(crate) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
@@ -30,11 +32,15 @@ pub(crate) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
     }
     function.reg_operands(inst).filter_map(|operand| operand.reg.vreg()).find_map(|reg| {
         let name = || print::reg(function, reg);
-        match function.vregs[reg].class.map(|class| function.tables().class_name(class)) {
+        match function.vregs[reg].class {
             None => {
                 Some(format!("the allocator needs the register class of `{}`, which is not known", name()))
             }
-            Some("tile") => unmodelled(&format!("AMX tiles such as `{}`", name())),
+            Some(class)
+                if function.target.family == Family::X86 && function.tables().class_name(class) == "tile" =>
+            {
+                unmodelled(&format!("AMX tiles such as `{}`", name()))
+            }
             Some(_) => None,
         }
     })

@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 pub use decision::*;
 use lanescope_analysis::live::{LiveFunction, LiveIntervals};
+use lanescope_analysis::scratch::Scratch;
 use lanescope_mir::mir::{Inst, Property, Reg, VReg, print};
 use lanescope_mir::tables::RegClass;
 pub use options::BUDGETS;
@@ -97,7 +98,7 @@ struct Allocator {
     regs: PhysRegs,
     queue: Queue,
     spills: spill::Spills,
-    placement: split::Placement,
+    workspace: Scratch<split::Workspace>,
     phase: Phase,
     /// What the current step has weighed, if someone will look at it.
     notes: Option<Notes>,
@@ -133,7 +134,7 @@ impl Allocator {
         let mut allocator = Allocator {
             queue: Queue::new(&code.function, setting.clone()),
             spills: spill::Spills::new(&code.function),
-            placement: split::Placement::default(),
+            workspace: Scratch::default(),
             phase: Phase::SplittingByHand(split::by_hand::parse(
                 settings.text(&options::SPLIT),
                 &code,

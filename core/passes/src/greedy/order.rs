@@ -43,9 +43,15 @@ impl Orders {
 
     pub fn of(&self, function: &Function, class: RegClass) -> &ClassOrder {
         self.of_class[class.index()].get_or_init(|| {
-            let mut regs = function.target.allocation_order(class);
-            regs.retain(|&reg| !self.reserved.contains(reg) && !self.over_budget.overlaps(reg));
-            regs.sort_by_key(|&reg| self.overlaps_callee_saved(reg));
+            let mut regs = self.reserved.order_left(&function.target, class).to_vec();
+            if !self.over_budget.is_empty() {
+                regs.retain(|&reg| !self.over_budget.overlaps(reg));
+            }
+            if !self.callee_saved.is_empty() {
+                let saved: Vec<PhysReg> =
+                    regs.extract_if(.., |reg| self.overlaps_callee_saved(*reg)).collect();
+                regs.extend(saved);
+            }
             let is_costly = |reg: PhysReg| function.target.is_costly(reg);
             let last_cost_change =
                 regs.windows(2).rposition(|it| is_costly(it[0]) != is_costly(it[1])).map_or(0, |at| at + 1);

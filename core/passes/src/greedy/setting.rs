@@ -1,7 +1,7 @@
 //! What stays the same while a function is allocated.
 
 use lanescope_analysis::frequency::{self, Frequencies};
-use lanescope_analysis::graph::Graph;
+
 use lanescope_analysis::live::LiveFunction;
 use lanescope_analysis::loops::Loops;
 use lanescope_mir::mir::{Block, Function, VReg};
@@ -42,9 +42,9 @@ impl Setting {
             )));
         }
         let round = round.or(settings.is_own_pipeline.then_some(Round::All));
-        let graph = Graph::of_blocks(function);
-        let loops = Loops::new(&graph, code.dominators());
-        let frequencies = Frequencies::new(function, &graph, &loops);
+        let graph = code.graph();
+        let loops = Loops::new(graph, code.dominators());
+        let frequencies = Frequencies::new(function, graph, &loops);
         Ok(Setting {
             round: round.map_or_else(|| Round::due(function), Ok)?,
             callee_saved_cost: scaled(function.target.first_callee_saved_cost(), frequencies.entry()),

@@ -1,7 +1,6 @@
 //! What a pass knows of physical registers: which are reserved, constant or left to allocate.
 
 use std::iter::successors;
-use std::sync::Arc;
 
 use cranelift_entity::EntitySet;
 
@@ -11,21 +10,16 @@ use crate::target;
 
 #[derive(Clone)]
 pub struct PhysRegs {
-    reserved: Arc<target::ReservedRegs>,
+    reserved: target::ReservedRegs,
     /// For each register unit, the operands that define it.
     def_counts: Vec<u32>,
-    /// For each class, once asked for.
-    allocatable: Vec<Option<u16>>,
 }
 
 impl PhysRegs {
     pub fn new(function: &Function) -> PhysRegs {
         let tables = function.tables();
-        let mut regs = PhysRegs {
-            reserved: Arc::new(target::reserved_regs(function)),
-            def_counts: vec![0; tables.unit_count()],
-            allocatable: vec![None; tables.class_count()],
-        };
+        let mut regs =
+            PhysRegs { reserved: target::reserved_regs(function), def_counts: vec![0; tables.unit_count()] };
         function
             .all_insts()
             .flat_map(|inst| defined_units(function, inst))
@@ -54,21 +48,15 @@ impl PhysRegs {
     }
 
     pub fn can_allocate(&self, function: &Function, class: RegClass) -> bool {
-        self.allocatable[class.index()].map_or_else(
-            || function.tables().class_members(class).any(|reg| !self.reserved.contains(reg)),
-            |count| count > 0,
-        )
+        self.allocatable_count(function, class) > 0
     }
 
-    fn allocatable_count(&mut self, function: &Function, class: RegClass) -> u16 {
-        let count = || {
-            function.tables().class_members(class).filter(|&reg| !self.reserved.contains(reg)).count() as u16
-        };
-        *self.allocatable[class.index()].get_or_insert_with(count)
+    fn allocatable_count(&self, function: &Function, class: RegClass) -> usize {
+        self.reserved.count_left(&function.target, class)
     }
 
     /// Whether a legal superclass would give the allocator more choice.
-    pub fn is_narrowed(&mut self, function: &Function, class: RegClass) -> bool {
+    pub fn is_narrowed(&self, function: &Function, class: RegClass) -> bool {
         let widest = function.target.largest_legal_super_class(class);
         let offered = function.target.allocated_part(widest);
         let own =

@@ -101,7 +101,7 @@ impl Flagging {
                 }
                 Stage::Flags { flagged, pending } => {
                     let inst = pending.pop()?;
-                    editor.rewrite(inst, flagged.opcode(inst), flagged.operands(inst));
+                    editor.function.operands_mut(inst).copy_from_slice(flagged.operands(inst));
                     return Some((Decision::Flagged(inst), flagged.block_of(inst)));
                 }
             }

@@ -1,5 +1,6 @@
 //! Edits to blocks and branches that keep the sizes exact.
 
+use super::branches::Branches;
 use super::offsets::own_size;
 use super::{Offsets, Rules};
 use crate::mir::{Block, Function, Inst, Operand, Text};
@@ -10,6 +11,7 @@ use crate::target::{BranchCode, Emitter, compute_live_ins, section, terminators}
 pub(super) struct Editor<'a> {
     pub function: &'a mut Function,
     pub offsets: &'a mut Offsets,
+    pub branches: &'a mut Branches,
     pub rules: &'a Rules,
     pub next_number: &'a mut u32,
     /// The place in the layout of the block whose branch is being fixed.
@@ -38,7 +40,7 @@ impl Editor<'_> {
     }
 
     pub fn add_block_after(&mut self, previous: Block) -> Block {
-        self.add_block_at(self.function.layout.iter().rposition(|&block| block == previous).unwrap_or(0) + 1)
+        self.add_block_at(self.function.place_of(previous).unwrap_or(0) + 1)
     }
 
     /// It has the name and section of the block before it.
@@ -82,6 +84,7 @@ impl Editor<'_> {
     pub fn remove(&mut self, block: Block, inst: Inst) {
         self.offsets.sizes[block] -= own_size(self.function, inst);
         self.offsets.starts_are_exact = false;
+        self.branches.forget(block);
         self.function.remove(inst);
     }
 
@@ -95,6 +98,7 @@ impl Editor<'_> {
     fn grow(&mut self, block: Block, bytes: u64) {
         self.offsets.sizes[block] += bytes;
         self.offsets.starts_are_exact = false;
+        self.branches.forget(block);
     }
 
     /// Measures a new block, and gives it its offset behind `previous`.
@@ -110,12 +114,12 @@ impl Editor<'_> {
 
     /// Routes the edge from `from` to `to` through `via`, keeping its place and probability.
     pub fn reroute(&mut self, from: Block, via: Block, to: Block) {
+        self.function.forget_predecessor(from, to);
         let blocks = &mut self.function.blocks;
         match blocks[from].successors.iter_mut().find(|edge| edge.block == to) {
             Some(edge) => {
                 edge.block = via;
                 blocks[via].predecessors.push(from);
-                blocks[to].predecessors.retain(|block| *block != from);
             }
             None => self.function.add_edge(from, via, None),
         }

@@ -40,7 +40,7 @@ fn place_restore(edit: &mut Editor<'_>, spill: Block, block: Block, to: Block) -
     edit.function.blocks[block].name = edit.function.blocks[to].name;
     let trampoline = sections::leave_cold(edit, spill, to);
     let to = trampoline.unwrap_or(to);
-    let place = edit.function.layout.iter().position(|&other| other == to).filter(|&place| place > 0);
+    let place = edit.function.place_of(to).filter(|&place| place > 0);
     let place = place.ok_or("it needs a restore block, and none can go before the entry block")?;
     let previous = edit.function.layout[place - 1];
     let previous_ending = analyze_branches(edit.function, previous);

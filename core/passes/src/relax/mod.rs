@@ -12,6 +12,7 @@
 //! Sizes are always exact. Offsets are exact between rounds; within one, as in LLVM, only new blocks
 //! get theirs, and that decides which branch is relaxed in which round.
 
+mod branches;
 mod conditional;
 mod decision;
 mod edit;
@@ -34,10 +35,11 @@ use progress::Progress;
 use super::{
     Code, CodeRef, Detail, Failure, Needs, Pass, PassKind, Picture, Pipelines, Proof, Settings, Started, Step,
 };
+use crate::analysis::scratch::Scratch;
 use crate::bug::Bugs;
 use crate::mir::{Block, Function, print};
 use crate::tables::UnitSet;
-use crate::target::{self, Branch, BranchBits, LateHooks, Reach, ReservedRegs, terminators};
+use crate::target::{self, Branch, BranchBits, LateHooks, Reach, ReservedRegs};
 
 #[doc(alias = "BranchRelaxation")]
 pub const KIND: PassKind = PassKind {
@@ -67,6 +69,7 @@ struct Relaxer {
     function: Function,
     rules: Arc<Rules>,
     offsets: Offsets,
+    branches: Scratch<branches::Branches>,
     progress: Progress,
     next_number: u32,
     /// The block behind which trampolines go.
@@ -98,6 +101,7 @@ fn start(code: Code, settings: &Settings) -> Started {
         function: *function,
         rules,
         offsets,
+        branches: Default::default(),
         progress: Progress::default(),
         round: 1,
         fixes_in_round: 0,
@@ -116,22 +120,15 @@ fn first_new_number(function: &Function) -> u32 {
 }
 
 impl Relaxer {
-    fn too_far(&self, branch: Branch) -> Option<(Branch, Reach)> {
-        let reach = branch.reach(&self.function, &self.rules.bits)?;
-        let displacement = self.offsets.displacement(&self.function, branch.inst, branch.to);
-        (!reach.contains(displacement)).then_some((branch, reach))
-    }
-
-    /// The jump comes first: once it is long, the conditional branch before it may have less far to go.
     fn next_far_branch(&mut self) -> Option<(Branch, Reach)> {
+        let offsets = &self.offsets;
         while let Some(&block) = self.function.layout.get(self.position) {
-            let is_jumps_turn =
-                !std::mem::replace(&mut self.has_seen_jump, true) && !self.offsets.is_long[block];
-            let branches = terminators(&self.function, block).map(|inst| Branch::of(&self.function, inst));
-            let jump = branches.clone().last().flatten().filter(|last| is_jumps_turn && !last.is_conditional);
-            let conditional = branches.flatten().filter(|branch| branch.is_conditional);
-            if let Some(far) = jump.into_iter().chain(conditional).find_map(|branch| self.too_far(branch)) {
-                return Some(far);
+            let is_jumps_turn = !std::mem::replace(&mut self.has_seen_jump, true);
+            for short in self.branches.of(&self.function, offsets, &self.rules.bits, block) {
+                let displacement = offsets.displacement_from(short.origin, offsets.starts[short.branch.to]);
+                if (is_jumps_turn || short.branch.is_conditional) && !short.reach.contains(displacement) {
+                    return Some((short.branch, short.reach));
+                }
             }
             (self.position, self.has_seen_jump) = (self.position + 1, false);
         }
@@ -146,6 +143,7 @@ impl Relaxer {
             location: self.function.insts[branch.inst].suffix,
             function: &mut self.function,
             offsets: &mut self.offsets,
+            branches: &mut self.branches,
             rules: &self.rules,
             next_number: &mut self.next_number,
             position: &mut self.position,

@@ -68,9 +68,8 @@ impl Offsets {
     /// known, so the worst is assumed.
     pub(super) fn place(&mut self, function: &Function, previous: Block, block: Block) {
         let alignment = 1u64 << function.blocks[block].log2_align.min(32);
-        let end = self.starts[previous] + self.sizes[previous];
-        self.starts[block] =
-            end.next_multiple_of(alignment) + alignment.saturating_sub(self.function_alignment);
+        let aligned = (self.end_of(previous) + alignment - 1) & !(alignment - 1);
+        self.starts[block] = aligned + alignment.saturating_sub(self.function_alignment);
     }
 
     pub(super) fn place_all(&mut self, function: &Function) {
@@ -80,30 +79,51 @@ impl Offsets {
         self.starts_are_exact = true;
     }
 
-    /// Counts back from the end of the block, where branches are.
     pub(super) fn start_of(&self, function: &Function, inst: Inst) -> u64 {
-        let Some(block) = function.block_of(inst) else { return 0 };
-        let rest = std::iter::successors(Some(inst), |&inst| function.next_inst(inst));
-        self.starts[block] + self.sizes[block] - rest.map(|inst| own_size(function, inst)).sum::<u64>()
+        function.block_of(inst).map_or(0, |block| self.end_of(block) - size_from(function, inst))
+    }
+
+    fn end_of(&self, block: Block) -> u64 {
+        self.starts[block] + self.sizes[block]
     }
 
     pub(super) fn displacement(&self, function: &Function, branch: Inst, to: Block) -> i64 {
-        self.displacement_to(function, branch, to, self.starts[to])
+        self.displacement_from(Origin::of(function, branch, to), self.starts[to])
     }
 
-    /// To `offset` in the section of `block`. LLVM's offsets have 32 bits, and wrap.
-    pub(super) fn displacement_to(
-        &self,
-        function: &Function,
-        branch: Inst,
-        block: Block,
-        offset: u64,
-    ) -> i64 {
-        if function.block_of(branch).is_some_and(|from| section(function, from) != section(function, block)) {
-            return ACROSS_SECTIONS;
+    /// LLVM's offsets have 32 bits, and wrap.
+    pub(super) fn displacement_from(&self, origin: Origin, offset: u64) -> i64 {
+        match origin {
+            Origin::OtherSection => ACROSS_SECTIONS,
+            Origin::BeforeEnd(block, bytes) => {
+                i64::from(offset as u32) - i64::from((self.end_of(block) - bytes) as u32)
+            }
         }
-        i64::from(offset as u32) - i64::from(self.start_of(function, branch) as u32)
     }
+}
+
+/// Where a branch is, in terms that hold wherever its block moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Than its destination.
+    OtherSection,
+    BeforeEnd(Block, u64),
+}
+
+impl Origin {
+    pub fn of(function: &Function, branch: Inst, to: Block) -> Origin {
+        match function.block_of(branch).filter(|&from| section(function, from) == section(function, to)) {
+            Some(from) => Origin::BeforeEnd(from, size_from(function, branch)),
+            None => Origin::OtherSection,
+        }
+    }
+}
+
+/// To the end of the block, where branches are.
+fn size_from(function: &Function, inst: Inst) -> u64 {
+    std::iter::successors(Some(inst), |&inst| function.next_inst(inst))
+        .map(|inst| own_size(function, inst))
+        .sum()
 }
 
 /// What `inst` adds to its block, in a function that has been measured.

@@ -5,6 +5,7 @@
 
 use super::Remedy;
 use super::edit::Editor;
+use super::offsets::Origin;
 use crate::mir::{Block, Function, Text};
 use crate::target::{Branch, Reach, is_cold};
 
@@ -24,7 +25,7 @@ pub(super) fn enter_cold(
     let enters = is_cold(edit.function, far.to) && !is_cold(edit.function, block);
     let last_hot = edit.last_hot.filter(|_| enters)?;
     // LLVM asks before it has placed the trampoline, and so measures to offset 0.
-    if !reach.contains(edit.offsets.displacement_to(edit.function, far.inst, last_hot, 0)) {
+    if !reach.contains(edit.offsets.displacement_from(Origin::of(edit.function, far.inst, last_hot), 0)) {
         edit.take_number();
         return None;
     }

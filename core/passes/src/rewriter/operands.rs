@@ -21,9 +21,9 @@ struct Implied {
 /// Returns how many operands changed.
 pub(super) fn rename(code: &mut LiveFunction, inst: Inst) -> usize {
     let (tables, flags) = (code.function.tables(), code.function.desc(inst).flags);
-    let (mut operands, mut implied, mut count) =
-        (Operands::from_slice(code.function.operands(inst)), Implied::default(), 0);
-    for operand in operands.iter_mut().filter_map(Operand::reg_mut) {
+    let (mut implied, mut count) = (Implied::default(), 0);
+    for id in code.function.operand_ids(inst) {
+        let Some(ref mut operand) = code.function.operand(id).reg() else { continue };
         let Some((reg, phys)) = operand.reg.vreg().and_then(|reg| Some((reg, code.homes.phys(reg)?))) else {
             continue;
         };
@@ -39,8 +39,17 @@ pub(super) fn rename(code: &mut LiveFunction, inst: Inst) -> usize {
         };
         operand.flags.set(RegFlags::RENAMABLE, !flags.contains(pinned));
         (operand.reg, operand.sub) = (tables.sub_reg(phys, operand.sub).unwrap_or(phys).into(), SubReg::NONE);
+        *code.function.operand_mut(id) = (*operand).into();
         count += 1;
     }
+    if !(implied.killed.is_empty() && implied.dead.is_empty() && implied.defined.is_empty()) {
+        add_implied(code, inst, implied);
+    }
+    count
+}
+
+fn add_implied(code: &mut LiveFunction, inst: Inst, implied: Implied) {
+    let (tables, mut operands) = (code.function.tables(), Operands::from_slice(code.function.operands(inst)));
     let keeps_implicit = code.function.insts[inst].is_inline_asm();
     for (regs, flag) in [(implied.killed, RegFlags::KILLED), (implied.dead, RegFlags::DEAD | RegFlags::DEF)] {
         regs.into_iter().rev().for_each(|reg| flag_whole(tables, &mut operands, reg, flag, keeps_implicit));
@@ -52,10 +61,7 @@ pub(super) fn rename(code: &mut LiveFunction, inst: Inst) -> usize {
             operands.push(implicit(reg, RegFlags::DEF));
         }
     }
-    if count > 0 {
-        code.function.set_operands(inst, &operands);
-    }
-    count
+    code.function.set_operands(inst, &operands);
 }
 
 fn speak_for_whole(

@@ -119,9 +119,9 @@ impl TwoAddress {
     }
 
     fn history(&self, reg: Reg) -> History {
-        let depth = |inst| self.hints.depths.get(&inst).copied();
+        let depth = |inst| self.hints.depths.get(inst);
         let defined_at = self.editor.defs(reg).filter_map(depth).max().unwrap_or(0);
-        let first_read = self.hints.first_reads.get(&reg).copied();
+        let first_read = reg.vreg().and_then(|reg| self.hints.first_reads.get(reg));
         History {
             defined_at,
             is_shared: first_read.is_some_and(|at| defined_at < at && at < self.hints.depth),

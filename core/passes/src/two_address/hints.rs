@@ -7,12 +7,14 @@
 use std::iter::successors;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{as_copy, overlap, overwriter};
 use crate::analysis::live_variables::kills;
+use crate::analysis::scratch::Stamped;
 use crate::editor::Editor;
 use crate::mir::effects::writes;
-use crate::mir::{Function, Inst, Reg};
+use crate::mir::{Function, Inst, Reg, VReg};
 use crate::tables::Opcode;
 use crate::target::commute;
 
@@ -21,9 +23,9 @@ pub(super) struct Hints {
     /// How many instructions have been passed.
     pub depth: u32,
     #[doc(alias = "DistanceMap")]
-    pub depths: FxHashMap<Inst, u32>,
+    pub depths: Stamped<Inst, u32>,
     /// The least depth at which each register has been read.
-    pub first_reads: FxHashMap<Reg, u32>,
+    pub first_reads: Stamped<VReg, u32>,
     /// LLVM keys depths by address, and does not forget that of an instruction which it converts. So the
     /// next one that it makes, at the same address, inherits the depth. The last here is reused first.
     freed: Vec<Option<u32>>,
@@ -34,22 +36,39 @@ pub(super) struct Hints {
     /// The registers whose `previous` may be physical.
     arrivals: Vec<Reg>,
     /// Instructions through which a chain has been followed, from its first copy on.
-    linked: FxHashSet<Inst>,
+    linked: Stamped<Inst, ()>,
     /// Registers whose chains have been followed since an instruction last moved.
-    followed: FxHashSet<Reg>,
+    followed: Stamped<VReg, ()>,
 }
 
 /// Shortens the chain on the way. That is safe since links that a question has crossed change only at the
 /// chain's last virtual register.
 fn end_of(links: &mut FxHashMap<Reg, Reg>, reg: Reg) -> Option<Reg> {
     let chain = successors(Some(reg), |reg| links.get(reg).copied()).take(links.len() + 1);
-    let virtuals: Vec<Reg> = chain.take_while(|reg| reg.phys().is_none()).collect();
+    let virtuals: SmallVec<[Reg; 8]> = chain.take_while(|reg| reg.phys().is_none()).collect();
     let Some((&last, earlier)) = virtuals.split_last() else { return Some(reg) };
     links.extend(earlier.iter().map(|&reg| (reg, last)));
     links.get(&last).copied().filter(|end| end.phys().is_some())
 }
 
+/// Room that a huge block needed would make it slow to empty a map for each later one.
+const USUAL_LINKS: usize = 64;
+
 impl Hints {
+    pub fn start_block(&mut self) {
+        self.depth = 0;
+        self.depths.clear();
+        self.first_reads.clear();
+        self.freed.clear();
+        self.arrivals.clear();
+        self.linked.clear();
+        self.followed.clear();
+        for links in [&mut self.previous, &mut self.following] {
+            links.clear();
+            links.shrink_to(USUAL_LINKS);
+        }
+    }
+
     pub fn comes_from(&mut self, reg: Reg) -> Option<Reg> {
         end_of(&mut self.previous, reg)
     }
@@ -72,29 +91,31 @@ impl Hints {
 
     /// `inst` will be passed again, and a register dies elsewhere than it did.
     pub fn postpone(&mut self, inst: Inst) {
-        self.depths.remove(&inst);
-        self.followed = FxHashSet::default();
+        self.depths.remove(inst);
+        self.followed.clear();
     }
 
     /// `new` stands right above `inst`, the current instruction, and takes its depth.
     pub fn make_room(&mut self, new: Inst, inst: Inst) {
-        self.depths.insert(new, self.depth);
+        self.depths.set(new, self.depth);
         self.allocate(new);
         self.depth += 1;
-        self.depths.insert(inst, self.depth);
+        self.depths.set(inst, self.depth);
     }
 
     /// `inst` is in its final form.
     pub fn note_reads(&mut self, function: &Function, inst: Inst) {
-        let Some(&depth) = self.depths.get(&inst) else { return };
-        for read in function.reg_operands(inst).filter(|it| it.is_use() && it.reg.vreg().is_some()) {
-            self.first_reads.entry(read.reg).and_modify(|first| *first = depth.min(*first)).or_insert(depth);
+        let Some(depth) = self.depths.get(inst) else { return };
+        for reg in function.reg_operands(inst).filter(|it| it.is_use()).filter_map(|it| it.reg.vreg()) {
+            self.first_reads.set(reg, self.first_reads.get(reg).map_or(depth, |first| depth.min(first)));
         }
     }
 
     /// LLVM would have made a new object for `inst`.
     pub fn allocate(&mut self, inst: Inst) {
-        self.depths.extend(self.freed.pop().flatten().map(|stale| (inst, stale)));
+        if let Some(stale) = self.freed.pop().flatten() {
+            self.depths.set(inst, stale);
+        }
     }
 
     /// LLVM would have deleted an object, and kept this depth for it.
@@ -111,8 +132,8 @@ impl Hints {
     #[doc(alias = "processCopy")]
     pub fn pass_over(&mut self, editor: &Editor, inst: Inst) {
         self.depth += 1;
-        self.depths.entry(inst).or_insert(self.depth);
-        match as_copy(&editor.function, inst).filter(|_| self.linked.insert(inst)) {
+        self.depths.set(inst, self.depths.get(inst).unwrap_or(self.depth));
+        match as_copy(&editor.function, inst).filter(|_| self.linked.set(inst, ())) {
             Some((to, from)) if to.phys().is_some() && from.phys().is_none() => {
                 self.following.entry(from).or_insert(to);
             }
@@ -130,17 +151,17 @@ impl Hints {
     #[doc(alias = "scanUses")]
     pub fn follow(&mut self, editor: &Editor, inst: Inst, start: Reg) {
         let (mut reg, mut has_met_copy) = (start, false);
-        if self.followed.contains(&start) {
+        if start.vreg().is_some_and(|start| self.followed.get(start).is_some()) {
             return;
         }
         let mut seen = FxHashSet::default();
         while let Some((user, heir)) = heir(editor, inst, reg).filter(|_| seen.insert(reg)) {
             has_met_copy |= as_copy(&editor.function, user).is_some();
-            if has_met_copy && !self.linked.insert(user) || self.depths.contains_key(&user) {
+            if has_met_copy && !self.linked.set(user, ()) || self.depths.get(user).is_some() {
                 break;
             }
             self.following.entry(reg).or_insert(heir);
-            self.followed.insert(reg);
+            reg.vreg().into_iter().for_each(|reg| _ = self.followed.set(reg, ()));
             if heir.vreg().is_none() {
                 break;
             }

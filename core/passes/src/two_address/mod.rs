@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub use decision::{Action, Attempt, Decision, Obstacle, Preference};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::hints::Hints;
 use self::ties::TieOrder;
@@ -60,7 +61,7 @@ struct TwoAddress {
     /// How many operands of the function read each physical register.
     physical_reads: Arc<FxHashMap<Reg, u32>>,
     /// The current block's defs of each physical register.
-    physical_defs: FxHashMap<Reg, Vec<Inst>>,
+    physical_defs: FxHashMap<Reg, SmallVec<[Inst; 4]>>,
     optimises: bool,
     /// Without `livevars` the kill flags are read as they stand, and are not moved.
     has_liveness: bool,
@@ -126,7 +127,8 @@ impl TwoAddress {
         loop {
             let Some(inst) = self.next else {
                 self.next = function.first_inst(*function.layout.get(self.entered)?);
-                (self.entered, self.hints) = (self.entered + 1, Hints::default());
+                self.entered += 1;
+                self.hints.start_block();
                 self.physical_defs = FxHashMap::default();
                 for inst in std::iter::successors(self.next, |&inst| function.next_inst(inst)) {
                     for def in function.reg_operands(inst).filter(|it| it.is_def() && it.reg.phys().is_some())

@@ -74,7 +74,7 @@ impl TwoAddress {
         let form = form
             .map_err(|_| self.editor.not_modelled("converting this instruction to three addresses", NAME))?;
         let Some(ThreeAddress { before, form, after, keeps_flags, folded }) = form else { return Ok(false) };
-        let (editor, old_depth) = (&mut self.editor, self.hints.depths.get(&inst).copied());
+        let (editor, old_depth) = (&mut self.editor, self.hints.depths.get(inst));
         for (opcode, operands) in before {
             let new = editor.add(Place::before(&editor.function, inst), opcode, &operands);
             self.hints.make_room(new, inst);
@@ -88,7 +88,7 @@ impl TwoAddress {
         if let Some((opcode, operands)) = after {
             let new = editor.add(Place::after(&editor.function, inst), opcode, &operands);
             self.hints.depth += 1;
-            self.hints.depths.insert(new, self.hints.depth);
+            self.hints.depths.set(new, self.hints.depth);
             self.hints.allocate(new);
         }
         self.hints.free(old_depth);

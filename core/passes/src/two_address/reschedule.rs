@@ -213,9 +213,9 @@ impl TwoAddress {
             defs.filter(|&def| function.block_of(def) == function.block_of(inst) && !is_copy(function, def))
         {
             let is_still_def = operands(function, def).any(|it| it.is_def() && it.reg == reg);
-            match self.hints.depths.get(&def) {
+            match self.hints.depths.get(def) {
                 _ if !is_still_def => {}
-                Some(&depth) if def != inst && self.latency(def)? <= self.hints.depth - depth => {}
+                Some(depth) if def != inst && self.latency(def)? <= self.hints.depth - depth => {}
                 _ => return Ok(Some(def)),
             }
         }

@@ -2,6 +2,7 @@
 //! passes need it: the triple, and each function's attributes and calling convention.
 
 mod metadata;
+mod signature;
 mod slice;
 mod words;
 
@@ -25,11 +26,18 @@ pub struct EmbeddedIr {
     triple: Range<usize>,
     abi: Range<usize>,
     /// The first line of each `define`, by the function's name.
-    definitions: FxHashMap<String, Range<usize>>,
-    /// The words after the `=` of each attribute group, by `#N`.
-    groups: FxHashMap<String, Vec<String>>,
+    definitions: FxHashMap<String, Definition>,
+    /// The names and values in each attribute group, by `#N`.
+    groups: FxHashMap<String, Vec<(String, String)>>,
     /// What follows the `=` of each numbered metadata node.
     nodes: OnceLock<FxHashMap<u32, Range<usize>>>,
+}
+
+#[derive(Debug)]
+struct Definition {
+    signature: Range<usize>,
+    /// Passes ask for these often, and a signature can be long.
+    parts: OnceLock<signature::Parts>,
 }
 
 impl EmbeddedIr {
@@ -49,10 +57,15 @@ impl EmbeddedIr {
                 if let Some(name) =
                     words(&text[line.start..last.end()]).find_map(|word| word.strip_prefix('@'))
                 {
-                    ir.definitions.insert(unescape(unquote(name)), line.start..last.end());
+                    let definition = Definition { signature: line.start..last.end(), parts: OnceLock::new() };
+                    ir.definitions.insert(unescape(unquote(name)), definition);
                 }
             } else if let Some(id) = code.strip_prefix("attributes ").and_then(|rest| words(rest).next()) {
-                ir.groups.insert(id.to_owned(), words(&text[after_equals()]).map(str::to_owned).collect());
+                let attributes = signature::attributes(&text[after_equals()]);
+                ir.groups.insert(
+                    id.to_owned(),
+                    attributes.map(|(name, value)| (name.into(), value.into())).collect(),
+                );
             } else if code.starts_with("target triple") {
                 ir.triple = after_equals();
             } else if let Some(at) = code.starts_with('!').then(|| line.text.find(ABI_FLAG)).flatten() {
@@ -100,44 +113,39 @@ impl EmbeddedIr {
     /// In the order of the text.
     pub fn defined_names(&self) -> Vec<&str> {
         let mut names: Vec<_> =
-            self.definitions.iter().map(|(name, range)| (range.start, name.as_str())).collect();
+            self.definitions.iter().map(|(name, it)| (it.signature.start, name.as_str())).collect();
         names.sort_unstable();
         names.into_iter().map(|(_, name)| name).collect()
     }
 
     /// The text from `define` to the opening brace.
     pub fn signature(&self, function: &str) -> Option<&str> {
+        Some(&self.text[self.definition(function)?.signature.clone()])
+    }
+
+    fn definition(&self, function: &str) -> Option<&Definition> {
         // The timeline of a function that a verifier's report is also about is called `f.log`.
         let logged = || self.definitions.get(function.strip_suffix(".log").filter(|_| self.is_outline)?);
-        Some(&self.text[self.definitions.get(function).or_else(logged)?.clone()])
+        self.definitions.get(function).or_else(logged)
+    }
+
+    fn parts(&self, function: &str) -> Option<(&str, &signature::Parts)> {
+        let Definition { signature, parts } = self.definition(function)?;
+        let text = &self.text[signature.clone()];
+        Some((text, parts.get_or_init(|| signature::Parts::of(text))))
     }
 
     pub(super) fn calling_convention(&self, function: &str) -> &str {
-        const FAMILIES: [&str; 9] =
-            ["amdgpu_", "aarch64_", "arm_", "x86_", "riscv_", "spir_", "ptx_", "avr_", "msp430_"];
-        let is_convention = |word: &&str| {
-            word.ends_with("cc")
-                || (FAMILIES.iter().any(|family| word.starts_with(family))
-                    && !matches!(*word, "x86_fp80" | "x86_mmx" | "x86_amx"))
-        };
-        let before_name =
-            words(self.signature(function).unwrap_or("")).take_while(|word| !word.starts_with('@'));
-        before_name.filter(|word| !word.starts_with('%')).find(is_convention).unwrap_or("")
+        self.parts(function).map_or("", |(text, parts)| &text[parts.convention.clone()])
     }
 
     pub(super) fn attribute(&self, function: &str, name: &str) -> Option<&str> {
-        let mut depth = 0;
-        let mut rest = words(self.signature(function)?).skip_while(|word| !word.starts_with('@'));
-        rest.find(|&word| {
-            depth += i32::from(word == "(") - i32::from(word == ")");
-            word == ")" && depth == 0
-        })?;
-        let mut attributes = rest.take_while(|&word| word != "{").flat_map(|word| {
-            let group = word.starts_with('#').then(|| self.groups.get(word)).flatten();
-            group.into_iter().flatten().map(String::as_str).chain(group.is_none().then_some(word))
-        });
-        let mut previous = "";
-        attributes.find(|&word| std::mem::replace(&mut previous, word) != "=" && unquote(word) == name)?;
-        Some(if attributes.next() == Some("=") { attributes.next().map_or("", unquote) } else { "" })
+        let (text, parts) = self.parts(function)?;
+        signature::attributes(&text[parts.attributes.clone()]).find_map(|(own, value)| {
+            match own.starts_with('#').then(|| self.groups.get(own)).flatten() {
+                Some(group) => group.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str()),
+                None => (own == name).then_some(value),
+            }
+        })
     }
 }

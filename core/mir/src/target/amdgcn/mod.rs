@@ -6,7 +6,7 @@ mod scratch;
 mod selected;
 mod spill;
 
-pub(super) use registers::{callee_saved, reserve, starts_the_stack};
+pub(super) use registers::{budgets, callee_saved, reserve_beyond, set_aside, starts_the_stack};
 pub use scratch::ScratchAccess;
 pub use selected::{assume_function_info, assume_vcc_hints};
 

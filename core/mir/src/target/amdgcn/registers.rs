@@ -2,7 +2,7 @@
 
 use crate::mir::Function;
 use crate::tables::format::set_bits;
-use crate::tables::{LaneMask, PhysReg, UnitSet};
+use crate::tables::{LaneMask, PhysReg, Tables, UnitSet};
 use crate::target::Target;
 use crate::target::frame::Frame;
 
@@ -26,17 +26,17 @@ pub(in crate::target) fn starts_the_stack(frame: Frame<'_>) -> bool {
         || frame.0.header.calling_convention().starts_with("amdgpu_cs_chain")
 }
 
-pub(in crate::target) fn reserve(frame: Frame<'_>, reserved: &mut UnitSet) {
-    let tables = frame.0.tables();
-    reserved.extend(SINGLE_REGS.into_iter().filter_map(|path| frame.reg(path)));
-    reserved.extend(frame.regs("machineFunctionInfo.wwmReservedRegs"));
-    if frame.has_base_pointer() {
-        reserved.extend(tables.find_reg("sgpr34"));
-    }
+pub(in crate::target) fn set_aside(frame: Frame<'_>) -> impl Iterator<Item = PhysReg> {
+    let base_pointer = frame.0.tables().find_reg("sgpr34").filter(|_| frame.has_base_pointer());
+    let single = SINGLE_REGS.into_iter().filter_map(move |path| frame.reg(path));
+    single.chain(frame.regs("machineFunctionInfo.wwmReservedRegs")).chain(base_pointer)
+}
+
+pub(in crate::target) fn reserve_beyond(budgets: [usize; 3], tables: &Tables, reserved: &mut UnitSet) {
     // LLVM goes by classes here, and the high half of an SGPR or AGPR is in none.
     let low_half = tables.find_subreg("lo16").map_or(LaneMask::ALL, |half| tables.subreg_lanes(half));
     let files = [("sgpr_32", low_half), ("vgpr_32", LaneMask::ALL), ("agpr_32", low_half)];
-    for ((class, lanes), budget) in files.into_iter().zip(budgets(frame.0)) {
+    for ((class, lanes), budget) in files.into_iter().zip(budgets) {
         let over =
             tables.find_class(class).into_iter().flat_map(|class| tables.class_members(class).skip(budget));
         over.for_each(|reg| reserved.insert_lanes(reg, lanes));
@@ -83,7 +83,7 @@ fn special_sgprs(target: &Target, flat_scratch: bool) -> usize {
 }
 
 /// How many SGPRs, VGPRs and AGPRs the function may use.
-pub(super) fn budgets(function: &Function) -> [usize; 3] {
+pub(in crate::target) fn budgets(function: &Function) -> [usize; 3] {
     let target = &function.target;
     let (rows, _) = target.numbers(target.profile.budgets).as_chunks::<3>();
     let row = rows.get(fewest_waves(function) - 1).or(rows.first());

@@ -41,9 +41,8 @@ impl Lowering {
         let is_idle = |&inst: &Inst| {
             function.insts[inst].is_debug() || Branch::of(function, inst).is_some_and(|it| !it.is_conditional)
         };
-        let place = function.layout.iter().position(|&it| it == block).filter(|&place| place > 0);
-        let Some((place, to)) =
-            place.zip(function.successors(block).next()).filter(|_| insts.iter().all(is_idle))
+        let place = insts.iter().all(is_idle).then(|| function.place_of(block)).flatten();
+        let Some((place, to)) = place.filter(|&place| place > 0).zip(function.successors(block).next())
         else {
             return Ok(());
         };

@@ -12,12 +12,13 @@ mod local;
 mod placement;
 mod region;
 mod region_cost;
+mod taken;
 
 pub(super) use analysis::last_insertion_point;
 pub(super) use bundles::Bundles;
 use lanescope_mir::mir::VReg;
-pub(super) use placement::Placement;
 pub(super) use region::{around_hint, to_spare_callee_saved};
+pub(super) use region_cost::Workspace;
 
 use super::Allocator;
 use super::decision::{Cut, Fate, Stage};

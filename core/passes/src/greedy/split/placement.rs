@@ -3,7 +3,7 @@
 //! Blocks pull their bundles one way or the other, with their frequency as force, and a block that the value
 //! only passes through links its two bundles. Each bundle follows the stronger side until none changes.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::EntityRef;
 use lanescope_mir::mir::Block;
 use smallvec::SmallVec;
 
@@ -28,20 +28,26 @@ pub enum Wish {
 
 #[derive(Clone, Default)]
 struct Node {
-    /// The search that the rest is about.
-    search: u32,
     to_register: u64,
     to_stack: u64,
     links: SmallVec<[(Bundle, u64); 4]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    /// Its node is of this search.
+    is_active: bool,
+    is_pending: bool,
     /// `None` while the two sides are about equal.
     in_register: Option<bool>,
-    is_pending: bool,
 }
 
 #[doc(alias = "SpillPlacement")]
 #[derive(Default)]
 pub struct Placement {
-    nodes: SecondaryMap<Bundle, Node>,
+    /// Both by bundle.
+    nodes: Vec<Node>,
+    states: Vec<State>,
     search: u32,
     active: Vec<Bundle>,
     pending: Vec<Bundle>,
@@ -49,37 +55,35 @@ pub struct Placement {
     margin: u64,
 }
 
-// Nothing in it outlasts one search, so a checkpoint need not copy it.
-impl Clone for Placement {
-    fn clone(&self) -> Placement {
-        Placement::default()
-    }
-}
-
 impl Placement {
-    pub fn restart(&mut self, setting: &Setting) {
-        self.search += 1;
-        self.active.clear();
+    /// Returns the new search's number, which is not 0.
+    pub fn restart(&mut self, setting: &Setting) -> u32 {
+        self.nodes.resize_with(setting.bundles.count(), Node::default);
+        self.states.resize(setting.bundles.count(), State::default());
+        self.active.drain(..).for_each(|bundle| self.states[bundle.index()] = State::default());
         self.pending.clear();
         self.margin = ((setting.frequencies.entry() + (1 << 12)) >> 13).max(1);
+        self.search = self.search.checked_add(1).unwrap_or(1);
+        self.search
     }
 
+    #[inline]
     fn touch(&mut self, setting: &Setting, bundle: Bundle) -> &mut Node {
-        if self.nodes[bundle].search != self.search {
-            let to_stack = if setting.bundles.blocks(bundle).len() > CROWDED {
-                setting.frequencies.entry() / 16
-            } else {
-                0
-            };
-            self.nodes[bundle] = Node { search: self.search, to_stack, ..Node::default() };
+        self.schedule(bundle);
+        let node = &mut self.nodes[bundle.index()];
+        if !std::mem::replace(&mut self.states[bundle.index()].is_active, true) {
+            let is_crowded = setting.bundles.blocks(bundle).len() > CROWDED;
+            (node.to_register, node.to_stack) =
+                (0, if is_crowded { setting.frequencies.entry() / 16 } else { 0 });
+            node.links.clear();
             self.active.push(bundle);
         }
-        self.schedule(bundle);
-        &mut self.nodes[bundle]
+        node
     }
 
+    #[inline]
     fn schedule(&mut self, bundle: Bundle) {
-        if !std::mem::replace(&mut self.nodes[bundle].is_pending, true) {
+        if !std::mem::replace(&mut self.states[bundle.index()].is_pending, true) {
             self.pending.push(bundle);
         }
     }
@@ -101,39 +105,46 @@ impl Placement {
 
     pub fn link(&mut self, setting: &Setting, block: Block) {
         let [entry, exit] = setting.bundles.of(block);
-        for (own, other) in [(entry, exit), (exit, entry)].into_iter().filter(|_| entry != exit) {
-            let (force, links) = (setting.frequencies.of(block), &mut self.touch(setting, own).links);
-            match links.iter_mut().find(|(linked, _)| *linked == other) {
-                Some((_, known)) => *known = known.saturating_add(force),
-                None => links.push((other, force)),
-            }
+        if entry != exit {
+            self.link_one_way(setting, entry, exit, setting.frequencies.of(block));
+            self.link_one_way(setting, exit, entry, setting.frequencies.of(block));
+        }
+    }
+
+    #[inline]
+    fn link_one_way(&mut self, setting: &Setting, own: Bundle, other: Bundle, force: u64) {
+        let links = &mut self.touch(setting, own).links;
+        match links.iter_mut().find(|(linked, _)| *linked == other) {
+            Some((_, known)) => *known = known.saturating_add(force),
+            None => links.push((other, force)),
         }
     }
 
     /// True if the bundle has entered the register or left it.
     fn update(&mut self, bundle: Bundle) -> bool {
-        let node = &self.nodes[bundle];
-        let pull = |side: bool, own: u64| {
-            let agreeing =
-                node.links.iter().filter(|&&(other, _)| self.nodes[other].in_register == Some(side));
-            agreeing.fold(own, |sum, &(_, force)| sum.saturating_add(force))
-        };
-        let (register, stack) = (pull(true, node.to_register), pull(false, node.to_stack));
+        let node = &self.nodes[bundle.index()];
+        let (mut register, mut stack) = (node.to_register, node.to_stack);
+        for &(other, force) in &node.links {
+            let side = self.states[other.index()].in_register;
+            register = register.saturating_add(force * u64::from(side == Some(true)));
+            stack = stack.saturating_add(force * u64::from(side == Some(false)));
+        }
         let wins = |side: u64, other: u64| side >= other.saturating_add(self.margin);
         let verdict = if wins(stack, register) { Some(false) } else { wins(register, stack).then_some(true) };
-        let has_changed = (node.in_register == Some(true)) != (verdict == Some(true));
-        self.nodes[bundle].in_register = verdict;
-        for position in 0..if has_changed { self.nodes[bundle].links.len() } else { 0 } {
-            let (other, _) = self.nodes[bundle].links[position];
-            if self.nodes[other].in_register != verdict {
-                self.schedule(other);
+        let before = std::mem::replace(&mut self.states[bundle.index()].in_register, verdict);
+        let has_changed = (before == Some(true)) != (verdict == Some(true));
+        for &(other, _) in if has_changed { &node.links[..] } else { &[] } {
+            let state = &mut self.states[other.index()];
+            if state.in_register != verdict && !std::mem::replace(&mut state.is_pending, true) {
+                self.pending.push(other);
             }
         }
         has_changed
     }
 
+    #[inline]
     pub fn is_in_register(&self, bundle: Bundle) -> bool {
-        self.nodes[bundle].search == self.search && self.nodes[bundle].in_register == Some(true)
+        self.states[bundle.index()].in_register == Some(true)
     }
 
     /// Lets each bundle decide for itself, before any is linked. Returns those that want the register.
@@ -145,20 +156,21 @@ impl Placement {
         self.in_register()
     }
 
-    /// Updates bundles until none changes. Returns those that came to want the register on the way.
-    pub fn settle(&mut self, setting: &Setting) -> Vec<Bundle> {
-        let mut won = Vec::new();
+    /// Updates bundles until none changes. `won` becomes those that came to want the register on the way.
+    pub fn settle(&mut self, setting: &Setting, won: &mut Vec<Bundle>) {
+        won.clear();
         for _ in 0..PATIENCE * setting.bundles.count() {
             let Some(bundle) = self.pending.pop() else { break };
-            self.nodes[bundle].is_pending = false;
+            self.states[bundle.index()].is_pending = false;
             if self.update(bundle) && self.is_in_register(bundle) {
                 won.push(bundle);
             }
         }
-        won
     }
 
     pub fn in_register(&self) -> Vec<Bundle> {
-        self.active.iter().copied().filter(|&bundle| self.is_in_register(bundle)).collect()
+        let mut bundles = self.active.clone();
+        bundles.retain(|&bundle| self.is_in_register(bundle));
+        bundles
     }
 }

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::{Analysis, live_block_count};
 use super::borders::{self, Crossing};
 use super::editor::{Editor, Mode, REST};
-use super::region_cost::{Region, Survey, taken};
+use super::region_cost::{Region, Survey};
+use super::taken::taken;
 use super::{Outcome, enlist};
 use crate::greedy::decision::{Border, Cut, Fate, Holder, RegionSearch, Rival, Stage};
 use crate::greedy::order::Order;
@@ -30,10 +31,10 @@ pub(super) fn split(
     if is_huge_constant(allocator, analysis.reg) {
         return Ok(None);
     }
-    let mut placement = std::mem::take(&mut allocator.placement);
+    let mut workspace = std::mem::take(&mut allocator.workspace);
     let compact = (!analysis.through.is_empty())
-        .then(|| Survey::new(allocator, analysis).region(&mut placement, None, u64::MAX));
-    allocator.placement = placement;
+        .then(|| Survey::new(allocator, analysis, &mut workspace).region(&mut workspace, None, u64::MAX));
+    allocator.workspace = workspace;
     let compact = compact.and_then(Result::ok);
     let limit = if compact.is_some() { u64::MAX } else { analysis.spill_cost(&allocator.setting) };
     let best = cheapest(allocator, analysis, order.iter().collect(), limit, Rival::SpillCodeInEachBlock);
@@ -124,12 +125,13 @@ fn cheapest(
     limit: u64,
     rival: Rival,
 ) -> Option<Region> {
-    let mut placement = std::mem::take(&mut allocator.placement);
-    let (survey, frequencies) = (Survey::new(allocator, analysis), &allocator.setting.frequencies);
+    let mut workspace = std::mem::take(&mut allocator.workspace);
+    let (survey, frequencies) =
+        (Survey::new(allocator, analysis, &mut workspace), &allocator.setting.frequencies);
     let (mut best, mut offers) = (None::<Region>, Vec::new());
     for phys in candidates {
         let to_beat = best.as_ref().map_or(limit, |best| best.cost);
-        let region = survey.region(&mut placement, Some(phys), to_beat);
+        let region = survey.region(&mut workspace, Some(phys), to_beat);
         if allocator.notes.is_some() {
             offers.push((
                 phys,
@@ -139,7 +141,7 @@ fn cheapest(
         best = region.ok().filter(|region| region.cost < to_beat).or(best);
     }
     let limit = if limit == u64::MAX { f64::INFINITY } else { frequencies.per_call(limit) };
-    allocator.placement = placement;
+    allocator.workspace = workspace;
     allocator.note(|notes| notes.regions.push(RegionSearch { rival, limit, offers }));
     best
 }

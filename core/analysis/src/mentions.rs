@@ -214,3 +214,59 @@ impl Mentions {
         function.operand_ids(inst).for_each(|id| self.remove(function, Mention { inst, id }));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::mir::{Header, Operand, Place, Texts};
+    use crate::tables::Opcode;
+    use crate::target::Target;
+
+    #[test]
+    fn listing_again_gives_the_order_of_adding_each_operand_again() {
+        for seed in 0..200 {
+            let rng = &mut fastrand::Rng::with_seed(seed);
+            let mut function =
+                Function::new(Header::default(), Arc::new(Target::generic()), Texts::default());
+            let (block, regs) = (function.new_block(), [(); 3].map(|()| function.new_vreg(None)));
+            let (mut lazy, mut eager, mut insts) = (Mentions::default(), Mentions::default(), Vec::new());
+            for _ in 0..60 {
+                let [a, b] = [(); 2].map(|()| regs[rng.usize(..3)]);
+                match rng.u8(..6) {
+                    0 => {
+                        lazy.list_again(a);
+                        let mut all = eager.take(a);
+                        all.sort_by_key(|mention| mention.inst);
+                        all.into_iter().for_each(|mention| eager.add(&function, mention));
+                    }
+                    1 if a != b => {
+                        [&mut lazy, &mut eager].into_iter().for_each(|it| it.rename(&mut function, a, b))
+                    }
+                    2 if !insts.is_empty() => {
+                        let inst = insts[rng.usize(..insts.len())];
+                        for mentions in [&mut lazy, &mut eager] {
+                            mentions.remove_inst(&function, inst);
+                            mentions.add_inst(&function, inst);
+                        }
+                    }
+                    _ => {
+                        let inst = function.build(
+                            Place::end(block),
+                            Opcode::COPY,
+                            &[Operand::def(a), Operand::read(b)],
+                        );
+                        [&mut lazy, &mut eager].into_iter().for_each(|it| it.add_inst(&function, inst));
+                        insts.push(inst);
+                    }
+                }
+                assert_eq!(
+                    lazy.in_list_order(&function, a),
+                    eager.in_list_order(&function, a),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}

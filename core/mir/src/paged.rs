@@ -27,7 +27,7 @@ impl<K, V: Default> Default for Paged<K, V> {
     }
 }
 
-impl<K: EntityRef, V: Clone + Default> Paged<K, V> {
+impl<K: EntityRef, V> Paged<K, V> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -44,7 +44,10 @@ impl<K: EntityRef, V: Clone + Default> Paged<K, V> {
         self.is_valid(key).then(|| &self[key])
     }
 
-    pub fn push(&mut self, value: V) -> K {
+    pub fn push(&mut self, value: V) -> K
+    where
+        V: Clone + Default,
+    {
         let key = K::new(self.len);
         self[key] = value;
         key
@@ -78,13 +81,20 @@ impl<K: EntityRef, V: Clone + Default> Paged<K, V> {
     }
 
     /// Shares no page afterwards.
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V>
+    where
+        V: Clone,
+    {
         self.pages.iter_mut().flat_map(Arc::make_mut).take(self.len)
     }
 
     #[cold]
-    fn add_pages(&mut self) {
+    fn own_page(&mut self, page: usize)
+    where
+        V: Clone + Default,
+    {
         self.pages.resize_with(self.len.div_ceil(PAGE), || Arc::new(std::array::from_fn(|_| V::default())));
+        Arc::make_mut(&mut self.pages[page]);
     }
 }
 
@@ -103,10 +113,11 @@ impl<K: EntityRef, V> Index<K> for Paged<K, V> {
 impl<K: EntityRef, V: Clone + Default> IndexMut<K> for Paged<K, V> {
     fn index_mut(&mut self, key: K) -> &mut V {
         self.len = self.len.max(key.index() + 1);
-        if self.pages.len() <= key.index() / PAGE {
-            self.add_pages();
+        let page = key.index() / PAGE;
+        if !self.pages.get(page).is_some_and(Arc::is_unique) {
+            self.own_page(page);
         }
-        &mut Arc::make_mut(&mut self.pages[key.index() / PAGE])[key.index() % PAGE]
+        &mut Arc::get_mut(&mut self.pages[page]).expect("the page is not shared")[key.index() % PAGE]
     }
 }
 

@@ -113,14 +113,22 @@ impl Defs {
     }
 
     fn add(&mut self, function: &Function, inst: Inst) {
-        defined(function, inst).for_each(|reg| self.0[reg].push(inst));
+        for operand in function.operands(inst) {
+            if let Some(reg) = defined(operand) {
+                self.0[reg].push(inst);
+            }
+        }
     }
 
     fn remove(&mut self, function: &Function, inst: Inst) {
-        defined(function, inst).for_each(|reg| self.0[reg].retain(|def| *def != inst));
+        function
+            .operands(inst)
+            .iter()
+            .filter_map(defined)
+            .for_each(|reg| self.0[reg].retain(|def| *def != inst));
     }
 }
 
-fn defined(function: &Function, inst: Inst) -> impl Iterator<Item = VReg> {
-    function.reg_operands(inst).filter(|it| it.is_def()).filter_map(|it| it.reg.vreg())
+fn defined(operand: &Operand) -> Option<VReg> {
+    operand.reg().filter(|it| it.is_def())?.reg.vreg()
 }

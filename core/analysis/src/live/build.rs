@@ -143,13 +143,16 @@ impl<'a> Operands<'a> {
         let writers =
             Writers { function: self.function, slots: self.slots, reg: self.reg, within: SubReg::NONE };
         let counts_uses = tracks_lanes || interval.has_subranges();
+        let mut whole_defs = SmallVec::<[Slot; 8]>::new();
         self.in_numbering_order(counts_uses, |mention, operand| {
             let def = operand.is_def().then(|| self.slots.of(mention.inst).def(operand.is_early_clobber()));
             let by_lane = interval.has_subranges() || (tracks_lanes && operand.sub.is_some());
             if !by_lane {
-                def.into_iter().for_each(|def| interval.main.define(def));
+                def.into_iter().for_each(|def| whole_defs.push(def));
             } else if operand.is_def() || operand.reads() {
                 let all = self.function.lanes_of(self.reg);
+                interval.main.define_all(&whole_defs);
+                whole_defs.clear();
                 if !interval.has_subranges() && !interval.main.is_empty() {
                     interval.add_subrange_like_main(all);
                 }
@@ -163,6 +166,7 @@ impl<'a> Operands<'a> {
                 }
             }
         });
+        interval.main.define_all(&whole_defs);
         interval.drop_empty_subranges();
     }
 

@@ -39,6 +39,8 @@ pub(super) struct Inputs<'a> {
 /// A block that needs a value on entry, and how far into the block.
 struct Needy {
     block: Block,
+    /// The immediate one, or the top of the leap that ends here.
+    dominator: Option<u32>,
     until: Option<Slot>,
     value: Option<Value>,
     has_phi: bool,
@@ -72,9 +74,11 @@ impl Inputs<'_> {
         self.undefs.get(self.undefs.partition_point(|&undef| undef < start)).is_some_and(|&undef| undef < end)
     }
 
-    /// From this slot up to `end`, the range is not live and nothing undefines it.
-    fn last_event(self, range: &Range, end: Slot) -> Slot {
-        let live = range.last_between(Slot(0), end).map_or(Slot(0), |position| range.segments[position].end);
+    /// From this slot on, the range is not live above `block`, and nothing undefines it there or in `block`.
+    fn last_event(self, range: &Range, block: Block) -> Slot {
+        let (start, end) = (self.slots.block_start(block), self.slots.block_end(block));
+        let live =
+            range.last_between(Slot(0), start).map_or(Slot(0), |position| range.segments[position].end);
         let undef = self.undefs[..self.undefs.partition_point(|&undef| undef < end)].last();
         undef.map_or(live, |undef| live.max(undef.dead()))
     }
@@ -155,18 +159,20 @@ impl Extender {
         let until = |block: Block| (block == home && !loops_back).then_some(goal);
         let mut searched = std::mem::take(&mut self.searched);
         let layout = &inputs.function.layout;
-        for leap in self.leaps.drain(..) {
-            if let Some(Exit::Holds(value)) = only {
-                let [start, end] =
-                    [leap.start, leap.end].map(|place| inputs.slots.block_start(layout[place]));
-                self.filling.push(Segment { start, end, value });
-            } else {
-                layout[leap.clone()].iter().for_each(|&block| _ = self.exits.set(block, Exit::Passes));
-                searched.extend_from_slice(&layout[leap]);
-            }
-        }
         // The order decides how new PHI values are numbered; LLVM sorts only longer lists.
-        if searched.len() > 4 {
+        let is_sorted = searched.len() > 4 || !self.leaps.is_empty();
+        // A leap's top stands for all its blocks. Where lanes can be undefined, it matters in which order blocks
+        // are asked about that, and no other may come between them.
+        let needs_no_gaps = only.is_none() && !inputs.undefs.is_empty();
+        self.leaps.retain(|leap| {
+            let stands = !needs_no_gaps
+                || layout[leap.start..=leap.end].is_sorted_by(|a, b| a.as_u32() + 1 == b.as_u32());
+            let listed = &layout[leap.start..if stands { leap.start + 1 } else { leap.end }];
+            listed.iter().for_each(|&block| _ = self.exits.set(block, Exit::Passes));
+            searched.extend_from_slice(listed);
+            stands
+        });
+        if is_sorted {
             sort_distinct(&mut searched);
         }
         let mut reached = true;
@@ -177,18 +183,29 @@ impl Extender {
             Some(_) => (reached, self.may_leap) = (false, false),
             None => {
                 let count = searched.len();
-                searched.retain(|&block| {
-                    inputs.undefs.is_empty() || self.is_defined_on_entry(range, block, inputs)
-                });
-                let mut needy: Vec<Needy> = searched
-                    .iter()
-                    .map(|&block| Needy { block, until: until(block), value: None, has_phi: false })
-                    .collect();
+                searched
+                    .retain(|&block| inputs.undefs.is_empty() || self.ask_if_defined(range, block, inputs));
+                let needy = |&block: &Block| {
+                    let leap = self.leaps.iter().find(|leap| layout[leap.end] == block);
+                    let dominator = leap
+                        .map(|leap| layout[leap.start].as_u32())
+                        .or(self.dominators.immediate(block.as_u32()));
+                    Needy { block, dominator, until: until(block), value: None, has_phi: false }
+                };
+                let mut needy: Vec<Needy> = searched.iter().map(needy).collect();
                 while self.flow_down(range, &mut needy, inputs) {}
                 self.may_leap &= needy.iter().filter(|it| it.value.is_some()).count() == count;
                 for Needy { block, until, value, .. } in needy {
                     value.into_iter().for_each(|value| self.fill(block, until, value, inputs.slots));
                 }
+            }
+        }
+        for leap in self.leaps.drain(..) {
+            let (start, end) =
+                (inputs.slots.block_end(layout[leap.start]), inputs.slots.block_start(layout[leap.end]));
+            match self.exits.get(layout[leap.start]) {
+                Some(Exit::Holds(value)) => self.filling.push(Segment { start, end, value }),
+                _ => layout[leap].iter().for_each(|&block| _ = self.exits.set(block, Exit::Passes)),
             }
         }
         self.searched = searched;
@@ -219,7 +236,7 @@ impl Extender {
             next += 1;
             let (layout, slots) = (&inputs.function.layout, inputs.slots);
             let mut predecessors = self.edges.predecessors(block.as_u32());
-            let last_event = || inputs.last_event(range, slots.block_start(block));
+            let last_event = || inputs.last_event(range, block);
             let around: SmallVec<[u32; 8]>;
             if self.may_leap
                 && let Some(leap) = self.gates.leap(block, layout, slots, last_event)
@@ -259,6 +276,16 @@ impl Extender {
         }
         agree &= inputs.undefs.is_empty() || !(meets_undefined || found == Exit::Passes);
         (agree.then_some(found), loops_back)
+    }
+
+    /// What is defined at the top of a leap is so at its end too.
+    fn ask_if_defined(&mut self, range: &Range, block: Block, inputs: Inputs<'_>) -> bool {
+        let (is_defined, layout) = (self.is_defined_on_entry(range, block, inputs), &inputs.function.layout);
+        if let Some(leap) = self.leaps.iter().find(|leap| layout[leap.start] == block) {
+            let known = if is_defined { leap.end..leap.end + 1 } else { leap.clone() };
+            layout[known].iter().for_each(|&block| _ = self.defined_on_entry.set(block, is_defined));
+        }
+        is_defined
     }
 
     /// Whether some def reaches the start of `block` with no undefining point between.
@@ -309,7 +336,7 @@ impl Extender {
     fn flow_down(&mut self, range: &mut Range, needy: &mut [Needy], inputs: Inputs<'_>) -> bool {
         let mut changed = false;
         for entry in needy.iter_mut().filter(|entry| !entry.has_phi) {
-            let value = match self.inherited(range, entry.block, inputs) {
+            let value = match self.inherited(range, entry, inputs) {
                 Some(Exit::Holds(value)) => value,
                 Some(_) => continue,
                 None => {
@@ -326,9 +353,9 @@ impl Extender {
         changed
     }
 
-    /// What the immediate dominator hands to `block`; `None` if something else arrives too.
-    fn inherited(&self, range: &Range, block: Block, inputs: Inputs<'_>) -> Option<Exit> {
-        let dominator = self.dominators.immediate(block.as_u32())?;
+    /// What its dominator hands to the block; `None` if something else arrives too.
+    fn inherited(&self, range: &Range, entry: &Needy, inputs: Inputs<'_>) -> Option<Exit> {
+        let (block, dominator) = (entry.block, entry.dominator?);
         let handed = self.exits.get(Block::from_u32(dominator))?;
         // A different value from above the dominator is only one that has not been overtaken yet.
         let intrudes = |exit: Exit| match exit {
@@ -353,7 +380,11 @@ mod tests {
     /// Mostly a line of short branches and loops, with a few dead ends and blocks that nothing reaches.
     fn line_of_blocks(rng: &mut fastrand::Rng) -> Function {
         let mut function = Function::new(Header::default(), Arc::new(Target::generic()), Texts::default());
-        let blocks: Vec<Block> = (0..rng.usize(20..90)).map(|_| function.new_block()).collect();
+        let mut blocks: Vec<Block> = (0..rng.usize(20..90)).map(|_| function.new_block()).collect();
+        for _ in 0..rng.usize(..3) {
+            let [a, b] = [(); 2].map(|()| rng.usize(..blocks.len()));
+            blocks.swap(a, b);
+        }
         function.layout = blocks.clone();
         for (place, &block) in blocks.iter().enumerate() {
             (0..2).for_each(|_| _ = function.build(Place::end(block), Opcode::KILL, &[]));
@@ -369,11 +400,11 @@ mod tests {
     #[test]
     fn leaping_gives_the_range_that_walking_does() {
         let mut leapt = 0;
-        for seed in 0..3000 {
+        for seed in 0..5000 {
             let rng = &mut fastrand::Rng::with_seed(seed);
             let function = line_of_blocks(rng);
             let (slots, insts) = (Slots::new(&function), function.all_insts().collect::<Vec<_>>());
-            let counts = [rng.usize(..5), rng.usize(..3), 6];
+            let counts = [rng.usize(..7), rng.usize(..4), 6];
             let [defs, mut undefs, goals] = counts.map(|count| {
                 (0..count).map(|_| slots.of(insts[rng.usize(..insts.len())]).reg()).collect::<Vec<_>>()
             });

@@ -208,6 +208,21 @@ impl Range {
         }
     }
 
+    /// `define` for each. Defs mostly come from last to first, and each would then move all the others.
+    pub(super) fn define_all(&mut self, mut defs: &[Slot]) {
+        if self.is_empty() {
+            while let Some((&def, rest)) = defs.split_first()
+                && self.segments.last().is_none_or(|later| def.is_before_inst(later.start))
+            {
+                let value = self.new_value(def);
+                self.segments.push(Segment { start: def, end: def.dead(), value });
+                defs = rest;
+            }
+            self.segments.reverse();
+        }
+        defs.iter().for_each(|&def| self.define(def));
+    }
+
     /// Lengthens the segment at `position` to `end`, taking in the segments that it then reaches.
     pub(super) fn lengthen(&mut self, position: usize, end: Slot) {
         let mut grown = self.segments[position];

@@ -132,9 +132,9 @@ fn mark(function: &mut Function, mentions: &Mentions, reg: VReg, last_reads: &[I
         if function.insts[mention.inst].inside_bundle {
             continue;
         }
-        let is_dead = is_unread && mention.operand(function).is_def();
-        mention.set_flag(function, RegFlags::KILLED, false);
-        mention.set_flag(function, RegFlags::DEAD, is_dead);
+        let operand = mention.operand_mut(function);
+        operand.flags -= RegFlags::KILLED;
+        operand.flags.set(RegFlags::DEAD, is_unread && operand.is_def());
     }
     last_reads.iter().for_each(|&inst| set_killed(function, inst, reg.into(), true));
 }

@@ -30,6 +30,8 @@ pub struct Function {
     operands: Vec<Operand>,
     /// Each instruction that has been taken out of a block, in the order of time.
     removed: Vec<Inst>,
+    /// Passes work down the layout, so `place_of` looks here first.
+    last_insertion: usize,
     next_block_number: u32,
     next_vreg_number: u32,
     /// See `count_instr_numbers`.
@@ -104,6 +106,7 @@ impl Function {
             insts: Paged::default(),
             operands: Vec::new(),
             removed: Vec::new(),
+            last_insertion: 0,
             next_block_number: 0,
             next_vreg_number: 0,
             last_instr_number: 0,
@@ -233,7 +236,14 @@ impl Function {
 
     /// Where `block` stands in `layout`.
     pub fn place_of(&self, block: Block) -> Option<usize> {
-        position_in(&self.layout, block)
+        let (above, below) =
+            self.layout.split_at(self.last_insertion.saturating_sub(1).min(self.layout.len()));
+        position_in(below, block).map(|place| above.len() + place).or_else(|| position_in(above, block))
+    }
+
+    pub fn insert_block(&mut self, place: usize, block: Block) {
+        self.layout.insert(place, block);
+        self.last_insertion = place;
     }
 
     /// Moves what follows `inst`, and the edges out of `block`, to a new block that `block` falls into.
@@ -242,7 +252,7 @@ impl Function {
         let rest = self.new_block();
         self.blocks[rest].name = self.blocks[block].name;
         let place = self.place_of(block).map_or(0, |place| place + 1);
-        self.layout.insert(place, rest);
+        self.insert_block(place, rest);
         while let Some(next) = self.next_inst(inst) {
             self.remove(next);
             self.insert(next, rest, None);

@@ -82,7 +82,7 @@ pub fn split_edge(
             fall_into_new_block(function, exit, next, to).ok_or(Unsplittable::OpaqueBranch)?
         }
     };
-    function.layout.insert(place, new);
+    function.insert_block(place, new);
     function.redirect_edge(from, to, new);
     function.add_edge(new, to, Some(1 << 31));
     function.blocks[new].live_ins = function.blocks[to].live_ins.clone();

@@ -58,7 +58,7 @@ impl Editor<'_> {
             let attribute = format!("bbsections {}", section(self.function, neighbour));
             self.function.blocks[block].attributes = self.function.texts.add(&attribute);
         }
-        self.function.layout.insert(place, block);
+        self.function.insert_block(place, block);
         *self.position += usize::from(place <= *self.position);
     }
 

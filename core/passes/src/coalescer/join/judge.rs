@@ -7,12 +7,12 @@
 use smallvec::SmallVec;
 
 use super::overlap::Overlap;
-use super::verdicts::{Id, Progress, Verdicts};
+use super::verdicts::{Entry, Id, Progress, Verdicts};
 use crate::analysis::live::{LiveFunction, LiveQuery, Range};
 use crate::analysis::slots::Slot;
 use crate::coalescer::decision::{Conflict, RangeVerdicts, Reason, Trace, ValueVerdict, Verdict};
 use crate::coalescer::pair::{Move, Pair};
-use crate::mir::Inst;
+use crate::mir::{Inst, Operand};
 use crate::tables::{LaneMask, Opcode};
 
 /// Within one lane mask, all lanes behave alike.
@@ -71,7 +71,13 @@ impl Judge<'_> {
     fn judge_all(&self, verdicts: &mut Verdicts) -> Result<(), Conflict> {
         // A value depends on values above it in the dominator tree, in chains too long to recurse over.
         let mut waiting: SmallVec<[Id; 8]> = SmallVec::new();
+        let extents = self.ranges.map(|range| range.extent().unwrap_or((Slot::INVALID, Slot(0))));
         for first in verdicts.ids() {
+            // Most values of a large register lie beyond all of a small one.
+            let (def, (start, end)) = (self.def(first), extents[1 - first.side]);
+            if (def.is_before_inst(start) || end <= def.base()) && self.keeps_at_once(first, verdicts) {
+                continue;
+            }
             let mut next = Some(first).filter(|&id| verdicts[id].progress == Progress::Untouched);
             while let Some(id) = next {
                 match self.judge(id, verdicts) {
@@ -96,6 +102,19 @@ impl Judge<'_> {
         })
     }
 
+    /// For a value that meets nothing. False if it has to wait for the value that it builds on.
+    #[inline]
+    fn keeps_at_once(&self, id: Id, verdicts: &mut Verdicts) -> bool {
+        let is_ready = verdicts[id].progress == Progress::Untouched
+            && (self.lanes.is_some()
+                || self.def(id) == Slot::INVALID
+                || self.count_valid_lanes(id, verdicts).is_ok());
+        if is_ready {
+            verdicts.settle(id, Reason::NoOverlap);
+        }
+        is_ready
+    }
+
     fn meeting(&self, id: Id, other: LiveQuery) -> Meeting {
         let twin = other.defined().map(|value| id.across(value));
         match (twin, other.entering.map(|value| id.across(value))) {
@@ -116,6 +135,7 @@ impl Judge<'_> {
             return Ok(Reason::NoOverlap);
         }
         if verdicts[id].meets.is_none() {
+            verdicts[id].progress = Progress::Waiting;
             self.count_valid_lanes(id, verdicts)?;
             verdicts[id].meets = meeting.value().map(|met| met.value).into();
         }
@@ -135,8 +155,8 @@ impl Judge<'_> {
     }
 
     /// The lanes that hold something after a def are those it writes, and those of the value it builds on.
+    #[inline]
     fn count_valid_lanes(&self, id: Id, verdicts: &mut Verdicts) -> Result<(), Id> {
-        verdicts[id].progress = Progress::Waiting;
         self.describe(id, verdicts);
         if let Some(base) = verdicts[id].builds_on.map(|value| Id { value, ..id }) {
             require(base, verdicts)?;
@@ -162,31 +182,39 @@ impl Judge<'_> {
     }
 
     /// Fills in what the def does, whatever the other register holds.
+    #[inline]
     fn describe(&self, id: Id, verdicts: &mut Verdicts) {
-        let entry = &mut verdicts[id];
-        if std::mem::replace(&mut entry.is_described, true) || self.def(id) == Slot::INVALID {
+        let (entry, def) = (&mut verdicts[id], self.def(id));
+        if std::mem::replace(&mut entry.is_described, true) || def == Slot::INVALID {
             return;
         }
-        let (function, side) = (&self.code.function, self.pair.sides[id.side]);
-        let (tables, inst) = (function.tables(), self.code.inst_at(self.def(id)));
-        entry.is_spare_undef = inst.is_some_and(|inst| function.opcode(inst) == Opcode::IMPLICIT_DEF);
-        match inst {
-            _ if self.lanes.is_some() => entry.written = THE_LANES,
-            None => entry.written = tables.subreg_lanes(side.sub),
-            Some(inst) => {
-                for operand in function
-                    .reg_operands(inst)
-                    .filter(|operand| operand.is_def() && operand.reg == side.reg.into())
-                {
-                    entry.written |= tables.subreg_lanes(tables.compose(side.sub, operand.sub));
-                    if operand.reads() {
-                        entry.builds_on = self.ranges[id.side].query(self.def(id)).entering.into();
-                    }
-                }
-            }
+        match Some(def).filter(|def| !def.is_block()).and_then(|def| self.code.inst_at(def)) {
+            Some(inst) => self.describe_inst(id, inst, entry),
+            None if self.lanes.is_some() => entry.written = THE_LANES,
+            None => entry.written = self.code.function.tables().subreg_lanes(self.pair.sides[id.side].sub),
         }
         entry.valid =
             if self.lanes.is_some() && entry.is_spare_undef { LaneMask::NONE } else { entry.written };
+    }
+
+    fn describe_inst(&self, id: Id, inst: Inst, entry: &mut Entry) {
+        let (function, side) = (&self.code.function, self.pair.sides[id.side]);
+        entry.is_spare_undef = function.opcode(inst) == Opcode::IMPLICIT_DEF;
+        if self.lanes.is_some() {
+            entry.written = THE_LANES;
+            return;
+        }
+        for operand in function.operands(inst) {
+            if let Operand::Reg(def) = operand
+                && def.reg == side.reg.into()
+                && def.is_def()
+            {
+                entry.written |= function.tables().subreg_lanes(function.tables().compose(side.sub, def.sub));
+                if def.reads() {
+                    entry.builds_on = self.ranges[id.side].query(self.def(id)).entering.into();
+                }
+            }
+        }
     }
 
     /// The lanes of an `IMPLICIT_DEF` may be overwritten within its own block. They count as a real value

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::analysis::{Analysis, BlockUses, last_insertion_point};
 use super::bundles::Bundle;
 use super::placement::{Placement, Wish};
-use super::taken::{self, Row};
+use super::taken::{self, Taken};
 use crate::greedy::Allocator;
 use crate::greedy::decision::NoRegion;
 
@@ -73,7 +73,7 @@ struct Search<'a> {
     placement: &'a mut Placement,
     passages: &'a mut Stamped<Block, Passage>,
     /// `None` for the compact region.
-    taken: Option<&'a mut Row>,
+    taken: Option<Taken<'a>>,
 }
 
 impl<'a> Survey<'a> {
@@ -210,7 +210,7 @@ impl<'a> Survey<'a> {
 impl Search<'_> {
     #[inline]
     fn taken(&mut self, block: Block) -> Option<(Slot, Slot)> {
-        self.taken.as_mut()?.taken(&self.survey.allocator.code, block)
+        self.taken.as_mut()?.within(block)
     }
 
     #[inline]

@@ -102,17 +102,18 @@ impl Graph {
     fn briggs(&self, kept: VReg, gone: VReg, is_retry: bool) -> Test {
         let has = |reg: VReg, node: Reg| self.edge(reg.into(), node).is_some();
         let gained = self.neighbours(gone).filter(|&node| !has(kept, node) && self.weight(kept, node) > 0);
-        let describe = |node: Reg| {
+        let describe = |(node, touches): (Reg, [bool; 2])| {
             let degree = node.vreg().map(|reg| {
-                let lost = [kept, gone].into_iter().filter(|&end| has(end, node));
-                let lost: u32 = lost.map(|end| self.weight(reg, end.into())).sum();
+                let lost = [kept, gone].into_iter().zip(touches).filter(|&(_, touches)| touches);
+                let lost: u32 = lost.map(|(end, _)| self.weight(reg, end.into())).sum();
                 self.nodes[reg].degree - lost + self.weight(reg, kept.into())
             });
             let is_significant = node.vreg().zip(degree).is_none_or(|(reg, degree)| degree >= self.k(reg));
             let burden = if is_significant { self.weight(kept, node) } else { 0 };
-            Neighbour { node, degree, is_shared: has(kept, node) && has(gone, node), burden }
+            Neighbour { node, degree, is_shared: touches == [true; 2], burden }
         };
-        let all = &mut self.neighbours(kept).chain(gained).map(describe);
+        let own = self.neighbours(kept).map(|node| (node, [true, has(gone, node)]));
+        let all = &mut own.chain(gained.map(|node| (node, [false, true]))).map(describe);
         let neighbours = until(all, is_retry.then(|| self.k(kept)));
         Test::Briggs { significant: neighbours.iter().map(|it| it.burden).sum(), k: self.k(kept), neighbours }
     }

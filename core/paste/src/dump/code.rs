@@ -144,7 +144,7 @@ fn without_metadata(code: &str, _: &Tables) -> String {
         return code.to_owned();
     }
     // Only what follows the last string can be metadata.
-    let (quoted, rest) = code.split_at(code.rfind("\", ").unwrap_or(0));
+    let (quoted, rest) = code.split_at(code.contains('"').then(|| code.rfind("\", ")).flatten().unwrap_or(0));
     let mut rest = rest.to_owned();
     if let Some(start) = rest.find(" debug-location ") {
         let length = [" ::", ";", " {"].iter().filter_map(|end| rest[start..].find(end)).min();

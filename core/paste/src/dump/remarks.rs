@@ -33,9 +33,9 @@ pub fn remark(code: &str) -> Option<usize> {
         MARKS.iter().any(|mark| rest.starts_with(mark)) || bracketed.is_some_and(shapes::is_sentence)
     };
     // Memory operands are bracketed words too.
-    let operands_end = code.find(" :: (").unwrap_or(code.len());
+    let operands_end = || code.find(" :: (").unwrap_or(code.len());
     let spaces = outside(code).filter(|&(_, byte)| byte == b' ' || byte == b'\t').map(|(at, _)| at + 1);
     spaces
-        .filter(|&at| at < operands_end || !code[at..].starts_with('('))
-        .find(|&at| starts_remark(&code[at..]))
+        .filter(|&at| starts_remark(&code[at..]))
+        .find(|&at| !code[at..].starts_with('(') || at < operands_end())
 }

@@ -68,7 +68,9 @@ impl EmbeddedIr {
                 );
             } else if code.starts_with("target triple") {
                 ir.triple = after_equals();
-            } else if let Some(at) = code.starts_with('!').then(|| line.text.find(ABI_FLAG)).flatten() {
+            } else if let Some(at) =
+                (code.starts_with('!') && code.contains(ABI_FLAG)).then(|| line.text.find(ABI_FLAG)).flatten()
+            {
                 ir.abi = line.start + at + ABI_FLAG.len()..line.end();
             }
         }

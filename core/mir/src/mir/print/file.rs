@@ -9,6 +9,9 @@ use crate::mir::embedded::words;
 use crate::mir::lines::Lines;
 use crate::mir::{EmbeddedIr, Function};
 
+/// For a guess at the size, which saves copying the text as it grows.
+const USUAL_LINE_BYTES: usize = 64;
+
 /// Functions that have been printed, with what the top of their file needs to know of them.
 #[derive(Default)]
 pub struct Documents {
@@ -23,6 +26,7 @@ pub struct Documents {
 impl Documents {
     pub fn add(&mut self, function: &Function) {
         let start = self.text.len();
+        self.text.reserve(USUAL_LINE_BYTES * (function.insts.len() + function.vregs.len()));
         write_function(function, &mut self.text);
         if function.header.ir.is_empty() {
             self.note_globals(start);

@@ -62,8 +62,7 @@ async fn fetch_shelves() -> Result<Shelves, String> {
     let mut shelves = Shelves::default();
     for (shelf, asked) in shelves.iter_mut().zip(asked) {
         for (text, file) in asked {
-            let lesson = lesson::parse(&String::from(text.await?.to_js())).lesson;
-            let lesson::Lesson { title, summary, .. } = lesson.ok_or(format!("{file} is not a lesson."))?;
+            let [title, summary] = lesson::describe(&String::from(text.await?.to_js())).map(str::to_owned);
             shelf.push(Entry { file, title, summary });
         }
     }

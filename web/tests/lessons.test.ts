@@ -81,12 +81,14 @@ test("a wrong choice says why and keeps the question, and nothing tells the answ
   assert.deepEqual([await title(bench), await result(bench)], ["Asked", "✕ Not quite. They hold the same value."]);
   await bench.click("Yes");
   assert.match(await result(bench), /^✓ Right/);
-  assert.deepEqual(await hints(), [true, 1, true]);
+  assert.deepEqual(await hints(), [false, 0, false], "the next page asks too");
   await bench.click("Next");
   assert.deepEqual([await title(bench), await bench.number("step")], ["Asked again", 1]);
   assert.deepEqual(await openPanes(bench), ["lanes", "interference", "lesson"]);
   await bench.click("Show me");
   assert.match(await bench.text("lesson"), /Is the copy gone\? It is/);
+  await bench.press("Home");
+  assert.deepEqual(await hints(), [true, 1, true]);
 });
 
 test("a double click turns one page and gives one answer", async ({ bench }) => {
@@ -241,6 +243,10 @@ test("a link and an HTML file keep the lesson and its page, whatever becomes of 
 test("a link from the command line plays a lesson", async ({ site, fresh }) => {
   const student = await fresh(run(LANESCOPE, ["link", "-", "--base", site.url], LESSON).trim());
   assert.deepEqual([await title(student), await student.number("items")], ["Before", 4]);
+  assert.match(student.page.url(), /#1\./);
+  await student.click("Next");
+  await reload(student);
+  assert.equal(await title(student), "Asked");
 });
 
 // The page made this link. Never change it: links like it are in course notes.

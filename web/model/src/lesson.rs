@@ -73,9 +73,12 @@ impl Model {
         self.open_question(self.page_number()).is_some()
     }
 
-    /// Whether the page must not tell what later steps do.
+    /// Whether the page must not tell what later steps do, since a question on this input is still to come.
     pub fn hides_answers(&self) -> bool {
-        self.document.look.practises || self.awaits_answer()
+        let first = self.page_number();
+        let pages = self.course.lesson.as_ref().map_or(&[][..], |lesson| &lesson.pages[first..]);
+        let alike = pages.iter().take_while(|page| page.scene.line == pages[0].scene.line).count();
+        self.document.look.practises || (first..first + alike).any(|page| self.open_question(page).is_some())
     }
 
     pub(crate) fn has_left_step(&self) -> bool {
@@ -217,7 +220,9 @@ impl Model {
         }
         self.course = course;
         self.document.bookmark.iter_mut().for_each(|bookmark| bookmark.page = number);
-        if !is_own && before.label.origin != Origin::Unsaved {
+        // A link without an input is still the same link once its page has given it one.
+        let is_as_linked = before.label.origin == Origin::Link && before.setup.text.is_empty();
+        if !is_own && !is_as_linked && before.label.origin != Origin::Unsaved {
             self.document.revise(&before, &mut self.ids);
             self.drop_link();
         }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use gloo::utils::{history, window};
 use js_sys::{JsString, RegExp};
+use lanescope_core::lesson;
 use lanescope_core::link::FILE_EXTENSION;
 use lanescope_core::paste::{MAX_INPUT_BYTES, MAX_LOG_BYTES};
 use lanescope_model::{Action, Found, Origin, Source, Ticket};
@@ -105,8 +106,9 @@ async fn new_document(title: &str, origin: Origin, mut opening: Opening) -> Resu
 
 /// Spares nearly all code a journey to the worker: only what may be a link's file, a lesson or a link goes.
 fn may_be_link(text: &JsString) -> bool {
-    let has = |pattern| text.search(&RegExp::new(pattern, "i")) >= 0;
-    has(r"^\s*(title|summary)\s*:|(^|\n)[ \t]*==")
+    let finds = |text: &JsString, pattern| text.search(&RegExp::new(pattern, "i")) >= 0;
+    let has = |pattern| finds(text, pattern);
+    finds(&text.slice(0, lesson::OPENING_BYTES as u32), r"^\s*(title|summary)\s*:|==\s*(input|page)\b")
         || has(r"^\s*(\{|<!)")
         || has("http") && has(r"(#|%23|%2523)[\s>=]*\d+[\s>=]*[.%]")
 }

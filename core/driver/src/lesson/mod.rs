@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use glossary::Glossary;
 pub use mistakes::Mistake;
-pub use parse::{is_lesson, parse, parse_index};
+pub use parse::{OPENING_BYTES, describe, is_lesson, parse, parse_index};
 pub use play::play;
 pub use prose::{Prose, Span};
 

@@ -8,7 +8,7 @@ use crate::mir::Diagnostic;
 const MOST_PAGES: usize = 200;
 const MOST_BYTES: usize = 1 << 20;
 /// How far into a text `is_lesson` looks.
-const OPENING_BYTES: usize = 1 << 12;
+pub const OPENING_BYTES: usize = 1 << 12;
 
 /// Whether the text opens as a lesson does, or else soon has one of its sections.
 pub fn is_lesson(text: &str) -> bool {
@@ -31,6 +31,13 @@ pub fn parse_index(text: &str) -> Result<Index, Diagnostic> {
         }
     }
     Ok(index)
+}
+
+/// The title and the summary, for a list of lessons. It reads no page.
+pub fn describe(text: &str) -> [&str; 2] {
+    let settings = || lines(text).take_while(|&line| header(line).is_none()).filter_map(setting);
+    ["title", "summary"]
+        .map(|wanted| settings().find(|(name, _)| name == wanted).map_or("", |(_, value)| value))
 }
 
 /// Runs nothing, so numbers and terms stay as they are written.

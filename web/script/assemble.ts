@@ -31,6 +31,13 @@ function assetPaths(): string[] {
     .sort();
 }
 
+if (process.env.TRUNK_PROFILE === "release") {
+  const { compacted } = await import("./compact.ts");
+  for (const name of ["page_bg.wasm", "worker_bg.wasm"]) {
+    writeFileSync(staged(name), compacted(readFileSync(staged(name)), process.env.LANESCOPE_NAMES !== undefined));
+  }
+}
+
 bundle("static/styles/page.css", "page.css");
 bundle("web/script/page.ts", "page.js", {
   format: "esm",

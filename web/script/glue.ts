@@ -9,23 +9,8 @@ export { Editor } from "./editor.ts";
 export { appended, holdIfLarge, readLargeLog } from "./large_log.ts";
 export { chooseAddress, chosenAddress, copyText, siteAddress } from "./sharing.ts";
 export { forgetVisits, recallVisit, rememberVisit, writeVisit } from "./visits.ts";
+export { startWorker } from "./start_worker.ts";
 export { deleteWork, loadWork, recentWork, saveWork } from "./work.ts";
-
-function newWorker(): Worker {
-  const worker = new Worker(assetUrl("worker.js"));
-  worker.postMessage({ files: globalThis.standaloneFiles });
-  return worker;
-}
-
-// The first worker loads beside the page's own code. If it fails unheard, its successor says why.
-let spare: Worker | undefined = newWorker();
-spare.addEventListener("error", () => (spare = undefined));
-
-export function startWorker(): Worker {
-  const worker = spare ?? newWorker();
-  spare = undefined;
-  return worker;
-}
 
 export function readFile(file: Blob): Promise<string> {
   return new Promise((resolve, reject) => {

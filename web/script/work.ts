@@ -46,11 +46,23 @@ const TEXTS = IDBKeyRange.bound(textKey(""), textKey("\uffff"));
 const WORKS = IDBKeyRange.bound(workKey(""), workKey("\uffff"));
 /** The latest texts that are known to be on the disk. */
 let stored: Label | undefined;
+/** Long texts that the browser would not take. Each step saves, and each try would copy them again. */
+let refused: { label: Label; error: unknown } | undefined;
 
 export const hasSameTexts = (a: Label, b: Label): boolean => a.text === b.text && (a.second_text ?? "") === (b.second_text ?? "");
 export const isStored = (label: Label): boolean => stored !== undefined && hasSameTexts(label, stored);
 
-export async function saveWork({ label, text, second, session }: Saved): Promise<void> {
+export async function saveWork(saved: Saved): Promise<void> {
+  if (refused && hasSameTexts(saved.label, refused.label)) throw refused.error;
+  try {
+    await writeWork(saved);
+  } catch (error) {
+    if (saved.text.length > MOST_TAB_CHARS && !isStored(saved.label)) refused = { label: saved.label, error };
+    throw error;
+  }
+}
+
+async function writeWork({ label, text, second, session }: Saved): Promise<void> {
   await change(async (records) => {
     const counts = [workKey(label.id), textKey(label.text), textKey(label.second_text ?? "")].map((key) => promisifyRequest(records.count(key)));
     const [hasWork, hasText, hasSecond] = await Promise.all(counts);
@@ -66,6 +78,7 @@ export async function saveWork({ label, text, second, session }: Saved): Promise
 
 /** One entry, or all. */
 export function deleteWork(id: string | undefined): Promise<void> {
+  refused = undefined;
   return change(async (records) => {
     records.delete(id === undefined ? WORKS : workKey(id));
     await prune(records);

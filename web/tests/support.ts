@@ -13,7 +13,7 @@ import { type Browser, type BrowserContextOptions, type Locator, type Page, chro
 export const SITE = process.env.LANESCOPE_SITE ?? "dist";
 export const LANESCOPE = process.env.LANESCOPE ?? "target/debug/lanescope";
 
-const TYPES: Record<string, string> = {
+export const TYPES: Record<string, string> = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",

@@ -1,6 +1,7 @@
-// What both page benchmarks need. Times are taken inside the page, so the driver's own delays do not count.
+// What the page benchmarks need. Times are taken inside the page, so the driver's own delays do not count.
 
 import { type Browser, type Page, chromium } from "playwright-core";
+import { serve } from "../../web/tests/support.ts";
 
 export type Upload = string | { name: string; mimeType: string; buffer: Buffer };
 
@@ -31,6 +32,17 @@ export const TIMER = `
 
 export function launch(): Promise<Browser> {
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? "" });
+}
+
+/** Gives `measure` a browser and the address of the built site, and prints one figure a word. */
+export async function printFigures(measure: (browser: Browser, url: string) => Promise<number[]>): Promise<void> {
+  const [site, browser] = [await serve(), await launch()];
+  try {
+    process.stdout.write((await measure(browser, site.url)).join(" "));
+  } finally {
+    await browser.close();
+    site.close();
+  }
 }
 
 /** A tab with nothing cached or saved. */

@@ -1,10 +1,10 @@
-// Usage: graph.ts URL BLOCKS RUNS. Draws one graph with iongraph-web and with the page, and prints the times.
+// Usage: graph.ts BLOCKS RUNS. Draws one graph with iongraph-web and with the page, and prints the times.
 
 import { buildSync } from "esbuild";
 import type { Browser, Page } from "playwright-core";
-import { launch, newTab, openWorkbench, percentile, timed, timedUpload } from "./browser.ts";
+import { newTab, openWorkbench, percentile, printFigures, timed, timedUpload } from "./browser.ts";
 
-const [url = "", size = "100", runs = "1"] = process.argv.slice(2);
+const [size = "100", runs = "1"] = process.argv.slice(2);
 const PEER = ".tools/peers/node_modules/iongraph-web/dist";
 const BODY = ["S_NOP 0", "S_NOP 1", "S_NOP 2", "S_NOP 3"];
 
@@ -82,7 +82,7 @@ async function timePeer(browser: Browser, blocks: Block[]): Promise<number> {
 }
 
 /** From a text that is read, with the pane folded, as the peer starts from parsed data. */
-async function timePane(browser: Browser, blocks: Block[]): Promise<number> {
+async function timePane(browser: Browser, blocks: Block[], url: string): Promise<number> {
   const page = await openWorkbench(browser, url);
   // At a zoom that shows the code, as the peer does.
   const view = { layout: { open: [["blocks", false]] }, pictures: { cameras: { blocks: { zoom: 0.8 } } } };
@@ -95,7 +95,7 @@ async function timePane(browser: Browser, blocks: Block[]): Promise<number> {
   return ms;
 }
 
-async function timeWholePage(browser: Browser, blocks: Block[]): Promise<number> {
+async function timeWholePage(browser: Browser, blocks: Block[], url: string): Promise<number> {
   const page = await openWorkbench(browser, url);
   const ms = await upload(page, asMir(blocks));
   await page.close();
@@ -106,14 +106,11 @@ function upload(page: Page, text: string): Promise<number> {
   return timedUpload(page, { name: "graph", mimeType: "text/plain", buffer: Buffer.from(text) });
 }
 
-const browser = await launch();
-try {
+await printFigures(async (browser, url) => {
   const blocks = structuredGraph(Number(size));
   const subjects = [timePeer, timePane, timeWholePage].map((time) => ({ time, times: [] as number[] }));
   for (let run = 0; run < Number(runs); run++) {
-    for (const { time, times } of subjects) times.push(await time(browser, blocks));
+    for (const { time, times } of subjects) times.push(await time(browser, blocks, url));
   }
-  process.stdout.write(subjects.map(({ times }) => percentile(times, 0.5)).join(" "));
-} finally {
-  await browser.close();
-}
+  return subjects.map(({ times }) => percentile(times, 0.5));
+});

@@ -1,9 +1,13 @@
 """Prints llc's flags on one line, then MIR of the kernels that the parity judge's `speed` script writes.
 
 Usage: kernels.py JUDGE JOB SEED KERNELS STATEMENTS
+
+`clang` writes each kernel twice, as an entry point and as a function to call. With 0 for KERNELS, there is one
+kernel's entry point alone.
 """
 
 import runpy
+import subprocess
 import sys
 
 
@@ -16,7 +20,11 @@ def main(judge: str, job: str, seed: int, kernels: int, statements: int) -> None
     def several_kernels(_statements: int, _name: str) -> str:
         return "\n".join(one_kernel(statements, seed + k).replace("large(", f"large{k}(") for k in range(kernels))
 
-    if kernels == 1:
+    if kernels == 0:
+        both = speed["generated_ir"](statements, seed)
+        ir = both.with_stem(f"{both.stem}-alone")
+        subprocess.run(["llvm-extract-22", "-S", "--func=large", both, "-o", ir], check=True)
+    elif kernels == 1:
         ir = speed["generated_ir"](statements, seed)
     else:
         speed["generated_ir"].__globals__["kernel"] = several_kernels

@@ -17,4 +17,4 @@ pub mod slots;
 pub mod union_find;
 
 use lanescope_ir as ir;
-use lanescope_mir::{mir, paged, tables, target};
+use lanescope_mir::{mir, paged, sorting, tables, target};

@@ -1,12 +1,13 @@
 //! For each virtual register, the operands that name it.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::slots::Slots;
+use super::slots::{Slot, Slots};
 use crate::mir::{Function, Inst, OperandId, RegFlags, RegOperand, VReg};
 use crate::paged::Paged;
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mention {
@@ -57,6 +58,22 @@ impl Mentions {
         let mut mentions = Mentions::default();
         mentions.listings.resize(function.operand_pool_len());
         function.all_insts().for_each(|inst| mentions.add_inst(function, inst));
+        mentions
+    }
+
+    /// The real lists of `regs` alone, which must not be edited.
+    pub(crate) fn of_some(function: &Function, slots: &Slots, regs: &EntitySet<VReg>) -> Mentions {
+        let mut mentions = Mentions::default();
+        // In the order in which they lie in memory, which is several times as fast as that of the layout.
+        for inst in function.insts.keys().filter(|&inst| slots.of(inst) != Slot::INVALID) {
+            for (id, operand) in function.operand_ids(inst).zip(function.operands(inst)) {
+                if let Some(reg) = operand.reg().and_then(|it| it.reg.vreg()).filter(|&it| regs.contains(it))
+                {
+                    mentions.real[reg].push(Mention { inst, id });
+                }
+            }
+        }
+        regs.iter().for_each(|reg| mentions.real[reg].order_by_key(|mention| slots.of(mention.inst)));
         mentions
     }
 

@@ -16,7 +16,7 @@ pub mod wavefront;
 
 use lanescope_analysis::{self as analysis, bug};
 use lanescope_ir as ir;
-use lanescope_mir::{mir, paged, tables, target};
+use lanescope_mir::{mir, paged, sorting, tables, target};
 
 use cranelift_entity::SecondaryMap;
 pub use finding::{Finding, Severity};
@@ -31,6 +31,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::bug::Bugs;
 use crate::mir::{Block, Function};
 use crate::target::BranchBits;
+use sorting::Sorting;
 
 /// Its result is compared with the input of the allocator before it.
 pub const REWRITER: &str = "virtregrewriter";
@@ -115,14 +116,14 @@ fn attribute_to_llvm(function: &Function, findings: &mut [Finding]) {
     {
         finding.severity = Severity::Llvm;
     }
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
 }
 
 fn verify_with_liveness(state: State<'_>, age: Age) -> Vec<Finding> {
     let mut findings = verify(state);
     if let (CodeRef::Machine(function), Some(intervals)) = (state.code, state.intervals) {
         findings.extend(liveness::check(function, intervals, age));
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
     }
     findings
 }
@@ -141,7 +142,7 @@ pub fn change(change: &Change<'_>) -> Vec<Finding> {
     let mut findings = age.map_or(Vec::new(), |age| verify_with_liveness(change.after, age));
     findings.extend(prove(change));
     findings.extend(wavefront::check(change));
-    findings.sort_by_key(|finding| finding.severity);
+    findings.order_by_key(|finding| finding.severity);
     findings
 }
 

@@ -12,6 +12,6 @@ pub mod timeline;
 use lanescope_analysis::{self as analysis, bug};
 use lanescope_check as check;
 use lanescope_ir as ir;
-use lanescope_mir::{mir, paged, tables, target};
+use lanescope_mir::{mir, paged, sorting, tables, target};
 use lanescope_passes as pass;
 use lanescope_paste as paste;

@@ -16,7 +16,7 @@ mod parse;
 pub mod print;
 mod types;
 
-use lanescope_mir::{mir, target};
+use lanescope_mir::{mir, sorting, target};
 
 use std::ops::Range;
 

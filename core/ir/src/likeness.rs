@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::sorting::Sorting;
 use crate::{Block, Function, Op, Value};
 
 fn positions(f: &Function) -> SecondaryMap<Block, usize> {
@@ -47,12 +48,12 @@ pub fn fingerprints(f: &Function) -> Vec<u32> {
                 ))
             };
             let mut operands: Vec<u32> = data.operands.iter().enumerate().map(operand).collect();
-            operands.sort_unstable();
+            operands.order();
             hash((prints[inst], operands))
         };
         let mut all: Vec<u32> = f.all_insts().map(refine).collect();
         f.all_insts().zip(&all).for_each(|(inst, &print)| prints[inst] = Some(print));
-        all.sort_unstable();
+        all.order();
         let count = all.chunk_by(|a, b| a == b).count();
         if distinct.contains(&count) {
             return all;

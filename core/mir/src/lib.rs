@@ -2,5 +2,6 @@
 
 pub mod mir;
 pub mod paged;
+pub mod sorting;
 pub mod tables;
 pub mod target;

@@ -88,12 +88,15 @@ impl<K: EntityRef, V> Paged<K, V> {
         self.pages.iter_mut().flat_map(Arc::make_mut).take(self.len)
     }
 
+    /// The new pages share one blank page, so a table with few entries is small.
     #[cold]
     fn own_page(&mut self, page: usize)
     where
         V: Clone + Default,
     {
-        self.pages.resize_with(self.len.div_ceil(PAGE), || Arc::new(std::array::from_fn(|_| V::default())));
+        if self.pages.len() <= page {
+            self.pages.resize(page + 1, Arc::new(std::array::from_fn(|_| V::default())));
+        }
         Arc::make_mut(&mut self.pages[page]);
     }
 }

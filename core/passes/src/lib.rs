@@ -28,7 +28,7 @@ pub mod two_address;
 
 use lanescope_analysis::{self as analysis, bug};
 use lanescope_ir as ir;
-use lanescope_mir::{mir, tables, target};
+use lanescope_mir::{mir, sorting, tables, target};
 
 use std::collections::BTreeMap;
 

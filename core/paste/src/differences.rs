@@ -10,6 +10,7 @@ use crate::analysis::live::{Interval, LiveIntervals, Range};
 use crate::analysis::slots::{Slot, Slots};
 use crate::bug::Bugs;
 use crate::mir::{Function, VReg, print};
+use crate::sorting::Sorting;
 use crate::tables::LaneMask;
 
 /// The intervals that a dump lists, with the dump's own slot numbers.
@@ -118,7 +119,7 @@ fn spans(range: Option<&Range>, renumber: &dyn Fn(Slot) -> Slot) -> Vec<Span> {
 
 fn compare(given: &[Span], own: &[Span]) -> Vec<(Slot, Slot, Mismatch)> {
     let mut points: Vec<Slot> = given.iter().chain(own).flat_map(|&(start, end, _)| [start, end]).collect();
-    points.sort_unstable();
+    points.order();
     points.dedup();
     let def_at = |spans: &[Span], slot: Slot| {
         spans[..spans.partition_point(|span| span.0 <= slot)]

@@ -8,6 +8,7 @@ use super::snapshot::is_titled;
 use super::{Complaint, Crash, Form, GivenIntervals, Offer, RunLine, Snapshot};
 use crate::bug::Bugs;
 use crate::mir::{Diagnostic, EmbeddedIr, Module, Notes, Repair, Severity, Unlisted};
+use crate::sorting::Sorting;
 use crate::target::TargetSpec;
 
 #[derive(Clone, Default)]
@@ -87,11 +88,11 @@ impl Document {
             .chain(notes.warnings)
             .map(|note| self.moves.locate(Diagnostic { line: note.line.min(*lines), ..note }))
             .collect();
-        self.diagnostics.sort_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
+        self.diagnostics.order_by_key(|note| (note.severity != Severity::Error, note.line, note.column));
         self.is_other_version = notes.has_ported
             || super::version::is_other(&self.module)
             || super::version::has_old_pass(&self.snapshots);
         self.repairs = notes.repairs;
-        self.repairs.sort_by_key(|repair| repair.line);
+        self.repairs.order_by_key(|repair| repair.line);
     }
 }

@@ -32,7 +32,7 @@ mod version;
 mod wraps;
 
 use lanescope_analysis::{self as analysis, bug};
-use lanescope_mir::{mir, tables, target};
+use lanescope_mir::{mir, sorting, tables, target};
 
 use std::cell::OnceCell;
 use std::ops::Range;

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use crate::mir::Diagnostic;
 use crate::mir::lines::Lines;
+use crate::sorting::Sorting;
 
 #[derive(Default)]
 pub struct Row<'a> {
@@ -215,7 +216,7 @@ impl<'a> Sheet<'a> {
             }
         }
         starts.push(text.len() as u32);
-        moves.sort_by_key(|moved| (moved.line, moved.column));
+        moves.order_by_key(|moved| (moved.line, moved.column));
         Finished { text, moves: Moves(moves), starts: RowStarts(starts) }
     }
 }

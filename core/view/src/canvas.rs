@@ -4,6 +4,7 @@
 //! relative to the layer and cut off at its edge, as browsers lose precision on large ones.
 
 use super::{Action, Anchor, Layer, Point, Rect, Spot};
+use crate::sorting::Sorting;
 
 /// The width of a character of monospaced text, as a share of the font size.
 const ADVANCE: f64 = 0.605;
@@ -206,7 +207,7 @@ impl Canvas {
         let mut markup = format!(r#"<svg width="{width}" height="{height}" font-size=""#);
         push_number(&mut markup, self.font);
         markup.push_str("\">");
-        self.paths.sort_by_key(|&(ink, _)| ink);
+        self.paths.order_by_key(|&(ink, _)| ink);
         for (Ink(_, class), path) in &self.paths {
             markup.extend(["<path class=\"", class, "\" d=\"", path, "\"/>"]);
         }

@@ -3,6 +3,7 @@
 use crate::ir;
 use crate::mir::{Block, Inst, print};
 use crate::pass::CodeRef;
+use crate::sorting::Sorting;
 use crate::target::falls_through;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub fn shrunk_blocks(before: CodeRef<'_>, after: CodeRef<'_>) -> Vec<Block> {
     let Some((before, after)) = before.machine().zip(after.machine()) else { return blocks(before) };
     let mut blocks: Vec<Block> =
         after.erased_since(before).filter_map(|inst| before.block_of(inst)).collect();
-    blocks.sort_unstable();
+    blocks.order();
     blocks.dedup();
     blocks
 }

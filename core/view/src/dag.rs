@@ -123,7 +123,7 @@ pub fn draw(dag: &Dag, request: &Request) -> Scene {
     let mut canvas = Canvas::new(Anchor::Body, viewport.drawn()).with_font(font);
     for (&(link, edge), route) in boxes.edges.iter().zip(layout.route(&boxes.heights, &links)) {
         let Some(route) =
-            edges::on_canvas(&canvas, &route, |point| Point::new(point.x * zoom, point.y * zoom))
+            edges::on_screen(canvas.area(), &route, |point| Point::new(point.x * zoom, point.y * zoom))
         else {
             continue;
         };

@@ -23,13 +23,11 @@ pub const THICK: Stroke = Stroke(Ink(11, "edge thick"), HEAD);
 pub const CHOSEN: Stroke = Stroke(Ink(14, "edge chosen"), CHOSEN_HEAD);
 pub const CHOSEN_DASHED: Stroke = Stroke(Ink(14, "edge chosen dashed"), CHOSEN_HEAD);
 
-/// The route on the screen, if any of it lies on the canvas.
-pub fn on_canvas(canvas: &Canvas, route: &Route, to_screen: impl Fn(Point) -> Point) -> Option<Route> {
+/// The route on the screen, if any of it lies in `area`.
+pub fn on_screen(area: Rect, route: &Route, to_screen: impl Fn(Point) -> Point) -> Option<Route> {
     let points = route.iter().map(|&point| to_screen(point));
-    let is_seen = points
-        .clone()
-        .zip(points.clone().skip(1))
-        .any(|(from, to)| Rect::between(from, to).meets(canvas.area()));
+    let is_seen =
+        points.clone().zip(points.clone().skip(1)).any(|(from, to)| Rect::between(from, to).meets(area));
     is_seen.then(|| points.collect())
 }
 

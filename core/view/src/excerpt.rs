@@ -9,6 +9,7 @@ use std::ops::Range;
 use crate::analysis::slots::Slots;
 use crate::listing::{Row, position};
 use crate::sheet::{ROW, is_detailed};
+use crate::sorting::Sorting;
 use crate::statement::Statement;
 use crate::subject::Subject;
 use crate::viewport::{PADDING, Space};
@@ -75,7 +76,7 @@ impl<'a> Excerpt<'a> {
         let (mut sorted, mut extra, mut folds);
         loop {
             sorted = points.clone();
-            sorted.sort_unstable();
+            sorted.order();
             sorted.dedup();
             extra = sorted.iter().map(|&at| lines(at) - 1).collect::<Vec<_>>();
             let whole = sorted.last().map_or(0, |last| last + 1 - sorted[0]) + extra.iter().sum::<usize>();

@@ -33,7 +33,7 @@ use lanescope_analysis as analysis;
 use lanescope_check as check;
 use lanescope_driver::{compile, explain, pane, timeline};
 use lanescope_ir as ir;
-use lanescope_mir::{mir, paged, tables, target};
+use lanescope_mir::{mir, paged, sorting, tables, target};
 use lanescope_passes as pass;
 use lanescope_paste as paste;
 

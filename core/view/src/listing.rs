@@ -11,6 +11,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::{Slot, Slots};
 use crate::mir::{Block, Inst};
 use crate::pass::CodeRef;
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Row {
@@ -171,17 +172,17 @@ impl Listing {
         let ranges = given.iter().map(|(_, interval)| &interval.main).chain(subranges);
         let segments = ranges.flat_map(|range| &range.segments);
         let mut bare: Vec<Slot> = segments.flat_map(|it| [it.start.base(), it.end.base()]).collect();
-        bare.sort_unstable();
+        bare.order();
         bare.dedup();
         let (mut rows, mut shown) = (Vec::new(), Vec::new());
         for row in Listing::new(code, lists_debug).rows {
             shown.extend(row.slot(&given.slots));
             rows.push((shown.last().copied().unwrap_or(Slot(0)), row));
         }
-        shown.sort_unstable();
+        shown.order();
         bare.retain(|slot| shown.binary_search(slot).is_err());
         rows.extend(bare.into_iter().map(|slot| (slot, Row::Bare(slot))));
-        rows.sort_by_key(|&(slot, _)| slot);
+        rows.order_by_key(|&(slot, _)| slot);
         rows.into_iter().map(|(_, row)| row).collect()
     }
 }

@@ -7,6 +7,7 @@ use crate::analysis::slots::Slot;
 use crate::excerpt::{Excerpt, locate};
 use crate::listing::Row;
 use crate::mir::{Function, Inst, RegOperand, VReg};
+use crate::sorting::Sorting;
 use crate::subject::Subject;
 use crate::viewport::Viewport;
 use crate::{Aim, Rect, Selection};
@@ -82,7 +83,7 @@ impl<'a> Sheet<'a> {
         // Debug instructions have no slot, and may fill the whole window.
         let above = window.rows[..window.drawn.start].iter().copied().enumerate().rev().find_map(slotted);
         let mut slots: Vec<_> = above.into_iter().chain(window.each().filter_map(slotted)).collect();
-        slots.sort_unstable();
+        slots.order();
         let mut mentions = Vec::new();
         for &(_, row) in &slots {
             let Some(inst) = window.rows[row].inst() else { continue };
@@ -90,7 +91,7 @@ impl<'a> Sheet<'a> {
                 |operand: RegOperand| Some(Mention { reg: operand.reg.vreg()?, row, inst, operand });
             mentions.extend(side.function.reg_operands(inst).filter_map(mention));
         }
-        mentions.sort_by_key(|mention| mention.reg);
+        mentions.order_by_key(|mention| mention.reg);
         slots.dedup_by_key(|&mut (slot, _)| slot);
         Sheet { side, window, slots, mentions }
     }

@@ -2,7 +2,7 @@
 
 use super::blocks::Blocks;
 use super::interference::{self, Interference};
-use super::lanes::{Lanes, Tally};
+use super::lanes::{Intervals, Lanes, Tally};
 use super::listing::Listing;
 use super::offsets::Offsets;
 use super::registers::{self, Registers};
@@ -12,6 +12,7 @@ use super::{Aim, Camera, Framing, Picture, Request, Scene, Size, code, dag};
 use crate::ir::dag::Dag;
 use crate::pass;
 use crate::paste::Form;
+use crate::sorting::Sorting;
 use crate::timeline::{Input, Stage, Timeline};
 
 /// The largest picture that is exported whole. Browsers make no much larger PNG at twice this size.
@@ -35,6 +36,7 @@ pub struct Viewer {
     /// Each of these knows which of its work still holds at another step.
     listing: Listing,
     tally: Tally,
+    intervals: Intervals,
     blocks: Option<Blocks>,
     offsets: Option<Offsets>,
     registers: Option<Registers>,
@@ -73,7 +75,7 @@ pub fn pictures(source: Source<'_>) -> Vec<Picture> {
         pass::Picture::Offsets => Picture::Offsets,
         pass::Picture::Registers => Picture::Registers,
     });
-    all.sort_by_key(|&picture| Some(picture) != best);
+    all.order_by_key(|&picture| Some(picture) != best);
     all
 }
 
@@ -132,7 +134,7 @@ impl Viewer {
                 .into_iter()
                 .for_each(|(before, after)| self.listing.order_by_slot(&before.slots, &after.slots));
         }
-        let Viewer { listing, lanes, tally, .. } = self;
+        let Viewer { listing, lanes, tally, intervals, .. } = self;
         match request.picture {
             Picture::Blocks => {
                 if listing.blocks.is_empty() {
@@ -146,9 +148,10 @@ impl Viewer {
                     document.given.iter().find(|given| given.function == source.function && step == 0);
                 let lanes = &mut lanes[usize::from(subject.looks_back())];
                 if lanes.is_none() {
-                    *lanes = Lanes::new(subject, listing, given, tally);
+                    intervals.turn_to(subject);
+                    *lanes = Lanes::new(subject, listing, given, tally, intervals);
                 }
-                let scene = lanes.as_ref().and_then(|lanes| lanes.draw(subject, listing, given));
+                let scene = lanes.as_ref().and_then(|lanes| lanes.draw(subject, listing, given, intervals));
                 scene.unwrap_or_else(|| Scene::saying("Live intervals begin once instructions are selected."))
             }
             Picture::Registers => {

@@ -1,16 +1,27 @@
-// Starts the engine's worker. `Reply` in web/src/protocol/mod.rs is what it may post.
+// Starts the engine's worker. `Reply` in web/protocol is what it may post.
 
 import init from "lanescope-wasm";
-import { type Files, assetUrl } from "../assets.ts";
+import type { Files } from "../assets.ts";
 
+/** What start_worker.ts sends once it has compiled the engine. There is none if it could not be fetched. */
+interface Start {
+  engine?: WebAssembly.Module;
+  /** The site's files, if they are not to be fetched. */
+  files?: Files;
+}
+
+/** The questions that came before the engine. */
 const early: unknown[] = [];
-const hold = (event: MessageEvent): void => void early.push(event.data);
 
-/** The page's first message has the site's files, if they are not to be fetched. */
-async function start(files: Files | undefined): Promise<void> {
+function hold({ data }: MessageEvent): void {
+  if (Array.isArray(data)) early.push(data);
+  else start(data).catch(fail);
+}
+
+async function start({ engine, files }: Start): Promise<void> {
+  if (!engine) throw new Error("the engine could not be fetched");
   globalThis.standaloneFiles = files;
-  self.addEventListener("message", hold);
-  await init({ module_or_path: new URL(assetUrl("worker_bg.wasm")) });
+  await init({ module_or_path: engine });
   self.removeEventListener("message", hold);
   for (const data of early.splice(0)) self.dispatchEvent(new MessageEvent("message", { data }));
 }
@@ -20,5 +31,4 @@ function fail(error: unknown): void {
   reportError(error);
 }
 
-const begin = (event: MessageEvent): void => void start(event.data.files).catch(fail);
-self.addEventListener("message", begin, { once: true });
+self.addEventListener("message", hold);

@@ -12,6 +12,9 @@ const ANSWERS: [(Answer, &str, &str); 2] = [
     (Answer::RunPass, "llc -run-pass", "What llc -run-pass makes of this text, which it first renumbers"),
 ];
 
+/// A longer list takes the browser seconds. The search finds the other functions.
+const MOST_FUNCTIONS: usize = 2_000;
+
 pub fn what_runs(screen: &Screen) -> Html {
     let (model, run) = (&screen.model, screen.model.run.clone().unwrap_or_default());
     let Run { reading, choices, .. } = &*run;
@@ -26,8 +29,12 @@ pub fn what_runs(screen: &Screen) -> Html {
     };
     let value =
         model.function_name().or(model.document.setup.function.as_deref()).unwrap_or_default().to_owned();
+    let first = reading.function.min(reading.functions.len().saturating_sub(MOST_FUNCTIONS / 2));
+    let near = reading.functions.iter().skip(first.saturating_sub(MOST_FUNCTIONS / 2)).take(MOST_FUNCTIONS);
+    let hint = (reading.functions.len() > MOST_FUNCTIONS)
+        .then(|| format!("{value}\nOnly the nearest functions are listed. Ctrl+K finds any."));
     let lists = [
-        html! { <Select label="Function" {value} options={reading.functions.clone()} on_change={screen.with(Action::SetFunction)} /> },
+        html! { <Select label="Function" {value} {hint} options={near.cloned().collect::<Vec<_>>()} on_change={screen.with(Action::SetFunction)} /> },
         flag("Target", "mtriple", &choices.triple, None),
         flag("CPU", "mcpu", &choices.cpu, Some(choices.cpu_reason.replace('`', ""))),
         flag("Pass", "run-pass", &choices.passes, None),

@@ -20,27 +20,35 @@ pub struct SelectProps {
 #[component]
 pub fn Select(props: &SelectProps) -> Html {
     let node = use_node_ref();
-    let options = use_memo((props.options.clone(), props.value.clone()), |(options, value)| {
-        let option = |name: &String| {
-            html! { <option value={name.clone()}>{ if name.is_empty() { "default" } else { name } }</option> }
-        };
-        Some(value)
-            .filter(|value| !options.contains(value))
-            .into_iter()
-            .chain(options)
-            .map(option)
-            .collect::<Html>()
-    });
+    let unlisted = Some(&props.value).filter(|value| !props.options.contains(value));
+    let names: Vec<String> = unlisted.into_iter().chain(&props.options).cloned().collect();
     let (select, value) = (node.clone(), props.value.clone());
-    use_effect(move || select.cast::<HtmlSelectElement>().iter().for_each(|select| select.set_value(&value)));
+    use_effect(move || {
+        let select = select.cast::<HtmlSelectElement>().filter(|select| select.value() != value);
+        select.iter().for_each(|select| select.set_value(&value));
+    });
     let onchange =
         props.on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
     html! {
         <label class="choice">
             { text("span", "", props.label) }
-            <select ref={node} aria-label={props.label} title={props.hint.clone().unwrap_or_else(|| props.value.clone())} {onchange}>{ (*options).clone() }</select>
+            <select ref={node} aria-label={props.label} title={props.hint.clone().unwrap_or_else(|| props.value.clone())} {onchange}><Options {names} /></select>
         </label>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct OptionsProps {
+    names: Vec<String>,
+}
+
+/// A component, so that a step does not render hundreds of options anew.
+#[component]
+fn Options(OptionsProps { names }: &OptionsProps) -> Html {
+    let option = |name: &String| {
+        html! { <option value={name.clone()}>{ if name.is_empty() { "default" } else { name } }</option> }
+    };
+    names.iter().map(option).collect()
 }
 
 #[derive(PartialEq, Properties)]

@@ -141,6 +141,7 @@ impl Sessions {
 
 pub fn read(text: &Arc<String>, flags: &str) -> Answer<Input> {
     let mut flags = Flags::parse(flags).map_err(|error| error.to_string())?;
+    make_room(text.len());
     loop {
         let input = match Input::read_shared(text, &flags, &Fetched) {
             // The page names the line that it follows, and the user may since have deleted it.
@@ -153,6 +154,14 @@ pub fn read(text: &Arc<String>, flags: &str) -> Answer<Input> {
             None => return Ok(input),
         }
     }
+}
+
+/// Grows the memory in one move for work on a text of this length. The allocator would grow it by 64 KiB at a
+/// time, and each growth stops the worker. Pages that are never written cost nothing.
+fn make_room(text_bytes: usize) {
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(text_bytes.saturating_mul(8).min(128 << 20)).ok();
+    std::hint::black_box(room);
 }
 
 fn source<'a>(
@@ -196,6 +205,7 @@ impl Session {
 
     pub fn advance(&mut self, stop: bool) -> Answer<Progress> {
         for timeline in self.timelines.iter_mut().filter(|timeline| !stop && !timeline.is_finished()) {
+            make_room(self.text.len());
             if !timeline.advance(&now, SLICE_MS) {
                 let pass = timeline.stages().last().map_or("", |stage| stage.title()).to_owned();
                 return Ok(Progress::Running { pass, steps: timeline.last_step() });

@@ -135,13 +135,18 @@ pub fn histogram(timeline: &Timeline, asked: &StepHistogram) -> Vec<Bucket> {
 }
 
 pub fn list(timeline: &Timeline, asked: &ListSteps) -> StepRows {
-    let steps: Vec<usize> = timeline.matching(&asked.filter).collect();
-    let row = |&step: &usize| {
+    let matching: Option<Vec<usize>> =
+        (asked.filter != Filter::default()).then(|| timeline.matching(&asked.filter).collect());
+    let row = |step: usize| {
         let summary = &timeline.log()[step - 1];
         (step, outcome(summary), timeline.label_of(step).unwrap_or_default())
     };
-    let current = steps.partition_point(|&step| step < asked.frame.step);
+    let (total, current) = match &matching {
+        Some(steps) => (steps.len(), steps.partition_point(|&step| step < asked.frame.step)),
+        None => (timeline.last_step(), asked.frame.step.saturating_sub(1).min(timeline.last_step())),
+    };
     let first = asked.first.unwrap_or(current.saturating_sub(asked.count / 2));
-    let rows = steps.iter().skip(first).take(asked.count).map(row).collect();
-    StepRows { total: steps.len(), current, first, rows }
+    let steps =
+        (first..total).take(asked.count).map(|at| matching.as_ref().map_or(at + 1, |steps| steps[at]));
+    StepRows { total, current, first, rows: steps.map(row).collect() }
 }

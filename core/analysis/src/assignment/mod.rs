@@ -1,8 +1,10 @@
 //! Where the allocator has put each virtual register, and what each physical one holds.
 
+mod in_use;
 mod masks;
 mod matrix;
 
+pub use in_use::InUse;
 pub use masks::{Crossed, RegMasks};
 pub use matrix::{Matrix, Occupant};
 

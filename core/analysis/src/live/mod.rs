@@ -15,6 +15,7 @@ mod function;
 mod gates;
 mod interval;
 mod lane_components;
+mod partial;
 mod print;
 mod prune;
 mod range;
@@ -25,6 +26,7 @@ mod units;
 
 pub use function::{LiveFunction, Pinned};
 pub use interval::{Interval, Subrange};
+pub use partial::PartialIntervals;
 pub use print::print;
 pub use range::{LiveQuery, Range, Segment, Value};
 

@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use super::Relaxed;
 use super::paths::{Exit, Walker};
 use crate::mir::{Block, Function, Inst, StackObject, print};
+use crate::sorting::Sorting;
 use crate::tables::{OpcodeFlags, PhysReg, UnitSet};
 use crate::target::{terminators, untouched_callee_saved};
 use crate::{Finding, Severity};
@@ -29,7 +30,7 @@ fn every_exit(relaxed: Relaxed<'_>, walker: &Walker<'_>, block: Block) -> impl I
         _ => None,
     };
     let mut all: Vec<_> = named.chain(last).collect();
-    all.sort_unstable();
+    all.order();
     all.dedup();
     all.into_iter()
 }

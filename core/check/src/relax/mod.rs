@@ -7,6 +7,7 @@ mod paths;
 
 use super::{Change, Finding, Listed};
 use crate::mir::{Block, Function, print};
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy)]
 struct Relaxed<'a> {
@@ -36,7 +37,7 @@ pub(super) fn check(before: &Function, after: &Function, change: &Change<'_>) ->
         clobbers::new_slots(relaxed),
     ]);
     let list = |mut findings: Vec<Finding>| {
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
         let mut listed = Listed::default();
         findings.into_iter().for_each(|finding| listed.add(|| finding));
         listed.finish()

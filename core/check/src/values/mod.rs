@@ -34,6 +34,7 @@ use super::{Finding, Severity};
 use crate::analysis::graph::Graph;
 use crate::analysis::live::LiveIntervals;
 use crate::mir::{Block, Function, Inst, VReg, print};
+use crate::sorting::Sorting;
 use crate::tables::{Opcode, OpcodeFlags, RegUnit};
 
 pub const CHECK: &str = "values";
@@ -105,10 +106,10 @@ fn volatile_units(function: &Function) -> Vec<RegUnit> {
     let live_ins = function.layout.iter().flat_map(|&block| &function.blocks[block].live_ins);
     let mut regs: Vec<_> =
         defs.filter_map(|def| def.reg.phys()).chain(live_ins.map(|live| live.reg)).collect();
-    regs.sort_unstable();
+    regs.order();
     regs.dedup();
     let mut units: Vec<_> = regs.into_iter().flat_map(|reg| function.tables().units(reg)).collect();
-    units.sort_unstable();
+    units.order();
     units.dedup();
     units
 }

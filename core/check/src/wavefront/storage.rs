@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{Contents, WordKind};
 use crate::ir::interpret::Inputs;
 use crate::mir::{Function, Reg, RegOperand, print};
+use crate::sorting::Sorting;
 use crate::tables::PhysReg;
 
 pub const MAX_THREADS: usize = Inputs::MAX_THREADS;
@@ -77,7 +78,7 @@ impl Storage {
             let reg = operand.reg.phys()?;
             let parts = tables.sub_regs(reg).map(|(sub, part)| (tables.subreg_bits(sub), part));
             let mut parts: Vec<_> = parts.filter(|((_, size), _)| *size == 32).collect();
-            parts.sort_unstable();
+            parts.order();
             let parts = parts.iter().map(|part| part.1).chain(parts.is_empty().then_some(reg));
             let names: Vec<String> = parts.map(|part| print::reg(function, Reg::from(part))).collect();
             return Some(self.named(&names, is_vector(function, reg)));

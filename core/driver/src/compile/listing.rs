@@ -6,6 +6,7 @@ use super::report::nearest_location;
 use super::{Location, Locations, file_name};
 use crate::mir::{Function, Inst, print};
 use crate::paste::Source;
+use crate::sorting::Sorting;
 
 /// Shown on each side of a line that has code.
 const CONTEXT_LINES: u32 = 3;
@@ -67,7 +68,7 @@ impl Listing {
         for (position, &inst) in insts.iter().enumerate() {
             located.extend(places_of(inst).into_iter().map(|place| (place, position)));
         }
-        located.sort_unstable();
+        located.order();
         located.dedup();
         let valid = selected.filter(|&inst| function.insts.is_valid(inst));
         let location =
@@ -156,7 +157,7 @@ fn text_of<'a>(parts: &[&Source<'a>], line: u32) -> Option<&'a str> {
 pub(crate) fn named_lines(sources: &[Source<'_>], locations: Vec<Location>) -> String {
     let mut files = Vec::new();
     let mut named: Vec<Place> = locations.iter().flat_map(|location| places(location, &mut files)).collect();
-    named.sort_unstable();
+    named.order();
     named.dedup();
     let mut text = String::new();
     for run in named.chunk_by(|a, b| a.file == b.file && b.line - a.line == 1) {

@@ -13,6 +13,7 @@ use crate::analysis::frequency::Frequencies;
 use crate::analysis::graph::Graph;
 use crate::analysis::loops::Loops;
 use crate::mir::{Function, Inst, print};
+use crate::sorting::Sorting;
 use crate::timeline::{Agreement, Timeline};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -115,7 +116,7 @@ impl Report {
         let (moves, sentences): (Vec<Move>, Vec<Vec<Sentence>>) = history.moves().map(describe).unzip();
         let texts = render(timeline, &sentences.iter().map(Vec::as_slice).collect::<Vec<_>>());
         report.moves = moves.into_iter().zip(texts).map(|(found, reason)| Move { reason, ..found }).collect();
-        report.moves.sort_by(|a, b| b.frequency.total_cmp(&a.frequency));
+        report.moves.order_by(|a, b| b.frequency.total_cmp(&a.frequency));
         report
     }
 }

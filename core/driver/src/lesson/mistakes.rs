@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::mir::{Diagnostic, Severity};
+use crate::sorting::Sorting;
 
 /// So that no text makes the list slow or unreadable.
 const MOST: usize = 200;
@@ -78,7 +79,7 @@ impl<'a> Mistakes<'a> {
     }
 
     pub fn sorted(mut self) -> Vec<Mistake> {
-        self.found.sort_by_key(|it| (it.diagnostic.line, it.diagnostic.column));
+        self.found.order_by_key(|it| (it.diagnostic.line, it.diagnostic.column));
         self.found
     }
 

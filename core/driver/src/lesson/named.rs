@@ -7,6 +7,7 @@ use super::{Named, Page, Span};
 use crate::mir::{Block, Inst, Reg, print};
 use crate::pane::Pane;
 use crate::pass::CodeRef;
+use crate::sorting::Sorting;
 use crate::timeline::{Entity, State, Timeline, names};
 
 /// Words that a lesson may leave out of an instruction.
@@ -87,7 +88,7 @@ impl Names {
         let Some(function) = code.machine() else { return };
         let operands = function.all_insts().flat_map(|inst| function.reg_operands(inst));
         let mut regs: Vec<Reg> = operands.map(|it| it.reg).filter(|&reg| reg != Reg::NONE).collect();
-        regs.sort_unstable();
+        regs.order();
         regs.dedup();
         let named = |reg| Named { text: print::reg(function, reg), entity: Entity::Reg(reg) };
         self.simple.extend(regs.into_iter().map(named).map(|named| (named.text.clone(), named)));

@@ -6,6 +6,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::analysis::graph::Graph;
 use crate::mir::{Block, Function, Inst, Operand};
+use crate::sorting::Sorting;
 use crate::tables::{Opcode, OpcodeFlags};
 
 /// What led to the removed blocks leads to the one after them, if there is one.
@@ -17,7 +18,7 @@ pub fn remove(function: &mut Function, run: Range<usize>) -> Option<()> {
         let arguments = function.blocks[gone[0]].live_ins.clone();
         let live_ins = &mut function.blocks[heir].live_ins;
         live_ins.extend(arguments);
-        live_ins.sort_unstable();
+        live_ins.order();
         live_ins.dedup();
     }
     redirect(function, &gone, heir);

@@ -8,6 +8,7 @@ use crate::check::{self, Finding, State};
 use crate::mir::{Function, Inst, Operand, RegFlags, VReg};
 use crate::paged::Paged;
 use crate::pass::CodeRef;
+use crate::sorting::Sorting;
 use crate::tables::{Opcode, OpcodeFlags};
 
 /// The kinds of fault that the verifier finds.
@@ -81,7 +82,7 @@ pub fn renumber(function: &mut Function, sorted: bool) {
     let mut seen = EntitySet::new();
     let mut kept: Vec<VReg> = received.chain(named).filter(|&reg| seen.insert(reg)).collect();
     if !sorted {
-        kept.sort_unstable();
+        kept.order();
     }
     let (mut vregs, mut new) = (Paged::default(), SecondaryMap::<VReg, Option<VReg>>::new());
     kept.into_iter().for_each(|reg| new[reg] = Some(vregs.push(function.vregs[reg])));

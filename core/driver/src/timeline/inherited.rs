@@ -7,6 +7,7 @@ use super::{Stage, State, Timeline, state_of};
 use crate::check::{self, Change, Finding, Severity};
 use crate::mir::VReg;
 use crate::pass::{Needs, Proof};
+use crate::sorting::Sorting;
 
 pub(super) fn inherits_intervals(stage: &Stage) -> bool {
     stage.kind.is_some_and(|kind| kind.needs == Needs::Intervals) && stage.input.pass().intervals().is_some()
@@ -38,7 +39,7 @@ impl Timeline {
         if findings.iter().any(is_wrong_value) && self.agrees_with_first_holder(stage, change) == Some(true) {
             findings.retain(|found| !is_wrong_value(found));
         }
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
     }
 
     /// Only the allocator says what it has cut from what.

@@ -9,6 +9,7 @@ use crate::check::{self, Dumped, Finding, Freedom, Listed, Pairing, Severity};
 use crate::mir::{Diagnostic, Function};
 use crate::pass::CodeRef;
 use crate::paste::{Complaint, Document, Snapshot};
+use crate::sorting::Sorting;
 
 // Passes, as the two pass managers title their dumps.
 const REWRITER: &[&str] = &["virtregrewriter"];
@@ -104,7 +105,7 @@ impl Timeline {
         if checking == Checking::All {
             findings.extend(self.compare_registers(index, after).unwrap_or_default());
         }
-        findings.sort_by_key(|finding| finding.severity);
+        findings.order_by_key(|finding| finding.severity);
         findings
     }
 

@@ -79,6 +79,8 @@ pub struct Timeline {
     /// `None` once the run has ended.
     recorder: Option<record::Recorder>,
     checkpoints: checkpoints::Checkpoints,
+    /// The runs of a few steps that took longer than copying a state does, in order.
+    slow: Vec<Range<usize>>,
     cursor: seek::Cursor,
     checks: checks::Progress,
     /// `None` unless the steps are those of a log.
@@ -148,6 +150,7 @@ impl Timeline {
             subjects: OnceCell::new(),
             recorder: Some(record::Recorder::default()),
             checkpoints: checkpoints::Checkpoints::default(),
+            slow: Vec::new(),
             cursor: seek::Cursor::on_input(&input),
             checks: checks::Progress::default(),
             trails: RefCell::default(),

@@ -23,14 +23,12 @@ impl Timeline {
 
     /// The step that added `inst` to machine code, or made a copy of it in place.
     pub fn origin_of(&self, inst: Inst) -> Option<usize> {
-        let makes_a_copy = |&step: &usize| {
-            let stage = self.stage_of(step).map(|stage| &self.stages[stage]);
-            let is_copy = |state: &State| Some(state.machine()?.insts.get(inst)?.opcode == Opcode::COPY);
-            stage.is_some_and(|stage| {
-                is_copy(stage.input()) == Some(false) && stage.output().and_then(is_copy) == Some(true)
-            })
-        };
-        self.birth_of(inst).or_else(|| self.decisions_on(inst, false).find(makes_a_copy))
+        let is_copy = |state: &State| Some(state.machine()?.insts.get(inst)?.opcode == Opcode::COPY);
+        let makers = self.stages.iter().filter(|stage| {
+            is_copy(stage.input()) == Some(false) && stage.output().and_then(is_copy) == Some(true)
+        });
+        let is_on_it = |&step: &usize| self.summary_of(step).is_some_and(|step| step.inst == Some(inst));
+        self.birth_of(inst).or_else(|| makers.flat_map(|stage| stage.steps.clone()).find(is_on_it))
     }
 
     pub(crate) fn birth_of(&self, inst: Inst) -> Option<usize> {

@@ -9,6 +9,8 @@ use crate::pass::{Detail, Failure, Needs, Pass, PassKind, Summary};
 
 /// Reading the browser's clock costs about as much as a cheap step.
 const STEPS_PER_CLOCK_READING: usize = 16;
+/// For so many steps. One region split in a large function may take a hundred times that of its neighbours.
+const SLOW_MS: f64 = 40.0;
 
 #[derive(Default)]
 pub(super) struct Recorder {
@@ -123,7 +125,10 @@ impl Timeline {
                 }
             }
         }
-        *replay_ms += clock() - began;
+        let took = clock() - began;
+        let end = self.log.len() + 1;
+        self.slow.extend((took >= SLOW_MS).then_some(end - STEPS_PER_CLOCK_READING..end));
+        *replay_ms += took;
         if self.checkpoints.is_due(*replay_ms) {
             let state = self.newest_state(pass.checkpoint());
             self.checkpoints.add(state, self.stages.len() - 1, std::mem::take(replay_ms));

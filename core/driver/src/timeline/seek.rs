@@ -13,7 +13,7 @@ use crate::pass::{Decision, Detail, Summary};
 
 /// How far replaying beats copying.
 const NEAR_STEPS: usize = 16;
-const MOST_BEHIND: usize = 6;
+const MOST_BEHIND: usize = 8;
 
 pub(super) struct Cursor {
     step: usize,
@@ -147,8 +147,9 @@ impl Timeline {
         let kept = behind.last().filter(|state| state.step > kept.step).unwrap_or(kept);
         let mut from = take_latest(&mut spare, |state| (kept.step..step).contains(&state.step))
             .unwrap_or_else(|| kept.clone());
-        while step - from.step > NEAR_STEPS {
-            let nearer = step - (step - from.step) / 6;
+        while step - from.step > if self.is_slow(from.step, step) { 2 } else { NEAR_STEPS } {
+            let distance = step - from.step;
+            let nearer = step - distance / if distance > NEAR_STEPS { 6 } else { 2 };
             from = self.replay(stage, from, nearer);
             behind.push(from.clone());
         }
@@ -159,10 +160,17 @@ impl Timeline {
         }
         let leads_here = |state: &State| match step.checked_sub(state.step) {
             Some(0) => state.decision.is_some(),
-            distance => distance.is_some_and(|distance| distance <= NEAR_STEPS),
+            Some(distance) => distance <= NEAR_STEPS && !self.is_slow(state.step, step - 1),
+            None => false,
         };
         let from = take_latest(&mut spare, leads_here).unwrap_or_else(|| before.clone());
         Cursor::new(step, before, self.replay(stage, from, step), behind)
+    }
+
+    /// Whether a replay between these states may pass a slow step.
+    fn is_slow(&self, from: usize, to: usize) -> bool {
+        let next = self.slow.partition_point(|steps| steps.end <= from + 1);
+        from < to && self.slow.get(next).is_some_and(|steps| steps.start <= to)
     }
 
     /// The latest state of `stage` at or before `step` that outlives any seek.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Timeline;
 use super::flags::RELAXATION;
 use crate::mir::Function;
+use crate::sorting::Sorting;
 use crate::tables::Opcode;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +33,7 @@ impl Timeline {
                 None => outcomes.push((step.outcome.name.to_owned(), 1)),
             }
         }
-        outcomes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        outcomes.order_by_key(|&(_, count)| std::cmp::Reverse(count));
         let ends = stage.input().machine().zip(stage.output().and_then(|state| state.machine()));
         let relaxed = ends.filter(|_| stage.name == RELAXATION);
         Totals {

@@ -7,6 +7,7 @@ use super::names::Names;
 use super::tokens::{Cursor, Kind, Token};
 use super::types::{parse_type, starts_type};
 use super::{ParseError, Result};
+use crate::sorting::Sorting;
 use crate::{Block, Function, Header, Op, Type, Types, Value};
 
 /// Reads from `define`, and leaves the cursor on the closing brace.
@@ -122,8 +123,8 @@ fn advance(cursor: &mut Cursor, goal: &str) -> Result<()> {
 /// Refuses a PHI that lacks a predecessor or names a stranger. Repeats beyond one entry for each edge go.
 fn match_phi_to_edges(f: &mut Function, phi: Value, block: Block) -> std::result::Result<(), String> {
     let (mut listed, mut real) = (f.values[phi].blocks.to_vec(), f.predecessors(block).to_vec());
-    listed.sort_unstable();
-    real.sort_unstable();
+    listed.order();
+    real.order();
     if let Some(&from) = real.iter().find(|from| listed.binary_search(from).is_err()) {
         return Err(format!("this PHI has no value for the edge from `%{}`", f.block_name(from)));
     }

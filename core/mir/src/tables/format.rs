@@ -1,7 +1,7 @@
 //! The building blocks of a table file, as views of its bytes.
 //!
 //! Unpacked, a file is a run of arrays, each behind its length in bytes and padded to eight. Nothing
-//! names an array: `xtask/src/tables/generator` writes them in the order in which they are read here.
+//! names an array: `xtask/measure/src/tables/generator` writes them in the order in which they are read here.
 //! Arrays past the end of the file are empty.
 
 use std::fmt;

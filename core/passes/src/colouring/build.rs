@@ -18,6 +18,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::mir::effects::mask_preserves;
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, Reg, VReg};
 use crate::rewriter::copy_ends;
+use crate::sorting::Sorting;
 use crate::tables::PhysReg;
 
 /// Both directions count, and so does each instruction that finds an edge again.
@@ -73,7 +74,7 @@ impl Graph {
         let mut edges = walk.edges;
         for reg in self.nodes.keys() {
             let mut own = std::mem::take(&mut edges[reg]);
-            own.sort_unstable();
+            own.order();
             own.dedup_by_key(|edge| edge.to);
             self.nodes[reg].degree = own.iter().map(|edge| self.weight(reg, edge.to)).sum();
             self.nodes[reg].edges = Arc::new(own);

@@ -15,6 +15,7 @@ use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
 use crate::bug::Bugs;
 use crate::mir::{Function, Inst, Reg, VReg, print};
+use crate::sorting::Sorting;
 
 #[derive(Clone)]
 pub struct Round {
@@ -149,7 +150,7 @@ impl Round {
             }
         }
         change(&mut self.graph);
-        touched.sort_unstable();
+        touched.order();
         touched.dedup();
         for reg in touched {
             self.file(reg);

@@ -12,6 +12,7 @@ use super::order::Order;
 use super::queue::Entry;
 use super::{Allocator, select};
 use crate::Failure;
+use crate::sorting::Sorting;
 
 const MAX_DEPTH: usize = 5;
 /// With so many holders in one unit, one is likely to be stuck.
@@ -126,7 +127,7 @@ fn movable_holders(allocator: &Allocator, reg: VReg, phys: PhysReg, search: &Sea
         }
         holders.extend(rivals);
     }
-    holders.sort_unstable();
+    holders.order();
     holders.dedup();
     (!fit.is_barred(phys)).then_some(holders)
 }

@@ -4,6 +4,7 @@ use crate::Failure;
 use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
 use crate::ir::{Block, Function, Op, print};
+use crate::sorting::Sorting;
 
 /// The passes of `opt` that bring any function into the form that LLVM's structurizer expects.
 pub const OPT_PASSES: &str = "unreachableblockelim,mergereturn,lower-switch,fix-irreducible,unify-loop-exits";
@@ -103,7 +104,7 @@ fn last_blocks(f: &Function) -> Vec<Block> {
     f.layout().enumerate().for_each(|(position, block)| place[block.as_u32() as usize] = position);
     let onward = |block| {
         let mut successors = f.successors(block).to_vec();
-        successors.sort_by_key(|next| place[next.as_u32() as usize]);
+        successors.order_by_key(|next| place[next.as_u32() as usize]);
         successors
     };
     let mut last: Vec<Block> = f.layout().filter(|&block| f.successors(block).is_empty()).collect();

@@ -59,6 +59,7 @@ impl Layout {
         let mut offsets = offsets.clone();
         offsets.place_all(function);
         let mut layout = Layout::default();
+        let has_attributes = |block: Block| !function.blocks[block].attributes.is_empty();
         for &from in &function.layout {
             layout.blocks.push(BlockSpan {
                 block: from,
@@ -78,7 +79,8 @@ impl Layout {
                     displacement,
                     reach,
                     is_conditional,
-                    crosses_sections: section(function, from) != section(function, to),
+                    crosses_sections: (has_attributes(from) || has_attributes(to))
+                        && section(function, from) != section(function, to),
                 });
             }
         }

@@ -18,6 +18,7 @@ use crate::analysis::slots::Slot;
 use crate::edit::write;
 use crate::mir::{Block, Inst, RegFlags, VReg, print};
 use crate::phi::handover_place;
+use crate::sorting::Sorting;
 use crate::tables::{LaneMask, Opcode, SubReg};
 
 pub const KIND: PassKind = PassKind {
@@ -52,7 +53,7 @@ fn start(code: Code, settings: &Settings) -> Started {
     let code = crate::live_edit::input::prepare(code, settings.bugs, |_, _| None)?;
     let mut pending: Vec<VReg> = code.function.vregs.keys().collect();
     pending.retain(|&reg| code.interval(reg).subranges.len() > 1 && code.interval(reg).main.defs.len() > 1);
-    pending.sort_by_key(|&reg| std::cmp::Reverse(code.function.vreg_rank(reg)));
+    pending.order_by_key(|&reg| std::cmp::Reverse(code.function.vreg_rank(reg)));
     Ok(Box::new(Renaming { code, pending }))
 }
 

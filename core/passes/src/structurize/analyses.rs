@@ -10,6 +10,7 @@ use super::regions::{Region, Regions};
 use crate::analysis::loops::Loops;
 use crate::ir::{Block, Function, from_both_ends};
 use crate::ir_pass::cfg::Cfg;
+use crate::sorting::Sorting;
 
 #[derive(Clone)]
 pub struct Analyses {
@@ -84,7 +85,7 @@ impl Analyses {
         let arriving = f.predecessors(self.regions.all[region].exit);
         let own = from_both_ends(arriving.len()).filter(|&at| self.regions.contains(region, arriving[at]));
         let mut positions: Vec<usize> = own.take(self.ways_out[region]).collect();
-        positions.sort_unstable();
+        positions.order();
         positions.into_iter().map(|at| arriving[at]).collect()
     }
 

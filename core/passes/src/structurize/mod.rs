@@ -38,6 +38,7 @@ use crate::ir::{Block, Function, Op, Value, print};
 use crate::ir_pass::cfg::Cfg;
 pub use crate::ir_pass::cfg::OPT_PASSES;
 use crate::ir_pass::{Rewriter, changes, expect_ir, observes, summary};
+use crate::sorting::Sorting;
 use crate::target::Family;
 use crate::{Code, Failure, Needs, PassKind, Picture, Pipelines, Proof, Settings, Started, Summary};
 
@@ -185,7 +186,7 @@ impl Structurizer {
                     }
                     analyses.ways_out[chain.plan.region] =
                         chain.edges.gained.iter().filter(|&&(to, _)| to == chain.plan.exit).count();
-                    chain.edges.open_branches.sort_by_key(|open| open.loop_start.is_some());
+                    chain.edges.open_branches.order_by_key(|open| open.loop_start.is_some());
                     *stage = Stage::Conditions(0);
                 }
                 Stage::Conditions(done) if *done < chain.edges.open_branches.len() => {

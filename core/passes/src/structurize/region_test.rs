@@ -9,6 +9,7 @@ use cranelift_entity::SecondaryMap;
 
 use crate::ir::{Block, Function};
 use crate::ir_pass::cfg::Cfg;
+use crate::sorting::Sorting;
 
 pub enum Boundary {
     Closed,
@@ -43,13 +44,13 @@ impl<'a> RegionTest<'a> {
         }
         // Each target after its immediate dominator, lowest dominator first.
         let mut targets: Vec<_> = blocks.clone().filter_map(|to| Some((cfg.parent(to)?, to))).collect();
-        targets.sort_by_key(|&(parent, _)| !region_test.domains[parent].places.start);
+        targets.order_by_key(|&(parent, _)| !region_test.domains[parent].places.start);
         let mut shortcuts = SecondaryMap::new();
         for (parent, to) in targets {
             for &from in f.predecessors(to).iter().filter(|&&from| cfg.is_reachable(from)) {
                 region_test.add_edge(from, to, parent, &mut shortcuts);
             }
-            region_test.domains[to].sources.sort_unstable();
+            region_test.domains[to].sources.order();
         }
         for block in blocks.rev() {
             let Some(parent) = cfg.parent(block) else { continue };

@@ -9,6 +9,7 @@ use super::regions::Region;
 use super::ssa::Variable;
 use crate::ir::{Block, Function, Op, Value};
 use crate::ir_pass::build;
+use crate::sorting::Sorting;
 
 /// For each region that is not done, the values that rewiring it might strand. A value inside a finished
 /// region is safe unless it is used outside, so deep nests are not searched again at every level.
@@ -31,7 +32,7 @@ impl Suspects {
             open.into_iter().for_each(|region| self.0[region].push(value));
         }
         let mut values = std::mem::take(&mut self.0[plan.region]);
-        values.sort_unstable();
+        values.order();
         values.dedup();
         if let Some(parent) = regions.all[plan.region].parent {
             let is_outside =

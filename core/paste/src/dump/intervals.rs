@@ -11,6 +11,7 @@ use crate::analysis::live::{Interval, Range, Segment, Subrange, Value};
 use crate::analysis::slots::{SPACING, Slot, Slots};
 use crate::mir::{Block, Diagnostic, Function, Inst, Notes, VReg, VRegData};
 use crate::shapes;
+use crate::sorting::Sorting;
 use crate::tables::LaneMask;
 use crate::target::{Family, Target};
 
@@ -113,7 +114,7 @@ fn segment(word: &str) -> Option<Segment> {
 
 /// Sorts the segments. A value that the text does not list starts at its first segment.
 fn complete(range: &mut Range) {
-    range.segments.sort_by_key(|segment| segment.start);
+    range.segments.order_by_key(|segment| segment.start);
     let listed = range.defs.len();
     let mut added = FxHashMap::default();
     for segment in &mut range.segments {
@@ -175,7 +176,7 @@ pub fn erased_before(section: &Section) -> Vec<u32> {
     const MOST_FOR_EACH_SHOWN: u64 = 64;
     let mut shown: Vec<u32> =
         section.slots.iter().chain(&section.block_slots).map(|&(_, slot)| slot).collect();
-    shown.sort_unstable();
+    shown.order();
     let skipped = |pair: &[u32]| pair[1].div_ceil(SPACING).saturating_sub(pair[0] / SPACING + 1);
     let counts: Vec<u32> = std::iter::once(0).chain(shown.windows(2).map(skipped)).collect();
     let total: u64 = counts.iter().copied().map(u64::from).sum();

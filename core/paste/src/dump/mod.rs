@@ -28,6 +28,7 @@ use super::{Document, GivenIntervals, Snapshot, prose};
 use crate::mir::parse::{self, ChooseTarget, Fragment};
 use crate::mir::{Block, EmbeddedIr, Function, Header, Notes};
 use crate::snapshot::{Content, Dumped, is_titled};
+use crate::sorting::Sorting;
 use crate::target::Target;
 
 /// What a dump says, once its code is MIR and its other lines are blank.
@@ -221,6 +222,6 @@ fn order_predecessors(function: &mut Function, section: &Section, notes: &mut No
             }
         }
         let ranks: FxHashMap<Block, usize> = listed.into_iter().zip(0..).collect();
-        function.blocks[block].predecessors.sort_by_key(|from| ranks.get(from).copied());
+        function.blocks[block].predecessors.order_by_key(|from| ranks.get(from).copied());
     }
 }

@@ -6,6 +6,7 @@ use super::sections::Section;
 use crate::mir::{Function, Notes};
 use crate::shapes;
 use crate::sheet::{Row, line_of};
+use crate::sorting::Sorting;
 
 /// Where instructions have slots, a line with none that starts with a plain word is not one of them.
 fn is_commentary(code: &str) -> bool {
@@ -62,7 +63,7 @@ pub fn order_by_slot(function: &mut Function, section: &Section) {
         let numbered =
             function.block_insts(block).map(|inst| Some((section.slot_on(function.insts[inst].line)?, inst)));
         let Some(mut insts) = numbered.collect::<Option<Vec<_>>>() else { continue };
-        insts.sort_unstable();
+        insts.order();
         for (_, inst) in insts {
             function.remove(inst);
             function.insert(inst, block, None);

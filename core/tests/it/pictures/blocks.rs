@@ -1,4 +1,5 @@
-use lanescope_core::view::{Aim, Picture, Point, Rect, Scene};
+use lanescope_core::mir::print;
+use lanescope_core::view::{Aim, Picture, Point, Rect, Scene, Viewer};
 
 use super::{Pane, shows, spot, spots, texts, weight};
 
@@ -110,4 +111,37 @@ fn life_size_goes_to_the_selection_from_any_zoom() {
         let camera = pane.look(Aim::LifeSize).camera;
         assert_eq!((camera.zoom, camera.y), (1.0, 0.0), "from {to}");
     }
+}
+
+#[test]
+fn a_graph_of_thousands_of_blocks_shows_each_step_however_that_was_reached() {
+    let block = |n| {
+        format!("bb.{n}:\n{}  S_CBRANCH_SCC1 %bb.{}, implicit undef $scc\n", "  S_NOP 0\n".repeat(3), n + 3)
+    };
+    let ends: String = (1500..1503).map(|n| format!("bb.{n}:\n  S_ENDPGM 0\n")).collect();
+    let text = (0..1500).map(block).collect::<String>() + &ends;
+    let flags = "-mtriple=amdgcn -mcpu=gfx900 -run-pass=branch-relaxation -amdgpu-s-branch-bits=4";
+    let mut pane = Pane::with_flags(Picture::Blocks, &text, flags);
+    let (whole, middle) = (pane.look(Aim::Start), pane.timeline().last_step() / 2);
+    assert!(whole.extent.height <= 700.0 && weight(&whole) < 200_000);
+    for aim in [Aim::Fit, Aim::LifeSize] {
+        pane.look(aim);
+        (middle..middle + 8).for_each(|step| drop(pane.go(step)));
+        let stepped = pane.look(Aim::Stay);
+        assert!(stepped.layers[0].markup.contains("step-frame") && stepped.description != whole.description);
+        pane.viewer = Viewer::default();
+        for step in [0, middle + 7] {
+            pane.timeline().seek(step);
+            pane.look(Aim::Stay);
+            pane.request.camera = stepped.camera;
+        }
+        assert!(pane.look(Aim::Stay) == stepped);
+    }
+    let from = pane.timeline().summary().unwrap().block.unwrap();
+    let function = pane.timeline().after().machine().unwrap();
+    let name = |block| print::block(function, block).split_off(1);
+    let edges: Vec<_> =
+        function.successors(from).map(|to| format!("{} → {}\n", name(from), name(to))).collect();
+    let scene = pane.look(Aim::Step);
+    edges.iter().for_each(|edge| drop(spot(&scene, edge)));
 }

@@ -103,3 +103,23 @@ fn a_large_function_follows_its_step_in_a_small_scene() {
         assert!((96.0..700.0).contains(&y), "step {step} is at {y}");
     }
 }
+
+#[test]
+fn a_pass_without_intervals_shows_the_same_bars_in_a_large_function_as_in_a_small_one() {
+    let bars = |length: usize| {
+        let add = |n: usize| format!("  %{}:gr32 = IMUL32rr %{n}, %0, implicit-def dead $eflags\n", n + 1);
+        let adds: String = (0..length).map(add).collect();
+        let text = format!("bb.0:\n  %0:gr32 = MOV32ri 1\n{adds}  RET 0, %{length}\n");
+        let mut pane =
+            Pane::with_flags(Picture::Lanes, &text, "-mtriple=x86_64 -run-pass=twoaddressinstruction");
+        let scene = [60, 61, 60].map(|step| pane.go(step)).into_iter().next_back().unwrap();
+        let is_near =
+            |spot: &Spot| ["%59", "%60", "%61", "%65"].iter().any(|reg| spot.hover.starts_with(reg));
+        let bars = spots(&scene).into_iter().filter(is_near).map(|spot| (spot.area, spot.hover));
+        (bars.collect::<Vec<_>>(), scene.note)
+    };
+    let ((all, no_note), (some, note)) = (bars(14_000), bars(16_000));
+    assert!(no_note.is_empty() && note.contains("this large"), "{note}");
+    assert!(all.len() > 4);
+    assert_eq!(all, some);
+}

@@ -19,9 +19,10 @@ fn a_step_looks_the_same_however_it_is_reached() {
     let input = read(&generated(1, 900), TWICE);
     let (mut plain, mut sliced) = (input.timeline(0).unwrap(), input.timeline(0).unwrap());
     plain.finish();
-    // Each reading of this clock takes 5 ms, which makes many slices and some checkpoints.
+    // Each reading of this clock takes 5 ms, which makes many slices and some checkpoints. Some steps seem slow.
     let now = Cell::new(0.0);
-    while !sliced.advance(&|| now.replace(now.get() + 5.0), 30.0) {
+    let tick = || if now.get() % 70.0 < 5.0 { 45.0 } else { 5.0 };
+    while !sliced.advance(&|| now.replace(now.get() + tick()), 30.0) {
         sliced.seek(usize::MAX);
     }
     assert_eq!(plain.log(), sliced.log());

@@ -1,13 +1,16 @@
 //! A function's graph as boxes and edges, and places for them that hold for a whole pass.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 
 use super::lens::Lens;
+use super::routes::{Lasting, Routes};
 use crate::analysis::dominators::Dominators;
 use crate::analysis::graph::Graph;
 use crate::analysis::loops::Loops;
 use crate::code::{self, Exit};
-use crate::layout::{Layout, Link, Route};
+use crate::layout::{Layout, Link};
 use crate::listing::Listing;
 use crate::mir::Block;
 use crate::pass::CodeRef;
@@ -28,11 +31,17 @@ pub struct Node {
     pub folded: Option<u32>,
 }
 
+pub type Edge = (Block, Block, Exit);
+
 pub struct Diagram {
     pub nodes: Vec<Node>,
-    pub edges: Vec<(Block, Block, Exit)>,
+    pub edges: Vec<Edge>,
     /// Over block ids, with no loop folded.
-    pub loops: Loops,
+    pub loops: Rc<Loops>,
+    /// A position in `nodes`.
+    node_of: SecondaryMap<Block, Option<u32>>,
+    /// Where the edges of each listed block begin while no loop is folded, and where the last one's end.
+    first_edges: Vec<u32>,
     /// For a block inside a folded loop: the header whose box stands for it.
     hidden_in: SecondaryMap<Block, Option<Block>>,
     /// For machine code with no loop folded.
@@ -50,14 +59,37 @@ fn height(block: Block, lines: usize, state: &ViewState) -> f64 {
 
 impl Diagram {
     pub fn new(code: CodeRef<'_>, listing: &Listing, state: &ViewState) -> Diagram {
-        let mut edges = Vec::new();
+        Diagram::after(None, None, code, listing, state)
+    }
+
+    /// Takes from `old`, which is of another step of the pass, what still holds. `loops` spares finding them.
+    pub fn after(
+        old: Option<&Diagram>,
+        loops: Option<&Rc<Loops>>,
+        code: CodeRef<'_>,
+        listing: &Listing,
+        state: &ViewState,
+    ) -> Diagram {
+        let changed = old.and_then(|old| Some((old, old.snapshot.as_ref()?.changed_blocks(code.machine()?))));
+        let mut edges = Vec::with_capacity(old.map_or(0, |old| old.edges.len() + 8));
+        let mut first_edges = Vec::with_capacity(listing.blocks.len() + 1);
         for (position, &(block, _)) in listing.blocks.iter().enumerate() {
+            first_edges.push(edges.len() as u32);
             let next = listing.blocks.get(position + 1).map(|next| next.0);
-            code::each_exit(code, block, next, |to, exit| edges.push((block, to, exit)));
+            let kept = changed.as_ref().filter(|(_, changed)| !changed.contains(block));
+            match kept.and_then(|(old, _)| old.exits(block, next)) {
+                Some(kept) => edges.extend(kept.iter().copied()),
+                None => code::each_exit(code, block, next, |to, exit| edges.push((block, to, exit))),
+            }
         }
+        first_edges.push(edges.len() as u32);
         let entry = listing.blocks.first().map_or(0, |first| first.0.as_u32());
-        let loops =
-            loops_of(code::block_limit(code), entry, edges.iter().map(|it| (it.0.as_u32(), it.1.as_u32())));
+        let is_alike = |old: &&Diagram| old.nodes.len() == listing.blocks.len() && old.edges == edges;
+        let old_loops = || Some(&changed.as_ref().map(|it| it.0).filter(is_alike)?.loops);
+        let loops = loops.or_else(old_loops).cloned().unwrap_or_else(|| {
+            let pairs = edges.iter().map(|it| (it.0.as_u32(), it.1.as_u32()));
+            Rc::new(loops_of(code::block_limit(code), entry, pairs))
+        });
 
         let (mut hidden_in, mut members) = (SecondaryMap::new(), SecondaryMap::<Block, u32>::new());
         for &(block, _) in listing.blocks.iter().filter(|_| !state.folded.is_empty()) {
@@ -67,46 +99,41 @@ impl Diagram {
             hidden_in[block].into_iter().for_each(|header| members[header] += 1);
         }
         let snapshot = code.machine().filter(|_| state.folded.is_empty()).map(Snapshot::of);
-        let mut diagram = Diagram { nodes: Vec::new(), edges: Vec::new(), loops, hidden_in, snapshot };
+        let (nodes, node_of) = (Vec::with_capacity(listing.blocks.len()), SecondaryMap::new());
+        let mut diagram = Diagram { nodes, edges, loops, node_of, first_edges, hidden_in, snapshot };
+        diagram.node_of.resize(code::block_limit(code));
         for (position, (block, rows)) in listing.blocks.iter().cloned().enumerate() {
             let folded = Some(members[block]).filter(|&count| count > 0);
             let height = if folded.is_some() { TITLE } else { height(block, rows.len(), state) };
             if diagram.box_of(block) == block {
+                diagram.node_of[block] = Some(diagram.nodes.len() as u32);
                 diagram.nodes.push(Node { block, height, position, folded });
             }
         }
-        let is_inside =
-            |from, to| diagram.hidden_in[from].is_some() && diagram.hidden_in[from] == diagram.hidden_in[to];
-        edges.retain(|&(from, to, _)| !is_inside(from, to));
-        diagram.edges = edges
-            .into_iter()
-            .map(|(from, to, exit)| (diagram.box_of(from), diagram.box_of(to), exit))
-            .collect();
+        if !state.folded.is_empty() {
+            let is_outside = |&&(from, to, _): &&Edge| {
+                diagram.hidden_in[from].is_none() || diagram.hidden_in[from] != diagram.hidden_in[to]
+            };
+            let between_boxes = |&(from, to, exit): &Edge| (diagram.box_of(from), diagram.box_of(to), exit);
+            diagram.edges = diagram.edges.iter().filter(is_outside).map(between_boxes).collect();
+        }
         diagram
     }
 
-    /// Becomes the diagram of `code` if only heights differ. Otherwise it is of no more use.
-    pub fn resize(&mut self, code: CodeRef<'_>, listing: &Listing, state: &ViewState) -> bool {
-        let Some((old, function)) = self.snapshot.as_ref().zip(code.machine()) else { return false };
-        if !self.nodes.iter().map(|node| node.block).eq(function.layout.iter().copied()) {
-            return false;
-        }
-        let (changed, mut edges, mut exits) = (old.changed_blocks(function), &self.edges[..], Vec::new());
-        for (node, (block, rows)) in self.nodes.iter_mut().zip(&listing.blocks) {
-            let own;
-            (own, edges) = edges.split_at(edges.iter().take_while(|edge| edge.0 == *block).count());
-            node.height = height(*block, rows.len(), state);
-            if changed.contains(*block) {
-                exits.clear();
-                let next = function.layout.get(node.position + 1).copied();
-                code::each_exit(code, *block, next, |to, exit| exits.push((*block, to, exit)));
-                if exits != own {
-                    return false;
-                }
-            }
-        }
-        self.snapshot = Some(Snapshot::of(function));
-        true
+    /// The edges that leave `block`, if `next` follows it. No loop may be folded.
+    fn exits(&self, block: Block, next: Option<Block>) -> Option<&[Edge]> {
+        let at = self.position(block)?;
+        (self.nodes.get(at + 1).map(|node| node.block) == next)
+            .then(|| &self.edges[self.first_edges[at] as usize..self.first_edges[at + 1] as usize])
+    }
+
+    /// In `nodes`.
+    pub fn position(&self, block: Block) -> Option<usize> {
+        self.node_of[block].map(|at| at as usize)
+    }
+
+    pub fn node(&self, block: Block) -> Option<Node> {
+        Some(self.nodes[self.position(block)?])
     }
 
     /// The block whose box holds `block`.
@@ -120,6 +147,7 @@ pub struct Places {
     node_of: SecondaryMap<Block, Option<u32>>,
     /// The most that each box may be high.
     room: Vec<f64>,
+    pub lasting: Lasting,
 }
 
 impl Places {
@@ -140,7 +168,17 @@ impl Places {
             links.extend(links_of(diagram, &node_of).filter(|link| link.from.max(link.to) >= known));
         }
         let loops = loops_of(room.len(), 0, links.iter().map(|link| (link.from, link.to)));
-        Places { layout: Layout::new(width, &room, &links, Some(&loops)), node_of, room }
+        Places {
+            layout: Layout::new(width, &room, &links, Some(&loops)),
+            node_of,
+            room,
+            lasting: Lasting::default(),
+        }
+    }
+
+    pub fn route_once(&mut self, diagrams: &[Diagram]) {
+        let links = diagrams.iter().flat_map(|diagram| links_of(diagram, &self.node_of));
+        self.lasting = Lasting::new(&self.layout, links);
     }
 
     pub fn holds(&self, diagram: &Diagram) -> bool {
@@ -164,24 +202,8 @@ impl Places {
     }
 
     /// One for each edge of a diagram that these places hold.
-    pub fn routes(&self, diagram: &Diagram) -> Vec<Route> {
-        self.layout.route(&self.heights(diagram), &links_of(diagram, &self.node_of).collect::<Vec<_>>())
-    }
-
-    /// Turns the routes of a diagram with the same edges into those of `diagram`.
-    pub fn refit(&self, routes: &mut [Route], diagram: &Diagram) {
-        let heights = self.heights(diagram);
-        for (route, link) in routes.iter_mut().zip(links_of(diagram, &self.node_of)) {
-            route[0].y = self.layout.node(link.from, heights[link.from as usize]).bottom();
-        }
-    }
-
-    fn heights(&self, diagram: &Diagram) -> Vec<f64> {
-        let mut heights = vec![0.0; self.room.len()];
-        for node in &diagram.nodes {
-            heights[self.node_of[node.block].unwrap_or(0) as usize] = node.height;
-        }
-        heights
+    pub fn routes(&self, diagram: &Diagram) -> Routes {
+        Routes::new(&self.layout, &self.lasting, links_of(diagram, &self.node_of))
     }
 }
 

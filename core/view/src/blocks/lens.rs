@@ -55,6 +55,11 @@ impl<'a> Lens<'a> {
         self.zoom >= DETAIL_ZOOM
     }
 
+    /// Whether rows are so low that no single box can be made out.
+    pub fn is_dense(self) -> bool {
+        self.evenness() == 1.0 && 2.0 * self.layout.size().height * self.zoom < self.layout.row_count() as f64
+    }
+
     /// From 0 for rows of their own heights, to 1 for equal ones.
     pub fn evenness(self) -> f64 {
         ((DETAIL_ZOOM - self.zoom) / (DETAIL_ZOOM - SHAPE_ZOOM)).clamp(0.0, 1.0)
@@ -73,7 +78,7 @@ impl<'a> Lens<'a> {
     }
 
     /// The place that is drawn at `point`.
-    fn place(self, point: Point) -> Point {
+    pub fn place(self, point: Point) -> Point {
         let (mut low, mut high) = (0.0, self.layout.size().height);
         while high - low > 0.01 {
             let middle = f64::midpoint(low, high);

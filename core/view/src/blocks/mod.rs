@@ -9,19 +9,30 @@ mod lens;
 mod named;
 mod overview;
 mod paint;
+mod routes;
+mod sample;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use super::canvas::{CHAR, CHOSEN_FRAME, STEP_FRAME, counted, fitted};
-use super::layout::Route;
 use super::listing::{Listing, position};
 use super::statement::Statement;
 use super::subject::Subject;
 use super::{Action, Aim, Change, Framing, Rect, Scene, Selection, ViewState, code, rival};
+use crate::analysis::loops::Loops;
 use crate::mir::Block;
 use crate::pass::{self, CodeRef};
+use crate::sorting::Sorting;
 use crate::timeline::Stage;
 use diagram::{Diagram, LINE, Node, PADDING, Places, TITLE};
 use heat::Heat;
 use lens::Lens;
+use routes::Routes;
+use sample::{Backdrop, Sample, Sampler};
+
+/// A graph with more blocks has its loops found and its edges routed once for each pass.
+const MOST_OF_SMALL: usize = 1_000;
 
 /// The graph at one step.
 pub struct Blocks {
@@ -31,7 +42,15 @@ pub struct Blocks {
     /// Of the pass's input, if the places are kept. IR has none.
     heat: Option<Heat>,
     diagram: Diagram,
-    routes: Vec<Route>,
+    routes: OnceCell<Routes>,
+    large: Option<Large>,
+}
+
+/// What serves every step of a pass on a large graph.
+struct Large {
+    /// Those of the output, which has every block.
+    loops: Rc<Loops>,
+    backdrop: RefCell<Backdrop>,
 }
 
 /// Places are kept while this stays the same.
@@ -64,39 +83,66 @@ impl Blocks {
             shows_debug: [listing.lists_debug, subject.request.shows_debug],
             state: ViewState { all_collapsed, toggled, folded, ..ViewState::default() },
         };
-        let mut kept = None;
-        if let Some(mut old) = old.filter(|old| old.basis == basis) {
-            if old.step == step {
-                return old;
+        let diagram = match old.filter(|old| old.basis == basis) {
+            Some(old) if old.step == step => return old,
+            Some(mut old) if stage.is_some() => {
+                let loops = old.large.as_ref().map(|large| &large.loops);
+                let diagram =
+                    Diagram::after(Some(&old.diagram), loops, subject.after(), listing, &basis.state);
+                if old.places.holds(&diagram) {
+                    if diagram.edges != old.diagram.edges {
+                        old.routes.take();
+                    }
+                    return Blocks { step, diagram, ..old };
+                }
+                diagram
             }
-            // Most steps change no edge, and routing is the dearest part of a step in a large graph.
-            if stage.is_some()
-                && old.diagram.resize(subject.after(), listing, &basis.state)
-                && old.places.holds(&old.diagram)
-            {
-                old.places.refit(&mut old.routes, &old.diagram);
-                return Blocks { step, ..old };
-            }
-            kept = stage.map(|_| (old.places, old.heat));
-        }
-        let diagram = Diagram::new(subject.after(), listing, &basis.state);
-        let (places, heat) = kept.filter(|(places, _)| places.holds(&diagram)).unwrap_or_else(|| {
-            let ends = stage.iter().flat_map(|(_, stage)| stage.output().into_iter().chain([stage.input()]));
-            let ends: Vec<Diagram> = ends
-                .map(|end| {
-                    Diagram::new(end.code(), &Listing::new(end.code(), listing.lists_debug), &basis.state)
-                })
-                .collect();
-            let sample = stage.map_or(subject.after(), |(_, stage)| stage.input().code());
-            let width = if basis.state.all_collapsed && basis.state.toggled.is_empty() {
-                200.0
-            } else {
-                width(subject, sample)
-            };
-            let heat = sample.machine().filter(|function| !function.layout.is_empty()).map(Heat::new);
-            (Places::new(width, &ends.iter().chain([&diagram]).collect::<Vec<_>>()), heat)
+            _ => Diagram::new(subject.after(), listing, &basis.state),
+        };
+        let ends = stage.iter().flat_map(|(_, stage)| stage.output().into_iter().chain([stage.input()]));
+        let ends: Vec<Diagram> = ends
+            .map(|end| Diagram::new(end.code(), &Listing::new(end.code(), listing.lists_debug), &basis.state))
+            .collect();
+        let sample = stage.map_or(subject.after(), |(_, stage)| stage.input().code());
+        let is_bare = basis.state.all_collapsed && basis.state.toggled.is_empty();
+        let width = if is_bare { 200.0 } else { width(subject, sample) };
+        let heat = sample.machine().filter(|function| !function.layout.is_empty()).map(Heat::new);
+        let mut places = Places::new(width, &ends.iter().chain([&diagram]).collect::<Vec<_>>());
+        let ends = <[Diagram; 2]>::try_from(ends).ok().filter(|[_, input]| input.nodes.len() > MOST_OF_SMALL);
+        let large = ends.map(|ends| {
+            places.route_once(&ends);
+            let [output, input] = ends;
+            Large { loops: output.loops, backdrop: RefCell::new(Backdrop::new(&places, input)) }
         });
-        Blocks { step, routes: places.routes(&diagram), basis, places, heat, diagram }
+        Blocks { step, basis, places, heat, diagram, routes: OnceCell::new(), large }
+    }
+
+    /// What is drawn in `area`. That includes all of the `marked` boxes, and the edges of the `chosen` one.
+    fn sample(&self, lens: Lens<'_>, area: Rect, marked: &[Block], chosen: Option<Block>) -> Sample {
+        let sampler = Sampler { places: &self.places, diagram: &self.diagram, lens, area };
+        let routes = || self.routes.get_or_init(|| self.places.routes(&self.diagram));
+        let mut sample = match self.large.as_ref().filter(|_| lens.is_dense()) {
+            Some(large) => large.backdrop.borrow_mut().sample(sampler),
+            None => sampler.all(routes()),
+        };
+        if !lens.shows_code() {
+            sample.nodes.retain(|node| !marked.contains(&node.block));
+            let nodes = self.marked_nodes(marked.iter().copied());
+            sample.nodes.extend(nodes.into_iter().filter(|&node| self.places.area(node, lens).meets(area)));
+            if let Some(chosen) = chosen {
+                sample.edges.retain(|&((from, to, _), _)| from != chosen && to != chosen);
+                sample.edges.extend(sampler.edges_of(chosen, routes()));
+            }
+        }
+        sample
+    }
+
+    /// In layout order, each once.
+    fn marked_nodes(&self, marked: impl Iterator<Item = Block>) -> Vec<Node> {
+        let mut positions: Vec<usize> = marked.filter_map(|block| self.diagram.position(block)).collect();
+        positions.order();
+        positions.dedup();
+        positions.into_iter().map(|at| self.diagram.nodes[at]).collect()
     }
 
     pub fn draw(&self, subject: Subject<'_>, listing: &Listing) -> Scene {
@@ -177,7 +223,7 @@ impl Blocks {
         let of_block = || position(&listing.rows, &Selection::of_block(selection.block?));
         let row = position(&listing.rows, selection).or_else(of_block)?;
         let (block, rows) = &listing.blocks[listing.blocks.partition_point(|(_, rows)| rows.end <= row)];
-        let node = self.diagram.nodes.iter().position(|node| node.block == self.diagram.box_of(*block))?;
+        let node = self.diagram.position(self.diagram.box_of(*block))?;
         Some((node, row.checked_sub(rows.start).filter(|_| self.diagram.nodes[node].height > TITLE)))
     }
 
@@ -226,7 +272,7 @@ fn width(subject: Subject<'_>, code: CodeRef<'_>) -> f64 {
             }
         });
     }
-    lengths.sort_unstable();
+    lengths.order();
     let typical = lengths.get(lengths.len() * 9 / 10).copied().unwrap_or(0);
     ((typical.clamp(26, if lengths.len() < 128 { 44 } else { 58 }) + 2) as f64 * CHAR).ceil()
 }

@@ -53,9 +53,7 @@ pub fn signposts(
 ) -> Option<Layer> {
     const HEIGHT: f64 = 22.0;
     let mut posts = Vec::new();
-    for &node in
-        blocks.diagram.nodes.iter().filter(|node| marked.iter().any(|(block, _)| *block == node.block))
-    {
+    for node in blocks.marked_nodes(marked.iter().map(|&(block, _)| block)) {
         let Rect { x, y, .. } = blocks.places.area(node, lens);
         let arrow = match () {
             _ if y < visible.y => '↑',

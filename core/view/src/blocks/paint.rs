@@ -1,13 +1,14 @@
 //! Draws the boxes and edges that lie in the viewport, with less detail the further it is zoomed out.
 
 use super::borders::Borders;
-use super::diagram::{LINE, Node, PADDING, TITLE};
+use super::diagram::{Edge, LINE, Node, PADDING, TITLE};
 use super::heat::{Heat, times};
-use super::lens::{Lens, Pixels};
+use super::lens::Lens;
 use super::{Blocks, line_area};
 use crate::canvas::{CHOSEN_FRAME, Canvas, FONT, FRAME, Ink, PAPER, TITLE_BAR, counted, fitted};
 use crate::code::{self, Exit};
 use crate::edges;
+use crate::layout::Route;
 use crate::listing::Listing;
 use crate::mir::Block;
 use crate::pass::CodeRef;
@@ -36,17 +37,15 @@ pub fn graph(
     let font = if lens.shows_code() { FONT * lens.zoom } else { NAME_FONT };
     let mut canvas = Canvas::new(Anchor::Body, viewport.drawn()).with_font(font);
     let chosen = marked.iter().find(|&&(_, ink)| ink == CHOSEN_FRAME).map(|&(block, _)| block);
-    draw_edges(&mut canvas, blocks, subject.after(), lens, chosen);
+    let framed: Vec<Block> = marked.iter().map(|&(block, _)| block).collect();
+    let sample = blocks.sample(lens, canvas.area(), &framed, chosen);
+    draw_edges(&mut canvas, &sample.edges, subject.after(), lens, chosen);
     let (borders, mut callouts, mut headers) = (Borders::of(subject), Vec::new(), Vec::new());
-    let mut pixels = Pixels::default();
-    for &node in &blocks.diagram.nodes {
+    for node in sample.nodes {
         let (area, painter) =
             (blocks.places.area(node, lens), Painter { blocks, subject, listing, node, lens });
         let frames = marked.iter().filter(|(block, _)| *block == node.block);
         let is_marked = frames.clone().next().is_some();
-        if !area.meets(canvas.area()) || !is_marked && !pixels.is_free(area) {
-            continue;
-        }
         let is_named = if lens.shows_code() {
             painter.full(&mut canvas, area);
             true
@@ -70,20 +69,13 @@ pub fn graph(
 
 fn draw_edges(
     canvas: &mut Canvas,
-    blocks: &Blocks,
+    routed: &[(Edge, Route)],
     code: CodeRef<'_>,
     lens: Lens<'_>,
     chosen: Option<Block>,
 ) {
-    let (zoom, mut pixels) = (lens.zoom, Pixels::default());
-    for (&(from, to, exit), route) in blocks.diagram.edges.iter().zip(&blocks.routes) {
-        if !lens.shows_code() && chosen != Some(from) && chosen != Some(to) {
-            let span = Rect::between(lens.point(route[0]), lens.point(route[route.len() - 1]));
-            if span.height < 1.0 || !pixels.is_free(span) {
-                continue;
-            }
-        }
-        let Some(route) = edges::on_canvas(canvas, route, |point| lens.point(point)) else { continue };
+    let zoom = lens.zoom;
+    for &((from, to, exit), ref route) in routed {
         let climbs = route[route.len() - 1].y < route[0].y;
         let stroke = match (chosen == Some(from) || chosen == Some(to), climbs, exit == Exit::FallsThrough) {
             (true, _, false) => edges::CHOSEN,
@@ -105,7 +97,7 @@ fn draw_edges(
         };
         // A click leads to the far end.
         let far = if chosen == Some(to) { from } else { to };
-        edges::draw(canvas, &route, zoom, stroke, Action::Select(Selection::of_block(far)), hover);
+        edges::draw(canvas, route, zoom, stroke, Action::Select(Selection::of_block(far)), hover);
         if let (Exit::When(side), true) = (exit, lens.shows_code()) {
             canvas.text("small muted", route[0].moved(4.0, 8.0 * zoom), if side { "T" } else { "F" });
         }

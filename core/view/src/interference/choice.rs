@@ -3,6 +3,7 @@
 use super::Drawing;
 use crate::mir::{Function, Inst, Reg, VReg};
 use crate::pass::colouring::{Graph, Progress, Standing};
+use crate::sorting::Sorting;
 use crate::subject::Subject;
 use crate::{Action, Selection};
 
@@ -77,8 +78,8 @@ impl Choice {
             }
         }
         let centres = if is_small { 0 } else { centres.len() };
-        nodes[centres..].sort_unstable();
-        left_out.sort_unstable();
+        nodes[centres..].order();
+        left_out.order();
         left_out.dedup();
         Choice { nodes, centres, left_out: left_out.len() }
     }

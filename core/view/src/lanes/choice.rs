@@ -7,6 +7,8 @@ use super::pressure::Pressure;
 use crate::Request;
 use crate::mir::{Function, VReg, print};
 use crate::sheet::Sheet;
+use crate::sorting::Sorting;
+use crate::subject::Subject;
 
 /// Up to this many registers, each keeps its column wherever the pane is scrolled.
 pub const FEW: usize = 16;
@@ -51,6 +53,27 @@ impl<'a> Filter<'a> {
     }
 }
 
+/// All that may get a column before and after the step, apart from those that only pass through.
+pub fn candidates(subject: Subject<'_>, sheets: &[Sheet<'_>; 2]) -> [Vec<VReg>; 2] {
+    let (request, [before, after]) = (subject.request, sheets.each_ref().map(|sheet| sheet.side.function));
+    let own = subject.timeline.summary().into_iter().flat_map(|step| step.regs);
+    let chosen = request.state.pinned.iter().copied().chain(request.selection.reg);
+    let named = own.chain(subject.all_lines().filter_map(|line| line.mark.reg)).chain(chosen);
+    let mut regs: Vec<VReg> = named.filter_map(|reg| reg.vreg()).collect();
+    regs.extend(new_regs(before, after));
+    let (mut both, shown) = ([regs.clone(), regs], usize::from(!subject.looks_back()));
+    both[shown].extend(sheets[shown].mentions.iter().map(|mention| mention.reg));
+    let filter = Filter::new(&request.state.filter);
+    if !filter.0.is_empty() {
+        both[shown].extend(filter.named(after));
+    }
+    both
+}
+
+pub fn new_regs(before: &Function, after: &Function) -> impl Iterator<Item = VReg> {
+    (before.vregs.len() as u32..after.vregs.len() as u32).map(VReg::from_u32)
+}
+
 pub fn choose(
     sheet: &Sheet<'_>,
     pressure: &Pressure,
@@ -63,9 +86,9 @@ pub fn choose(
     let is_free = |reg: &VReg| function.vregs.is_valid(*reg) && !focus.contains(reg);
     let mut pinned: Vec<VReg> =
         request.state.pinned.iter().filter_map(|reg| reg.vreg()).filter(is_free).collect();
-    pinned.sort_unstable();
+    pinned.order();
 
-    let is_few = pressure.spans.len() <= FEW;
+    let is_few = pressure.spans.count <= FEW;
     let mentions = sheet.mentions.iter().filter(|mention| is_few || visible.contains(&mention.row));
     let mut used: Vec<VReg> = mentions.map(|mention| mention.reg).collect();
     let mut passing = Vec::new();
@@ -91,7 +114,7 @@ pub fn choose(
 
     // An order that does not depend on the window, so that columns only slide as the pane scrolls.
     let start = |reg: VReg| live.of(reg).main.segments.first().map_or(u32::MAX, |first| first.start.0);
-    used.sort_by_key(|&reg| (start(reg), reg));
+    used.order_by_key(|&reg| (start(reg), reg));
     used.dedup();
     used.retain(|reg| is_free(reg) && !pinned.contains(reg));
     let left_out = used.len().saturating_sub(MOST);

@@ -7,6 +7,7 @@ use crate::canvas::{CHAR, SMALL_CHAR, fitted};
 use crate::explain::Tone;
 use crate::mir::{VReg, print};
 use crate::sheet::Sheet;
+use crate::sorting::Sorting;
 use crate::tables::LaneMask;
 use crate::{Selection, ViewState};
 
@@ -123,7 +124,7 @@ fn column<'a>(sheet: &'a Sheet<'a>, reg: VReg, x: f64, style: Style<'a>) -> Colu
         let all = function.vregs[reg].class.map_or(LaneMask::NONE, |_| function.lanes_of(reg));
         let undefined = interval.subranges.iter().fold(all, |rest, sub| rest & !sub.lanes);
         ranges.extend(undefined.any().then_some((Some(undefined), None)));
-        ranges.sort_by_key(|(lanes, _)| lanes.map(|lanes| lanes.0.trailing_zeros()));
+        ranges.order_by_key(|(lanes, _)| lanes.map(|lanes| lanes.0.trailing_zeros()));
     }
 
     let (mut right, is_alone) = (x, ranges.len() == 1);
@@ -161,7 +162,7 @@ fn notes_on<'a>(
     };
     let mut notes: Vec<&Note<'_>> =
         style.notes.iter().filter(|note| note.reg == reg).filter(applies).filter(is_near).collect();
-    notes.sort_by_key(|note| note.slot.base());
+    notes.order_by_key(|note| note.slot.base());
     let join = |row: &[&'a Note<'a>]| {
         let mut words: Vec<String> = Vec::new();
         // A conflict says more than the verdict that it led to.

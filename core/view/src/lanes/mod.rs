@@ -5,6 +5,7 @@
 
 mod choice;
 mod columns;
+mod intervals;
 mod keys;
 mod notes;
 mod pressure;
@@ -26,8 +27,8 @@ use crate::analysis::live::LiveIntervals;
 use crate::analysis::slots::Slots;
 use crate::mir::{Function, VReg, print};
 use crate::paste::{Difference, GivenIntervals};
-use crate::timeline::State;
 use columns::Columns;
+pub use intervals::Intervals;
 use notes::Note;
 use pressure::Pressure;
 use sections::{Sections, StepRegs};
@@ -49,10 +50,6 @@ pub struct Lanes {
     note: String,
 }
 
-fn side_of(state: &State) -> Option<Side<'_>> {
-    Some(Side { function: state.machine()?, live: state.intervals()?.ok()? })
-}
-
 impl Lanes {
     /// `None` for IR. `given` is drawn in place of computed intervals.
     pub fn new(
@@ -60,6 +57,7 @@ impl Lanes {
         listing: &Listing,
         given: Option<&GivenIntervals>,
         tally: &mut Tally,
+        intervals: &Intervals,
     ) -> Option<Lanes> {
         let function = subject.shown().machine()?;
         let (dump_rows, differences, pressure, note) = Default::default();
@@ -79,6 +77,10 @@ impl Lanes {
                     }
                     Err(why) => format!("They are not checked, as {why}."),
                 };
+        } else if intervals.is_partial() {
+            lanes.note = "In a function this large, this pass shows no registers that only live through \
+                these rows, and the pressure is as it was before the pass."
+                .into();
         } else if let Err(unreached) = subject.shown().intervals()? {
             let reg = print::reg(function, unreached.reg);
             lanes.note =
@@ -87,16 +89,27 @@ impl Lanes {
         } else if function.vregs.is_empty() {
             lanes.note = "This function has no virtual registers.".into();
         }
-        let shown = lanes.shown(subject, given)?;
-        tally.update(shown);
-        lanes.pressure = Pressure::new(tally, &shown.live.slots, lanes.rows(listing));
+        let counted = match intervals::stand_in(subject) {
+            Some(input) => Side { function: input.machine()?, live: input.intervals()?.ok()? },
+            None => lanes.shown(subject, given, intervals)?,
+        };
+        tally.update(counted);
+        lanes.pressure = Pressure::new(tally, &counted.live.slots, lanes.rows(listing));
+        if intervals.is_partial() {
+            lanes.pressure.spans = tally.spans.only_counted().into();
+        }
         Some(lanes)
     }
 
-    fn shown<'a>(&'a self, subject: Subject<'a>, given: Option<&'a GivenIntervals>) -> Option<Side<'a>> {
+    fn shown<'a>(
+        &'a self,
+        subject: Subject<'a>,
+        given: Option<&'a GivenIntervals>,
+        intervals: &'a Intervals,
+    ) -> Option<Side<'a>> {
         match given.map(|given| &given.intervals).or(self.bare.as_ref()) {
             Some(live) => Some(Side { function: subject.shown().machine()?, live }),
-            None => side_of(subject.shown()),
+            None => intervals.side(subject, subject.shown()),
         }
     }
 
@@ -109,8 +122,28 @@ impl Lanes {
         subject: Subject<'_>,
         listing: &Listing,
         given: Option<&GivenIntervals>,
+        intervals: &mut Intervals,
     ) -> Option<Scene> {
-        let (request, all, shown) = (subject.request, self.rows(listing), self.shown(subject, given)?);
+        // Intervals have a say in which rows are in view, and those rows in which intervals are needed.
+        loop {
+            match self.try_to_draw(subject, listing, given, intervals)? {
+                Ok(scene) => return Some(scene),
+                Err(needed) => intervals.add(subject, &needed),
+            }
+        }
+    }
+
+    /// The error holds registers before and after the step, some of which `intervals` lacks.
+    fn try_to_draw(
+        &self,
+        subject: Subject<'_>,
+        listing: &Listing,
+        given: Option<&GivenIntervals>,
+        intervals: &Intervals,
+    ) -> Option<Result<Scene, [Vec<VReg>; 2]>> {
+        let (request, all, shown) =
+            (subject.request, self.rows(listing), self.shown(subject, given, intervals)?);
+        let side_of = |state| intervals.side(subject, state);
         let sides = subject
             .before()
             .and_then(|_| side_of(subject.timeline.before()).zip(side_of(subject.timeline.after())));
@@ -144,6 +177,13 @@ impl Lanes {
         let height = ROW * viewport.zoom;
         let window = Window::new(&excerpt, &viewport);
         let sheets = [before, after].map(|side| Sheet::new(side, window.clone()));
+
+        if intervals.is_partial() {
+            let needed = choice::candidates(subject, &sheets);
+            if !intervals.has(&needed) {
+                return Some(Err(needed));
+            }
+        }
 
         let mut notes: Vec<Note<'_>> =
             subject.lines().filter_map(|line| Note::of_line(line, before)).collect();
@@ -188,7 +228,7 @@ impl Lanes {
         excerpt.add_command(&mut scene, subject);
         scene.note.clone_from(&self.note);
         keys::describe(&mut scene, subject, rows, marked[1].ok_or(visible.start), &columns);
-        Some(scene)
+        Some(Ok(scene))
     }
 
     fn captions(
@@ -199,7 +239,7 @@ impl Lanes {
     ) -> Vec<(&'static str, String)> {
         let mut lines = vec![("name", function.header.name.clone())];
         let more = if left_out > 0 { format!(", {left_out} more here than fit") } else { String::new() };
-        lines.push(("muted", counted(self.pressure.spans.len(), "live register") + &more));
+        lines.push(("muted", counted(self.pressure.spans.count, "live register") + &more));
         lines.extend(subject.looks_back().then(|| ("warn", "The code before this step".to_owned())));
         lines
     }

@@ -1,13 +1,16 @@
 //! The pressure on each register file, and the minimap that shows it.
 
+use std::rc::Rc;
+
 use super::HEADER;
-use super::tally::{Bank, Span, Tally};
+use super::tally::{Bank, Spans, Tally};
 use crate::analysis::slots::Slots;
 use crate::canvas::{CHOSEN_FRAME, Canvas, Ink, PANEL, RULE, STEP_FRAME};
 use crate::compile::PARTS;
 use crate::excerpt::Excerpt;
 use crate::listing::Row;
 use crate::sheet::ROW;
+use crate::sorting::Sorting;
 use crate::viewport::Viewport;
 use crate::{Action, Anchor, Layer, Point, Rect};
 
@@ -17,8 +20,7 @@ const INKS: [Ink; 4] = [Ink(10, "load v0"), Ink(10, "load v1"), Ink(10, "load v2
 
 #[derive(Default)]
 pub struct Pressure {
-    /// One for each register that is live somewhere.
-    pub spans: Vec<Span>,
+    pub spans: Rc<Spans>,
     /// For each bank, the most registers that are live after any row of each bucket.
     pub banks: Vec<(&'static str, Vec<u32>)>,
 }
@@ -58,8 +60,8 @@ impl Pressure {
         let buckets: Vec<_> = rows.chunks(rows_per_bucket(rows)).map(ends).collect();
         let banks = tally.banks.iter().filter(|bank| bank.members > 0);
         let mut banks: Vec<_> = banks.map(|bank| (bank.name, peaks(bank, &buckets))).collect();
-        banks.sort_by_key(|&(name, _)| name);
-        Pressure { spans: tally.spans.iter().flatten().copied().collect(), banks }
+        banks.order_by_key(|&(name, _)| name);
+        Pressure { spans: tally.spans.clone(), banks }
     }
 
     /// `marked` are the excerpt's rows of the step and of the selection.

@@ -61,7 +61,7 @@ impl StepRegs {
             _ => "differs",
         };
         let regs = few(before, own.chain(differing), &[]);
-        let new = after.function.vregs.keys().skip(before.function.vregs.len());
+        let new = choice::new_regs(before.function, after.function);
         let mut results: Vec<VReg> = regs.iter().copied().chain(new.take(MOST)).collect();
         results.retain(|&reg| has_changed && !after.live.of(reg).main.is_empty());
         StepRegs { title, before: regs, after: results }
@@ -117,7 +117,7 @@ impl<'a> Sections<'a> {
         let taken: Vec<VReg> = columns.all().map(|column| column.reg).collect();
         let rows = visible.start..visible.end + ROWS_AHEAD;
         let choice = choice::choose(sheet, pressure, rows, &taken, self.subject.request);
-        let is_few = pressure.spans.len() <= FEW;
+        let is_few = pressure.spans.count <= FEW;
         let style = Style { notes: if self.has_changed { &[] } else { self.notes[0] }, ..self.style() };
         columns.add("pinned", sheet, &choice.pinned, style);
         let title = match () {

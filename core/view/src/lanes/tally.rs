@@ -2,6 +2,8 @@
 //!
 //! Looking at every interval takes longer than a step may, so only those that changed are counted anew.
 
+use std::rc::Rc;
+
 use crate::analysis::live::Interval;
 use crate::analysis::slots::Slot;
 use crate::compile::RegisterFiles;
@@ -17,6 +19,29 @@ pub struct Span {
     pub end: Slot,
 }
 
+#[derive(Clone, Default)]
+pub struct Spans {
+    by_reg: Vec<Option<Span>>,
+    /// Of the registers that are live somewhere.
+    pub count: usize,
+}
+
+impl Spans {
+    pub fn only_counted(&self) -> Spans {
+        Spans { by_reg: Vec::new(), count: self.count }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Span> {
+        self.by_reg.iter().flatten()
+    }
+
+    fn set(&mut self, reg: usize, span: Option<Span>) {
+        self.by_reg.resize(self.by_reg.len().max(reg + 1), None);
+        let old = std::mem::replace(&mut self.by_reg[reg], span);
+        self.count = self.count + usize::from(span.is_some()) - usize::from(old.is_some());
+    }
+}
+
 pub struct Bank {
     pub name: &'static str,
     /// By how many `PARTS` the pressure changes at each index.
@@ -27,8 +52,7 @@ pub struct Bank {
 
 #[derive(Default)]
 pub struct Tally {
-    /// By register.
-    pub spans: Vec<Option<Span>>,
+    pub spans: Rc<Spans>,
     pub banks: Vec<Bank>,
     /// Slots are 4 or more apart. Those of a dump may lie far apart, and then share an index.
     shift: u32,
@@ -52,16 +76,18 @@ impl Tally {
         let (intervals, vregs) = (live.table(), &function.vregs);
         let old_intervals = std::mem::replace(&mut self.intervals, intervals.clone());
         let old_vregs = std::mem::replace(&mut self.vregs, vregs.clone());
-        let mut is_done = vec![false; self.spans.len().max(intervals.len())];
-        self.spans.resize(is_done.len(), None);
+        let mut is_done = vec![false; old_intervals.len().max(intervals.len())];
         for reg in intervals.unshared_keys(&old_intervals).chain(vregs.unshared_keys(&old_vregs)) {
             let at = reg.as_u32() as usize;
-            if is_done.get_mut(at).is_some_and(|is_done| !std::mem::replace(is_done, true)) {
+            // Most of a page that is not shared is still the same, and comparing is faster than counting twice.
+            let is_same = || old_vregs[reg].class == vregs[reg].class && old_intervals[reg] == intervals[reg];
+            if is_done.get_mut(at).is_some_and(|is_done| !std::mem::replace(is_done, true)) && !is_same() {
                 self.count(&files, &old_vregs[reg], &old_intervals[reg], -1);
                 self.count(&files, &vregs[reg], &intervals[reg], 1);
                 let segments = &intervals[reg].main.segments;
                 let ends = segments.first().zip(segments.last());
-                self.spans[at] = ends.map(|(first, last)| Span { reg, start: first.start, end: last.end });
+                let span = ends.map(|(first, last)| Span { reg, start: first.start, end: last.end });
+                Rc::make_mut(&mut self.spans).set(at, span);
             }
         }
         self.files = Some(files);

@@ -17,7 +17,7 @@ use super::{Point, Rect, Size};
 use crate::analysis::loops::Loops;
 use place::Cell;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
     pub from: u32,
     pub to: u32,
@@ -89,6 +89,14 @@ impl Layout {
 
     pub fn size(&self) -> Size {
         Size::new(self.columns.len(), self.rows.len())
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.row_ends.len()
     }
 
     pub fn node_width(&self) -> f64 {

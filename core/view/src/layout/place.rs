@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Link;
 use crate::analysis::graph::Graph;
 use crate::analysis::loops::Loops;
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cell {
@@ -87,7 +88,7 @@ fn rows(len: usize, mut edges: Vec<(u32, u32)>, loops: Option<&Loops>) -> Vec<u3
 /// way down gets it, so the main path stays straight and the graph does not drift to the right.
 fn columns(downward: &Graph, rows: &[u32]) -> Vec<Cell> {
     let mut order: Vec<u32> = (0..rows.len() as u32).collect();
-    order.sort_by_key(|&node| rows[node as usize]);
+    order.order_by_key(|&node| rows[node as usize]);
     let mut way_down = vec![0u32; rows.len()];
     for &node in order.iter().rev() {
         let longest = downward.successors(node).iter().map(|&next| way_down[next as usize] + 1).max();
@@ -100,7 +101,7 @@ fn columns(downward: &Graph, rows: &[u32]) -> Vec<Cell> {
             let above = downward.predecessors(node).iter().map(|&pred| cells[pred as usize].column).min();
             (above.is_none() && node != 0, above.unwrap_or(0), Reverse(way_down[node as usize]), node)
         }));
-        wishes.sort_unstable();
+        wishes.order();
         let mut free = 0;
         for (_, wish, _, node) in wishes.drain(..) {
             cells[node as usize] = Cell { row: rows[node as usize], column: wish.max(free) };

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{HEADER, Measured, Sheet};
 use crate::canvas::{CHOSEN_FRAME, Canvas, FRAME, GOOD_TINT, Ink, PANEL, STEP_FRAME, STRONG_RULE, TITLE_BAR};
 use crate::pass::relax::{BlockSpan, BranchSpan};
+use crate::sorting::Sorting;
 use crate::{Action, Anchor, Layer, Point, Rect, Selection};
 
 const ARCS: f64 = 58.0;
@@ -158,7 +159,7 @@ fn draw_branches(canvas: &mut Canvas, sheet: &Sheet<'_>, bar: &Bar<'_>) {
     let branches: Vec<&BranchSpan> = bar.measured.layout.branches.iter().filter(ends_here).collect();
     // Longer arcs lie further out, in even steps, so that few of them coincide.
     let mut lengths: Vec<u64> = branches.iter().map(|branch| branch.displacement.unsigned_abs()).collect();
-    lengths.sort_unstable();
+    lengths.order();
     // Hundreds of arcs are a solid band, so then only the marked ones are drawn.
     let is_crowded = branches.len() > 200;
     let edge = if bar.outwards < 0.0 { bar.x } else { bar.x + BAR };

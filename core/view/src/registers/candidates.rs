@@ -8,6 +8,7 @@ use crate::analysis::slots::Slot;
 use crate::canvas::{Canvas, Ink};
 use crate::mir::{Reg, VReg};
 use crate::pass::greedy::{Blocker, Turn};
+use crate::sorting::Sorting;
 use crate::tables::{PhysReg, RegUnit};
 use crate::{Point, Rect};
 
@@ -50,14 +51,14 @@ fn trials<'a>(grid: &Grid<'a>, turn: &Turn) -> Vec<Trial<'a>> {
         }
     }
     let key = |trial: &Trial<'_>| (trial.column, std::ptr::from_ref(trial.range), trial.unit);
-    trials.sort_by_key(|trial| (trial.column, trial.unit));
+    trials.order_by_key(|trial| (trial.column, trial.unit));
     trials.dedup_by_key(|trial| key(trial));
     trials
 }
 
 /// Sorts spans, and makes one of those that overlap and have the same key.
 fn merge<K: Ord + Copy>(spans: &mut Vec<(K, Slot, Slot)>) {
-    spans.sort_unstable();
+    spans.order();
     spans.dedup_by(|next, kept| {
         let joins = next.0 == kept.0 && next.1 <= kept.2;
         kept.2 = if joins { kept.2.max(next.2) } else { kept.2 };

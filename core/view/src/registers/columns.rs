@@ -5,9 +5,11 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parts::{Whole, Wholes, width};
+use crate::analysis::assignment::InUse;
 use crate::analysis::live::LiveFunction;
 use crate::mir::VReg;
 use crate::pass::greedy::Turn;
+use crate::sorting::Sorting;
 use crate::tables::{PhysReg, RegUnit, Tables};
 use crate::target::allocation::SpillSlot;
 use crate::target::reserved_regs;
@@ -37,9 +39,8 @@ fn natural_order(name: &str) -> (bool, &str, u32) {
 }
 
 /// The registers that hold a virtual one in any of `states`, and the candidates that `turn` found blocked.
-fn in_play(tables: &Tables, states: &[&LiveFunction], turn: Option<&Turn>) -> Vec<PhysReg> {
-    let homes =
-        states.iter().flat_map(|code| code.function.vregs.keys().filter_map(|reg| code.homes.phys(reg)));
+fn in_play(tables: &Tables, states: &[InUse], turn: Option<&Turn>) -> Vec<PhysReg> {
+    let homes = states.iter().flat_map(InUse::regs);
     let candidates = turn.iter().flat_map(|turn| &turn.standing.candidates);
     let blocked = candidates.filter(|(_, blocker)| blocker.is_some()).map(|&(phys, _)| phys);
     let mut seen = vec![false; tables.reg_count()];
@@ -47,10 +48,10 @@ fn in_play(tables: &Tables, states: &[&LiveFunction], turn: Option<&Turn>) -> Ve
 }
 
 impl Columns {
-    /// `states` begins with the one to draw. With the pass's last among them, stepping moves few columns.
-    pub fn new(wholes: &Wholes, states: &[&LiveFunction], turn: Option<&Turn>) -> Columns {
-        let (tables, code) = (wholes.tables, states[0]);
-        let in_play = in_play(tables, states, turn);
+    /// With the pass's last state among those `in_use`, stepping moves few columns.
+    pub fn new(wholes: &Wholes, code: &LiveFunction, in_use: &[InUse], turn: Option<&Turn>) -> Columns {
+        let tables = wholes.tables;
+        let in_play = in_play(tables, in_use, turn);
         let named: FxHashSet<PhysReg> = in_play.iter().copied().collect();
         let taken: FxHashSet<RegUnit> = in_play.iter().flat_map(|&phys| tables.units(phys)).collect();
         let reserved = reserved_regs(&code.function);
@@ -65,7 +66,7 @@ impl Columns {
         };
         let mut used: Vec<Whole> =
             wholes.units().filter(|&(unit, it)| is_used(unit, it)).map(|it| it.1).collect();
-        used.sort_by_key(|whole| (whole.file, natural_order(tables.reg_name(whole.reg)), whole.reg));
+        used.order_by_key(|whole| (whole.file, natural_order(tables.reg_name(whole.reg)), whole.reg));
         used.dedup_by_key(|whole| whole.reg);
 
         let name = |whole: Whole| {
@@ -84,7 +85,7 @@ impl Columns {
         };
         let mut slots: Vec<_> =
             code.homes.stack_slots().map(|(reg, slot)| (file_of(reg), reg, slot)).collect();
-        slots.sort_by_key(|&(_, _, slot)| slot.id);
+        slots.order_by_key(|&(_, _, slot)| slot.id);
 
         let mut columns = Columns { all: Vec::new(), groups: Vec::new(), of_unit: FxHashMap::default() };
         let stack = |(_, original, slot)| Column::Stack { original, slot };

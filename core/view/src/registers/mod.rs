@@ -15,6 +15,7 @@ mod stack;
 mod tenants;
 mod waiting;
 
+use crate::analysis::assignment::InUse;
 use crate::analysis::live::LiveFunction;
 use crate::canvas::{CHOSEN_TINT, Canvas, RULE, STRONG_RULE};
 use crate::excerpt::{self, Excerpt};
@@ -37,6 +38,8 @@ pub struct Registers {
     basis: (usize, bool, bool),
     wholes: Wholes,
     columns: Columns,
+    /// After the step, before it, and at the end of its pass.
+    in_use: [InUse; 3],
     /// The rows of a borrowed allocation, with its stage.
     borrowed: Option<(usize, Listing)>,
 }
@@ -49,17 +52,20 @@ impl Registers {
     pub fn new(old: Option<Registers>, subject: Subject<'_>) -> Option<Registers> {
         let Allocation { before, after, last, borrowed_from } = Allocation::at(subject.timeline)?;
         let basis = (subject.timeline.step(), last.is_some(), subject.lists_debug());
-        let (wholes, borrowed) = match old {
+        let (wholes, borrowed, mut in_use) = match old {
             Some(old) if old.basis == basis => return Some(old),
-            Some(old) => (old.wholes, old.borrowed),
-            None => (Wholes::new(after.function.tables()), None),
+            Some(old) => (old.wholes, old.borrowed, old.in_use),
+            None => (Wholes::new(after.function.tables()), None, Default::default()),
         };
         let borrowed = borrowed_from.map(|stage| {
             let kept = borrowed.filter(|(known, listing)| *known == stage && listing.lists_debug == basis.2);
             kept.unwrap_or_else(|| (stage, Listing::new(CodeRef::Machine(&after.function), basis.2)))
         });
-        let states: Vec<_> = [after, before].into_iter().chain(last).collect();
-        Some(Registers { basis, columns: Columns::new(&wholes, &states, subject.turn()), wholes, borrowed })
+        for (in_use, state) in in_use.iter_mut().zip([after, before, last.unwrap_or(after)]) {
+            in_use.update(&state.homes);
+        }
+        let columns = Columns::new(&wholes, after, &in_use, subject.turn());
+        Some(Registers { basis, columns, in_use, wholes, borrowed })
     }
 
     pub fn draw(&self, subject: Subject<'_>, listing: &Listing) -> Option<Scene> {

@@ -2,6 +2,7 @@
 //!
 //! So `$al`, `$ah` and `$eax` share the column of `$rax`, and `$vgpr0_vgpr1` takes two columns.
 
+use crate::sorting::Sorting;
 use crate::tables::{PhysReg, RegClass, RegUnit, Tables};
 
 /// No single register has more.
@@ -44,7 +45,7 @@ impl Wholes {
         let mut classes: Vec<RegClass> = (0..tables.class_count() as u16).map(RegClass).collect();
         classes.retain(|&class| tables.is_allocatable_class(class));
         // A large class may span two files.
-        classes.sort_by_key(|&class| tables.class_members(class).len());
+        classes.order_by_key(|&class| tables.class_members(class).len());
         let (mut of_unit, mut seen) = (vec![None; tables.unit_count()], vec![false; tables.reg_count()]);
         for class in classes {
             let Some(pressure) = tables.class_pressure(class) else { continue };

@@ -6,6 +6,7 @@ use crate::Rect;
 use crate::analysis::slots::Slot;
 use crate::canvas::{CHOSEN_FRAME, Canvas, Ink};
 use crate::mir::VReg;
+use crate::sorting::Sorting;
 use crate::tables::PhysReg;
 
 const FIXED: Ink = Ink(11, "fixed");
@@ -36,7 +37,7 @@ fn stays(state: &State<'_>, phys: PhysReg) -> Vec<Stay> {
         stays.extend(runs.map(|run| stay(Some(run[0].reg), (run[0].start, run[run.len() - 1].end))));
     }
     stays.retain(|stay| !state.sheet.hides(stay.start, stay.end));
-    stays.sort_unstable();
+    stays.order();
     stays.dedup_by(|next, kept| {
         let joins = (next.reg, next.start, next.end, next.first_unit)
             == (kept.reg, kept.start, kept.end, kept.last_unit + 1);

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::content::Place;
 use crate::mir::{Function, RegOperand, VReg};
+use crate::sorting::Sorting;
 use crate::tables::{LaneMask, PhysReg, RegClass, SubReg};
 use crate::target::Family;
 
@@ -128,7 +129,7 @@ impl<'a> Geometry<'a> {
             leaf.map_or(0, |(index, _)| self.lanes_in(tables.subreg_bits(index).0.into()))
         };
         let mut starts: Vec<_> = tables.units(reg).map(|unit| (offset_of(unit), unit)).collect();
-        starts.sort_unstable();
+        starts.order();
         let width = bits.map_or(MAX_LANES, |bits| self.lanes_in(bits));
         let ends = starts.iter().skip(1).map(|next| next.0).chain([width]);
         let run = |(&(start, unit), end): (&(u32, _), u32)| Run {

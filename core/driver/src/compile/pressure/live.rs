@@ -7,6 +7,7 @@
 use super::files::{PARTS, RegisterFiles};
 use crate::analysis::graph::Graph;
 use crate::mir::{Block, Function, Inst, Reg, RegOperand, VReg};
+use crate::sorting::Sorting;
 use crate::tables::{LaneMask, Opcode, PhysReg};
 use crate::target::{ReservedRegs, reserved_regs};
 
@@ -124,7 +125,7 @@ impl<'a> Liveness<'a> {
 
     fn live_vregs(&self) -> LiveSet {
         let mut numbers: Vec<u32> = self.seen.iter().map(|reg| reg.as_u32()).collect();
-        numbers.sort_unstable();
+        numbers.order();
         numbers.dedup();
         let all = numbers.into_iter().map(VReg::from_u32).map(|reg| (reg, self.lanes[at(reg)]));
         all.filter(|(_, lanes)| lanes.any()).collect()

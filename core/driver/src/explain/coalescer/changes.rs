@@ -5,13 +5,14 @@ use cranelift_entity::EntityRef;
 use super::words::{State, about};
 use crate::explain::{Line, Part};
 use crate::mir::{Inst, VReg};
+use crate::sorting::Sorting;
 
 /// Longer lists and intervals are summed up.
 const LISTED: usize = 12;
 
 pub(super) fn part(before: State<'_>, after: State<'_>, regs: &[VReg]) -> Part {
     let mut erased: Vec<_> = after.function.erased_by_edits_since(before.function).collect();
-    erased.sort_by_key(|&inst| (before.live.slots.of(inst), inst));
+    erased.order_by_key(|&inst| (before.live.slots.of(inst), inst));
     erased.dedup();
     let mut lines: Vec<Line> = erased
         .iter()
@@ -53,7 +54,7 @@ fn liveness(state: State<'_>, reg: VReg) -> Vec<Line> {
     }
     let mut lines = vec![about(reg, format!("{} is now `{}`", state.reg(reg), interval.main))];
     let mut subranges: Vec<_> = interval.subranges.iter().collect();
-    subranges.sort_by_key(|subrange| subrange.lanes);
+    subranges.order_by_key(|subrange| subrange.lanes);
     if let Some(class) = state.function.vregs[reg].class {
         lines.extend(
             subranges

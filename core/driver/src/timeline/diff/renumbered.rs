@@ -13,6 +13,7 @@ use super::operands::{self, Name};
 use super::rows::{Row, live_ins, rows};
 use super::{Diff, Edit, edits, versions};
 use crate::mir::Function;
+use crate::sorting::Sorting;
 
 /// What counts as a difference. Each level leaves out more than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,7 +126,7 @@ fn shape(function: &Function, row: Row, leniency: Leniency) -> String {
         Row::Successors(block) => format!("successors {}", function.successors(block).len()),
         Row::LiveIns(block) => {
             let mut regs = live_ins(function, block);
-            regs.sort_unstable();
+            regs.order();
             regs.join(",")
         }
         Row::Inst(inst) => operands::shape(function, inst, leniency),

@@ -13,6 +13,7 @@ use crate::Failure;
 use crate::greedy::Allocator;
 use crate::greedy::decision::{Cut, Fate, Stage};
 use crate::greedy::setting::Setting;
+use crate::sorting::Sorting;
 
 /// Reads `[FUNCTION:]%REG@SLOT,...`. Returns the splits of this function and round, the first last.
 pub fn parse(text: &str, code: &LiveFunction, setting: &Setting) -> Result<Vec<(VReg, Inst)>, Failure> {
@@ -44,7 +45,7 @@ pub fn parse(text: &str, code: &LiveFunction, setting: &Setting) -> Result<Vec<(
         }
         splits.push((reg, inst));
     }
-    splits.sort_by_key(|&(reg, inst)| std::cmp::Reverse((code.slot(inst), reg)));
+    splits.order_by_key(|&(reg, inst)| std::cmp::Reverse((code.slot(inst), reg)));
     splits.dedup();
     Ok(splits)
 }

@@ -16,7 +16,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     let scratch = shell.create_temp_dir()?;
     let (raw, targets) = (shell.create_dir(scratch.path().join("raw"))?, &options.targets);
     let generator =
-        crate::project::build_with_llvm(shell, "xtask/src/tables/generator/main.cpp", "generator")?;
+        crate::project::build_with_llvm(shell, "xtask/measure/src/tables/generator/main.cpp", "generator")?;
     // LLVM warns about many of the subtargets that are tried.
     cmd!(shell, "{generator} {raw} {targets...}").quiet().ignore_stderr().run()?;
     for path in shell.read_dir(&raw)? {

@@ -3,6 +3,7 @@
 mod cli;
 mod inputs;
 mod library;
+mod one_function;
 mod page;
 mod process;
 mod table;
@@ -25,7 +26,7 @@ enum Part {
     Features,
     /// Each stage of the engine, and how it scales
     Library,
-    /// Loading, stepping, seeking and scrolling in Chromium
+    /// A first visit, opening, stepping, seeking and scrolling in Chromium
     Page,
     /// The blocks pane beside iongraph-web
     Graph,
@@ -56,6 +57,9 @@ pub struct Options {
     /// In minutes: some of the programs, and none of the generated shapes
     #[arg(long)]
     short: bool,
+    /// A site that is already built
+    #[arg(long)]
+    site: Option<PathBuf>,
     #[command(flatten)]
     cli: cli::Options,
 }
@@ -78,7 +82,7 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     });
     if cfg!(debug_assertions) && needs_inputs {
         // The library is timed in this process, and large inputs are generated in it.
-        return Ok(cmd!(shell, "cargo run --release --package xtask --")
+        return Ok(cmd!(shell, "cargo run --release --package measure --")
             .args(std::env::args_os().skip(1))
             .run()?);
     }
@@ -89,8 +93,8 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
                 cli::run(shell, options, *part, &inputs)?
             }
             Part::Library => library::measure(shell, &inputs, options.runs)?,
-            Part::Page => page::workbench(shell, &inputs, options.runs)?,
-            Part::Graph => page::graph(shell, options.runs)?,
+            Part::Page => page::workbench(shell, options, &inputs)?,
+            Part::Graph => page::graph(shell, options, options.runs)?,
         }
     }
     Ok(())

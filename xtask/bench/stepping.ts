@@ -1,12 +1,9 @@
-// Usage: workbench.ts URL FILE RUNS. Prints the figures of one row of `cargo xtask bench page`.
+// Usage: stepping.ts FILE PRESSES. Prints the times of steps and seeks in the middle of a run, and of scrolling.
 
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { launch, openWorkbench, percentile, timed, timedUpload } from "./browser.ts";
+import { openWorkbench, percentile, printFigures, timed, timedUpload } from "./browser.ts";
 
-const [url = "", file = "", runs = "1"] = process.argv.slice(2);
+const [file = "", most = "100"] = process.argv.slice(2);
 
 async function position(page: Page): Promise<{ step: number; steps: number }> {
   const root = page.locator("[data-state][data-step]");
@@ -56,37 +53,14 @@ async function scrolling(page: Page): Promise<[number, number]> {
   return page.evaluate("[(1000 * seen.frames) / (performance.now() - seen.began), seen.longest]");
 }
 
-/** With a blank line more, since the worker does not read the same text twice. */
-async function openAgain(page: Page): Promise<number> {
-  const folder = mkdtempSync(join(tmpdir(), "lanescope-"));
-  try {
-    writeFileSync(join(folder, "again.mir"), `${readFileSync(file, "utf8")}\n`);
-    return await timedUpload(page, join(folder, "again.mir"));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
-const browser = await launch();
-try {
-  const [finished, loads]: [number[], number[]] = [[], []];
-  let page: Page | undefined;
-  do {
-    await page?.close();
-    page = await openWorkbench(browser, url);
-    loads.push(await timedUpload(page, file));
-    finished.push(await page.evaluate(() => untilFinished));
-  } while (loads.length < Number(runs));
-
-  const seek = percentile(await seeks(page), 1);
+await printFigures(async (browser, url) => {
+  const page = await openWorkbench(browser, url);
+  const opened = await timedUpload(page, file);
+  const instructions = Number(await page.getAttribute("#app", "data-items"));
+  const seek = await seeks(page);
   const { step, steps } = await position(page);
-  const count = Math.min(100, steps - step);
-  const forwards = percentile(await presses(page, "ArrowRight", count), 0.95);
-  const back = percentile(await presses(page, "ArrowLeft", count), 0.95);
-  const frames = await scrolling(page);
-  const again = await openAgain(page);
-  const opening = [percentile(finished, 0.5), percentile(loads, 0.5), again];
-  process.stdout.write([...opening, forwards, back, seek, ...frames].join(" "));
-} finally {
-  await browser.close();
-}
+  const count = Math.min(Number(most), steps - step);
+  const moves = [await presses(page, "ArrowRight", count), await presses(page, "ArrowLeft", count)];
+  const usualAndSlow = moves.flatMap((times) => [percentile(times, 0.5), percentile(times, 0.95)]);
+  return [instructions, opened, ...usualAndSlow, percentile(seek, 0.5), percentile(seek, 1), ...(await scrolling(page))];
+});

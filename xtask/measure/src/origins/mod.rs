@@ -40,7 +40,7 @@ struct Tally {
 }
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
-    let tagger = project::build_with_llvm(shell, "xtask/src/origins/tagger.cpp", "tagger")?;
+    let tagger = project::build_with_llvm(shell, "xtask/measure/src/origins/tagger.cpp", "tagger")?;
     let mut tallies = BTreeMap::<&str, Tally>::new();
     for path in shell.read_dir(&options.folder)? {
         let is_chosen =

@@ -42,6 +42,8 @@ pub struct Mentions {
     /// For a register whose operands have all been listed again: the time just before. See `list_again`.
     relisted: SecondaryMap<VReg, u32>,
     clock: u32,
+    /// The registers of which a use has named a part, whether or not it still does.
+    used_in_part: EntitySet<VReg>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -83,6 +85,11 @@ impl Mentions {
 
     pub fn in_debug(&self, reg: VReg) -> &[Mention] {
         &self.debug[reg]
+    }
+
+    /// False only if every use names all of `reg`. This takes constant time.
+    pub fn may_be_used_in_part(&self, reg: VReg) -> bool {
+        self.used_in_part.contains(reg)
     }
 
     pub fn operands<'a>(
@@ -172,6 +179,9 @@ impl Mentions {
         for mention in self.real[from].iter().chain(&self.debug[from]) {
             mention.operand_mut(function).reg = to.into();
         }
+        if self.may_be_used_in_part(from) {
+            self.used_in_part.insert(to);
+        }
         let mut shorter = std::mem::take(&mut self.real[from]);
         if shorter.len() > self.real[to].len() {
             std::mem::swap(&mut shorter, &mut self.real[to]);
@@ -189,13 +199,17 @@ impl Mentions {
 
     /// Lists the operand under the register that it names now, if that is virtual.
     pub fn add(&mut self, function: &Function, mention: Mention) {
-        if let Some(reg) = function.operand(mention.id).reg().and_then(|operand| operand.reg.vreg()) {
-            self.add_to(reg, mention, function.insts[mention.inst].is_debug());
+        if let Some(operand) = function.operand(mention.id).reg() {
+            self.add_operand(operand, mention, function.insts[mention.inst].is_debug());
         }
     }
 
     #[inline]
-    fn add_to(&mut self, reg: VReg, mention: Mention, is_debug: bool) {
+    fn add_operand(&mut self, operand: RegOperand, mention: Mention, is_debug: bool) {
+        let Some(reg) = operand.reg.vreg() else { return };
+        if operand.sub.is_some() && operand.is_use() {
+            self.used_in_part.insert(reg);
+        }
         if is_debug {
             self.debug[reg].push(mention);
         } else {
@@ -221,8 +235,8 @@ impl Mentions {
     pub fn add_inst(&mut self, function: &Function, inst: Inst) {
         let is_debug = function.insts[inst].is_debug();
         for (id, operand) in function.operand_ids(inst).zip(function.operands(inst)) {
-            if let Some(reg) = operand.reg().and_then(|operand| operand.reg.vreg()) {
-                self.add_to(reg, Mention { inst, id }, is_debug);
+            if let Some(operand) = operand.reg() {
+                self.add_operand(operand, Mention { inst, id }, is_debug);
             }
         }
     }

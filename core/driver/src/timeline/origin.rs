@@ -47,14 +47,8 @@ impl Timeline {
         let text = format!(
             "`{}` made this copy in step {step}, for `{}`.",
             stage.name,
-            excerpt(&print::inst(function, cause))
+            print::inst_excerpt(function, cause)
         );
         Some(Part { title: "Origin".into(), lines: vec![Line::new(text)] })
     }
-}
-
-/// A PHI may have thousands of sources.
-fn excerpt(text: &str) -> String {
-    const MOST: usize = 160;
-    text.char_indices().nth(MOST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

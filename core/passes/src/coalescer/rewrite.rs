@@ -23,7 +23,10 @@ pub(super) fn rename(code: &mut LiveFunction, from: VReg, to: VReg, sub: SubReg,
     if from != to && sub.is_none() && !code.interval(to).has_subranges() && names_no_part() {
         return code.mentions.rename(&mut code.function, from, to);
     }
-    if from == to && sub.is_none() && !code.tracks_lanes(to) {
+    if from == to && sub.is_none() && !(code.tracks_lanes(to) && code.mentions.may_be_used_in_part(to)) {
+        debug_assert!(
+            !code.tracks_lanes(to) || code.mentions.uses(&code.function, to).all(|(_, it)| it.sub.is_none())
+        );
         return code.mentions.list_again(to);
     }
     if from != to && code.interval(to).has_subranges() {

@@ -17,6 +17,8 @@ pub struct Style {
     pub lacks_ir_names: bool,
     /// Nor does it take references to IR values and unnamed blocks that are not there.
     pub lacks_ir_values: bool,
+    /// For an excerpt: no operand begins after so many bytes.
+    pub enough_bytes: Option<usize>,
 }
 
 impl Style {
@@ -37,6 +39,7 @@ impl Style {
         }
         let lacks_ir = !function.header.ir.defines(&function.header.name);
         Style {
+            enough_bytes: None,
             classed_uses,
             wave32_vcc: function.wave32_vcc(),
             lacks_ir_names: lacks_ir,

@@ -40,8 +40,11 @@ pub fn write(function: &Function, inst: Inst, style: &Style, out: &mut String) {
     if data.opcode != Opcode::UNKNOWN {
         out.push_str(function.tables().opcode_name(data.opcode));
     }
-    let shows_ties = has_unusual_ties(function, inst);
+    let shows_ties = std::cell::LazyCell::new(|| has_unusual_ties(function, inst));
     for (position, operand) in rest.iter().enumerate() {
+        if style.enough_bytes.is_some_and(|enough| out.len() > enough) {
+            return;
+        }
         out.push_str(if position == 0 { " " } else { ", " });
         let Operand::Reg(mut reg) = *operand else {
             write_operand(function, operand, out);
@@ -55,7 +58,7 @@ pub fn write(function: &Function, inst: Inst, style: &Style, out: &mut String) {
             reg.reg = whole;
         }
         write_operand(function, &Operand::Reg(reg), out);
-        let tie = reg.tied.filter(|_| shows_ties && reg.is_use());
+        let tie = reg.tied.filter(|_| reg.is_use() && *shows_ties);
         match reg.reg.vreg().filter(|&reg| style.classed_uses.contains(reg)) {
             Some(reg) => write_class(function, reg, tie, out),
             None => write_tie(tie, out),
@@ -70,12 +73,8 @@ pub fn write(function: &Function, inst: Inst, style: &Style, out: &mut String) {
 
 /// Whether the ties differ from those that the opcode implies.
 fn has_unusual_ties(function: &Function, inst: Inst) -> bool {
-    let operands = function.operands(inst);
-    if !operands.iter().any(|operand| operand.reg().is_some_and(|reg| reg.tied.is_some())) {
-        return false;
-    }
     let desc = function.desc(inst);
-    operands.iter().enumerate().any(|(position, operand)| {
+    function.operands(inst).iter().enumerate().any(|(position, operand)| {
         let implied = || desc.operand(position).and_then(|operand| operand.tied_to);
         operand.reg().is_some_and(|reg| reg.is_use() && reg.tied != implied())
     })

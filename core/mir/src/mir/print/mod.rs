@@ -54,6 +54,17 @@ pub fn inst(function: &Function, inst: Inst) -> String {
     written(|out| inst::write(function, inst, &Style::default(), out))
 }
 
+/// Only the start of a long instruction. A PHI may have thousands of sources.
+pub fn inst_excerpt(function: &Function, inst: Inst) -> String {
+    const MOST_BYTES: usize = 160;
+    let style = Style { enough_bytes: Some(MOST_BYTES), ..Style::default() };
+    let mut text = written(|out| inst::write(function, inst, &style, out));
+    if text.len() > MOST_BYTES {
+        text.replace_range(text.floor_char_boundary(MOST_BYTES).., "…");
+    }
+    text
+}
+
 /// With its flags, as it would stand after the opcode.
 pub fn operand(function: &Function, operand: &Operand) -> String {
     written(|out| inst::write_operand(function, operand, out))

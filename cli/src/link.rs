@@ -9,7 +9,7 @@ use lanescope_core::timeline::{Flags, Input};
 
 use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::source::Source;
-use crate::{Error, Result, output, site, steps};
+use crate::{Error, Result, lesson, output, site, steps};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,7 +68,12 @@ pub fn main(args: &Args, flags: &Flags) -> Result {
         Request { args: &args.compile, given: flags, function: only, whole_ir: WholeIr::IfLlcIsNeeded };
     let file = request.read(&args.file)?;
     let link = match args.position.link_to_lesson(&file, flags)? {
-        Some(link) => link,
+        Some(link) => {
+            if let compile::File::Text(source) = &file {
+                lesson::check(source, None)?;
+            }
+            link
+        }
         None => {
             let Loaded { source, input, .. } = request.finish(&args.file, file)?;
             source.report(&input, flags)?;

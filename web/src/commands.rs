@@ -216,7 +216,9 @@ fn pick_file(selector: &str) {
 }
 
 fn open_textbook(screen: &Screen) {
-    let opening = Opening::of(include_str!("../../static/textbook.txt").into());
+    let mut opening = Opening::of(include_str!("../../static/textbook.txt").into());
+    // Not a `RUN:` line, which would go when a student types over the program.
+    opening.setup.flags = "-run-pass=iterated-coalescing -k=3".to_owned();
     screen.act(Action::Open("Textbook", opening.into()));
 }
 

@@ -240,6 +240,17 @@ test("a link and an HTML file keep the lesson and its page, whatever becomes of 
   }
 });
 
+test("Share names a lesson's mistakes, and can start it from the first page", async ({ bench, fresh }) => {
+  await openLesson(bench, LESSON.replace("view: lanes", "view: lane"));
+  await bench.click("Next");
+  await bench.click("Share");
+  assert.match(await bench.page.locator("dialog").innerText(), /has 1 mistake/);
+  await bench.page.getByRole("checkbox", { name: /first page/ }).check();
+  await bench.settled();
+  const url = await bench.page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
+  assert.equal(await title(await fresh(url)), "Before");
+});
+
 test("a link from the command line plays a lesson", async ({ site, fresh }) => {
   const student = await fresh(run(LANESCOPE, ["link", "-", "--base", site.url], LESSON).trim());
   assert.deepEqual([await title(student), await student.number("items")], ["Before", 4]);

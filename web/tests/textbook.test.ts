@@ -25,6 +25,16 @@ test("the textbook's program opens on its graph, and K decides whether it spills
   assert.match((await bench.save("interference", "SVG")).content.toString(), />r3&amp;keep</);
 });
 
+test("a program typed over the textbook's is coloured too", async ({ bench }) => {
+  await bench.click("Colour a graph");
+  await bench.pane("source").locator(".cm-content").click();
+  await bench.press("Control+a", "Delete");
+  await bench.page.keyboard.type("input a; b = a + 1; return a, b");
+  await bench.settled();
+  assert.equal(await bench.page.getByRole("slider", { name: "K", exact: true }).inputValue(), "3");
+  assert.equal(await drawn(bench, "interference", "degree 1").count(), 2);
+});
+
 test("an edge selects the place where its ends are live, and Lanes shows it", async ({ bench }) => {
   await bench.open("input a\nb = a + 1\nreturn a, b", { name: "program.txt" });
   await bench.show("interference");

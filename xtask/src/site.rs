@@ -9,7 +9,7 @@ use crate::project::{self, announce};
 use crate::tools;
 
 /// For all that a first visit through a link fetches, gzipped.
-const FIRST_VISIT_BUDGET: usize = 2_350_000;
+const FIRST_VISIT_BUDGET: usize = 2_260_000;
 
 #[derive(clap::Args)]
 pub struct ServeOptions {

@@ -25,6 +25,8 @@ const LANGUAGES: [(&str, &[&str]); 6] = [
 ];
 /// Targets for which `clang` takes the processor from `-march`.
 const PROCESSOR_IS_ARCHITECTURE: [&str; 6] = ["x86", "i386", "i686", "s390x", "systemz", "mips"];
+/// What our own pipeline compiles a kernel for, unless the user says.
+const PIPELINE_TARGET: [&str; 3] = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"];
 /// Options of `clang -cc1` that shape the code and are not in the IR, each with `llc`'s spelling. One that ends
 /// in `=` takes the next word.
 const CARRIED_OVER: [(&str, &str); 15] = [
@@ -63,6 +65,19 @@ pub fn module(path: &Path, language: &'static str, args: &Args, given: &Flags) -
     let dependencies = NamedTempFile::new().map_err(cannot)?;
     let mut call = Call { program: program(args)?, ..Call::default() };
     call.words = words(&call.program, args, given)?;
+    let names_target = call.words.iter().any(|word| word == "-target" || word.starts_with("--target="));
+    if given.passes().next().is_some_and(|first| first.takes_ir()) {
+        // Our passes show the IR, and the wavefront takes its arguments by name.
+        call.words.insert(0, "-fno-discard-value-names".to_owned());
+        if language == "cl" && !names_target {
+            call.words.splice(..0, PIPELINE_TARGET.map(str::to_owned));
+        }
+    } else if language == "cl" && !names_target {
+        output::tell(
+            "note: with no target, clang compiles a kernel for this machine. For a GPU add \
+             `-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900`, or to watch its threads `-passes=pipeline`",
+        );
+    }
     call.bookkeeping = ["-fno-crash-diagnostics", "-MD", "-MF"].map(str::to_owned).to_vec();
     call.bookkeeping.push(dependencies.path().to_string_lossy().into_owned());
     call.file = as_operand(path)?;

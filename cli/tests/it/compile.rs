@@ -108,6 +108,24 @@ pub fn has_llvm() -> bool {
 }
 
 #[test]
+fn a_kernel_reaches_our_pipeline_with_no_target_named() {
+    if !has_llvm() {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("k.cl", "kernel void k(global float *a, int n) { if (a[0] > n) a[1] = a[2] * 0.1f; }");
+    let done = folder.run("run k.cl -passes=pipeline --check --clang clang-22");
+    assert!(
+        done.status == 0 && done.out.contains("S_ENDPGM") && done.out.contains("if.then"),
+        "{}",
+        done.err
+    );
+    folder.write("k.cl", "kernel void k(global float *a) { a[1] = a[2] * 0.1; }");
+    assert!(folder.run("run k.cl -passes=pipeline --clang clang-22").err.contains("write `0.1f`"));
+    assert!(folder.run("run k.cl --clang clang-22").err.contains("to watch its threads"));
+}
+
+#[test]
 fn clang_compiles_source_with_the_users_words() {
     let folder = Folder::with_stand_ins(&["clang-15", "clang-17"]);
     let rest =

@@ -21,6 +21,12 @@ fn a_false_claim_fails_at_its_line_with_what_the_engine_prints() {
 }
 
 #[test]
+fn a_lesson_with_a_false_claim_gets_no_link() {
+    let done = lanescope("link -", STARTER.replace("code lacks", "code has"));
+    assert!(done.status == 1 && done.out.is_empty() && done.err.contains("<stdin>:22:13"), "{}", done.err);
+}
+
+#[test]
 fn a_lesson_is_never_overwritten_and_takes_no_flags_of_a_run() {
     let folder = tempfile::tempdir().unwrap();
     let (path, file) = (folder.path().join("lesson.txt"), word(&folder, "lesson.txt"));

@@ -57,6 +57,8 @@ impl Pane {
     }
 
     pub fn named(name: &str) -> Option<Pane> {
+        // As the pane's title has it.
+        let name = if name.eq_ignore_ascii_case("graph") { Pane::Interference.name() } else { name };
         Pane::views().find(|pane| pane.name().eq_ignore_ascii_case(name))
     }
 }

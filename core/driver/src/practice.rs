@@ -97,7 +97,8 @@ fn on_graph(decision: &colouring::Decision, round: &Round) -> Option<Question> {
             choices: on_copy(verdict, round.strategy)?,
         },
         Simplified(reg) | Frozen(reg, _) | MaySpill(reg, _) => Question {
-            prompt: "Which of these comes next?".into(),
+            prompt: "Which of these comes next? A spill costs a node's defs and uses, each ten times over in a loop."
+                .into(),
             choices: on_removal(decision, reg, round),
         },
         Coloured(reg, _) | Spilled(reg) => Question {
@@ -161,7 +162,8 @@ fn on_removal(decision: &colouring::Decision, chosen: VReg, round: &Round) -> Ve
                 add(SPILL, None);
             }
             (true, _) if has_spill && round.spill_priority(reg) > round.spill_priority(chosen) => {
-                add(SPILL, Some(format!("Another node has fewer defs and uses for its degree than {node}.")))
+                let price = format!("{} for a degree of {}", round.cost(reg), graph.nodes[reg].degree);
+                add(SPILL, Some(format!("{node} costs {price}, and another node costs less for its own.")))
             }
             (true, _) if has_spill || others % 2 == 0 => add("Simplify", Some(degree())),
             (true, _) => add(SPILL, Some(TOO_SOON.into())),

@@ -92,8 +92,8 @@ pub fn block_name(code: CodeRef<'_>, block: Block) -> String {
 
 /// Without the name of the IR's block.
 pub fn short_block_name(code: CodeRef<'_>, block: Block) -> String {
-    code.machine()
-        .map_or_else(|| block_name(code, block), |function| print::block(function, block).split_off(1))
+    let name = code.machine().map(|function| print::block(function, block));
+    name.map_or_else(|| block_name(code, block), |name| name.trim_start_matches('%').to_owned())
 }
 
 /// The edges out of `block`, which `next` follows in the layout.

@@ -24,6 +24,12 @@ pub struct Course {
     flags: String,
 }
 
+impl Course {
+    pub fn errors(&self) -> usize {
+        self.mistakes.as_ref().map_or(0, |all| all.iter().filter(|it| it.is_error()).count())
+    }
+}
+
 fn step_of(scene: &Scene) -> usize {
     match scene.step {
         Position::Start => 0,
@@ -88,8 +94,12 @@ impl Model {
 
     /// Whether the reader has stepped or changed the run, so that the prose may no longer fit the picture.
     pub fn has_left_scene(&self) -> bool {
-        let is_changed = |page| !self.has_input_of(page) || self.document.setup.flags != self.course.flags;
-        self.has_left_step() || self.page().is_some_and(is_changed)
+        self.has_left_step() || self.has_changed_run()
+    }
+
+    pub fn has_changed_run(&self) -> bool {
+        self.page()
+            .is_some_and(|page| !self.has_input_of(page) || self.document.setup.flags != self.course.flags)
     }
 
     /// What the pictures must bring into view. Its ids hold only in the page's own scene.

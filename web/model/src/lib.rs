@@ -142,9 +142,11 @@ impl Model {
     /// For the name of an exported file.
     pub fn file_stem(&self) -> String {
         let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-        let name: String =
-            self.function_name().unwrap_or("input").chars().filter(is_plain).take(60).collect();
-        format!("{name}-step-{}", self.document.step)
+        let plain = |name: &str| String::from_iter(name.chars().filter(is_plain).take(60));
+        match &self.course.lesson {
+            Some(lesson) => format!("lesson-{}", plain(&lesson.title.to_lowercase().replace(' ', "-"))),
+            None => format!("{}-step-{}", plain(self.function_name().unwrap_or("input")), self.document.step),
+        }
     }
 
     pub fn is_running(&self) -> bool {

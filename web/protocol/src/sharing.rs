@@ -14,6 +14,8 @@ pub struct Share {
     pub note: String,
     pub llc_output: Text,
     pub lesson: Option<Bookmark>,
+    /// The lesson from its first page, and nothing of the run.
+    pub only_lesson: bool,
     pub only_function: bool,
     /// Where the link points.
     pub base: String,

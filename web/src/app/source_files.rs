@@ -54,10 +54,15 @@ async fn append(store: &Rc<Store>, file: &web_sys::File) -> Result<Text, String>
 }
 
 fn how_to_compile(name: &str) -> String {
-    let target =
-        if name.ends_with(".cl") { " --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib" } else { "" };
+    let (target, threads) = match name.ends_with(".cl") {
+        true => (
+            " --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib",
+            format!(" To watch its threads, run `lanescope open {name} -passes=pipeline`."),
+        ),
+        false => ("", String::new()),
+    };
     format!(
         "{name} is source code, and the page has no compiler. Run `lanescope open {name} -- -O2{target}`, or open \
-         the log from `clang -O2{target} -g -S -emit-llvm {name} -o - | llc -print-after-all -filetype=null 2> compile.log`."
+         the log from `clang -O2{target} -g -S -emit-llvm {name} -o - | llc -print-after-all -filetype=null 2> compile.log`.{threads}"
     )
 }

@@ -10,6 +10,8 @@ use crate::screen::{Screen, ScreenProps};
 use crate::widgets::{Icon, button, count, element, icon_button, prose, single, text};
 use crate::{browser, commands};
 
+const CHANGED: &str = "This page speaks of the lesson's own program and flags, which Reset page brings back.";
+
 #[component]
 pub fn Player(ScreenProps { screen }: &ScreenProps) -> Html {
     let model = &screen.model;
@@ -32,6 +34,7 @@ pub fn Player(ScreenProps { screen }: &ScreenProps) -> Html {
         element("p", if number == 0 { "muted" } else { "muted lesson-title" }, [prose(&lesson.title)]),
         html! { <h3 class="page-title" tabindex="-1">{ without_terms(&page.title) }</h3> },
         skipped_answer(screen).unwrap_or_default(),
+        model.has_changed_run().then(|| text("p", "warn", CHANGED)).unwrap_or_default(),
         page.paragraphs.iter().map(|paragraph| element("p", "", [with_terms(screen, paragraph)])).collect(),
     ];
     let below = match &page.question {
@@ -62,7 +65,7 @@ fn buttons(screen: &Screen, shown: Option<(&Lesson, &Page)>) -> Html {
     let edit = Action::ShowPane(Pane::LessonText);
     let mut buttons = vec![
         icon_button(Icon::CLOSE, "Leave the lesson".to_owned(), true, screen.on(Action::LeaveLesson)),
-        match model.course.mistakes.as_ref().map_or(0, |all| all.iter().filter(|it| it.is_error()).count()) {
+        match model.course.errors() {
             0 => press("link", "Edit", edit),
             mistakes => press("link bad", &count(mistakes, "mistake"), edit),
         },

@@ -21,7 +21,9 @@ pub fn of(input: &Input, timeline: Option<&Timeline>) -> Choices {
     // A round of allocation or the rewriter is of little use alone.
     let names = pass::all().map(|kind| kind.name).filter(|name| !name.contains('<'));
     let names = names.map(|name| if name == rewriter::KIND.name { "regalloc" } else { name });
-    let passes = ["none", "pipeline"].into_iter().chain(names);
+    // Between the dumps of a log, LLVM ran passes that our pipeline lacks.
+    let pipeline = (input.document.form != Form::Dump).then_some("pipeline");
+    let passes = ["none"].into_iter().chain(pipeline).chain(names);
     let mut all_options: Vec<PassOption> = Vec::new();
     for option in flags.passes().flat_map(|kind| options(kind, flags)) {
         if all_options.iter().all(|known| known.name != option.name) {

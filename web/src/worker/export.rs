@@ -46,6 +46,10 @@ fn html(link: &Link, share: &Share) -> Answer<String> {
 }
 
 fn link(session: &Session, share: &Share) -> Link {
+    if let Some(bookmark) = share.lesson.as_ref().filter(|_| share.only_lesson) {
+        let lesson = Some(LinkedLesson { text: string_of(&bookmark.text), page: 0 });
+        return Link { lesson, note: share.note.clone(), ..Link::default() };
+    }
     let name = session.input.labels().into_iter().nth(session.function);
     let mut view = Map::new();
     if let Some(Value::Object(fields)) = without_defaults(json(&share.look), &json(&Look::default())) {

@@ -72,7 +72,7 @@ impl fmt::Display for Verdict {
             Verdict::BugSwitchedOn => "LLVM 22 with a bug switched on",
             Verdict::ByHand => "LLVM 22 with a budget or a split of your own",
             Verdict::MayDiffer => "LLVM 22's allocator; your compile may differ",
-            Verdict::OwnDesign => "Our own design, not LLVM's",
+            Verdict::OwnDesign => "Includes passes of our own design",
             Verdict::Textbook => "A textbook algorithm, not LLVM's",
             Verdict::FromLog => "From the log",
             Verdict::EqualToCompile => "Equal to your compile",

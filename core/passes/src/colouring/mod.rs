@@ -66,10 +66,9 @@ const fn kind(name: &'static str, title: &'static str, start: fn(Code, &Settings
     }
 }
 
-pub const AGGRESSIVE: PassKind =
-    kind("aggressive-coalescing", "Aggressive coalescing (Chaitin)", |code, settings| {
-        start(code, settings, Strategy::Aggressive)
-    });
+pub const AGGRESSIVE: PassKind = kind("aggressive-coalescing", "Aggressive coalescing", |code, settings| {
+    start(code, settings, Strategy::Aggressive)
+});
 pub const BRIGGS: PassKind =
     kind("briggs-coalescing", "Conservative coalescing (Briggs)", |code, settings| {
         start(code, settings, Strategy::Briggs)

@@ -194,10 +194,11 @@ impl<'a> Cursor<'a> {
                     _ => None,
                 };
                 if { *self }.operator(Operators::Binary).is_some() {
-                    return Err((
-                        self.column,
-                        "a statement has one operator at most; set a name to the first part".into(),
-                    ));
+                    let rule = match item {
+                        Item::Statement(plain::RETURN, _) => "`return` takes only names and numbers",
+                        _ => "a statement has one operator at most",
+                    };
+                    return Err((self.column, format!("{rule}; set a name to the first part")));
                 } else if !self.is_at_end() {
                     return self.expected("the end of the statement");
                 }
@@ -233,6 +234,10 @@ impl<'a> Cursor<'a> {
                 }
             }
         } else {
+            let start = self.column;
+            if ["while", "for", "do"].iter().any(|word| self.keyword(word)) {
+                return Err((start, "a loop is a label and a jump back, as in `if i < n goto loop`".into()));
+            }
             let def = self.register(Term::Def, "a statement such as `a = b + 1`")?;
             self.assignment()?;
             let (opcode, mut terms) = self.expression()?;

@@ -70,6 +70,14 @@ fn zooming_keeps_the_point_under_the_pointer_and_drops_detail() {
 }
 
 #[test]
+fn a_small_box_has_its_whole_name_in_either_notation() {
+    for (text, name) in [(LOOP, "bb.2"), ("input a\nloop: a = a - 1\nif a > 0 goto loop\nreturn a", "loop")] {
+        let far = Pane::new(Picture::Blocks, text).look(Aim::Zoom { to: 0.4, about: Point::default() });
+        assert!(texts(&far).iter().any(|text| text == name), "{:?}", texts(&far));
+    }
+}
+
+#[test]
 fn markup_in_a_name_stays_text_in_an_export() {
     let ir = "define void @f() {\n\"<script>&\":\n  ret void\n}\n";
     let mut pane = Pane::new(Picture::Blocks, ir);

@@ -57,7 +57,7 @@ fn the_wavefront_runs_the_inputs_that_the_user_types() {
     pane.press("ArrowDown");
     assert!(shows(&pane.press("Enter"), "All registers after it"));
     pane.request.state.inputs = "%z=1".into();
-    assert_eq!(pane.look(Aim::Stay).note, "In the inputs: there is no input named %z.");
+    assert_eq!(pane.look(Aim::Stay).note, "In the inputs: there is no input named %z, only %x.");
 }
 
 #[test]

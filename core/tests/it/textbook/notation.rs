@@ -50,6 +50,8 @@ fn a_phi_takes_its_values_by_label_or_in_the_order_of_the_text() {
 fn an_error_has_its_line_column_and_cause() {
     for (line, column, cause) in [
         ("c = a + b + 1", 11, "one operator at most"),
+        ("return a + b", 10, "only names and numbers"),
+        ("while a < b", 1, "`if i < n goto loop`"),
         ("c = a +", 8, "expected a name or a number, but found the end of the line"),
         ("c = 1.5", 5, "a whole number"),
         ("é = a b", 7, "the end of the statement"),

@@ -39,11 +39,10 @@ pub fn read(function: &Function, text: &str) -> Result<Inputs, String> {
             inputs.memory.edits.insert(number(address)?, word(values, false)?);
             continue;
         }
-        let input = inputs
-            .words
-            .iter_mut()
-            .find(|word| word.name.trim_start_matches('%') == name.trim_start_matches('%'));
-        let input = input.ok_or_else(|| format!("there is no input named {name}"))?;
+        let names = Vec::from_iter(inputs.words.iter().map(|word| &*word.name));
+        let at = names.iter().position(|known| known.trim_start_matches('%') == name.trim_start_matches('%'));
+        let at = at.ok_or_else(|| format!("there is no input named {name}, only {}", names.join(", ")))?;
+        let input = &mut inputs.words[at];
         let values: Vec<u32> =
             values.split(',').map(|value| word(value, input.is_float)).collect::<Result<_, _>>()?;
         if input.uniform && values.len() > 1 {

@@ -26,7 +26,7 @@ pub struct Contents {
 
 #[hook]
 pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> Contents {
-    let is_whole = use_state(|| false);
+    let (is_whole, is_from_start) = (use_state(|| false), use_state(|| false));
     let document = &screen.model.document;
     let share = screen.model.run.as_ref().map(|run| Share {
         frame: Frame { run: run.id, side: Side::First, step: document.step },
@@ -36,6 +36,7 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
         note: document.note.clone(),
         llc_output: document.llc_output.clone(),
         lesson: document.bookmark.clone(),
+        only_lesson: *is_from_start,
         // A lesson holds all of its inputs anyway.
         only_function: !*is_whole && document.bookmark.is_none(),
         base: address.to_string(),
@@ -45,10 +46,10 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
     let is_current = answer.as_ref().map(|answer| &answer.0) == share.as_ref();
     let url = shared.filter(|_| is_current).and_then(|shared| shared.url.clone().ok());
     let choice = match shared {
-        _ if screen.model.is_in_lesson() => text(
-            "span",
-            "muted",
-            format!("The whole lesson, open on page {}", screen.model.page_number() + 1),
+        _ if screen.model.is_in_lesson() => checkbox(
+            format!("Open on the first page, not as page {} is now", screen.model.page_number() + 1).into(),
+            *is_from_start,
+            Callback::from(move |is_on| is_from_start.set(is_on)),
         ),
         Some(Shared { can_shorten: false, .. }) => {
             text("span", "warn", "No function was read, so all of the text")
@@ -62,7 +63,14 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
         }
         None => text("p", "muted", "Packing…"),
     };
-    let view = preview(title, choice, texts);
+    let warning = Some(screen.model.course.errors()).filter(|&errors| errors > 0).map(|errors| {
+        text(
+            "p",
+            "warn",
+            format!("The lesson has {}, which its readers will meet.", count(errors, "mistake")),
+        )
+    });
+    let view = warning.into_iter().chain([preview(title, choice, texts)]).collect();
     let obstacle = shared.and_then(|shared| obstacle(shared, address));
     Contents { share, url: url.filter(|url| url.len() <= MOST_URL_CHARS), obstacle, view }
 }

@@ -72,7 +72,10 @@ impl fmt::Display for FlagError {
             FlagError::UnknownFlag(word) => write!(f, "lanescope does not model the flag `{word}`"),
             FlagError::UnknownPass(name) => {
                 let known: Vec<_> = Task::all().map(Task::name).collect();
-                write!(f, "lanescope has no pass `{name}`; it has {}, regalloc, pipeline and none", known.join(", "))
+                match Vec::from_iter(known.iter().copied().filter(|known| known.contains(name.as_str())))[..] {
+                    [meant] => write!(f, "lanescope has no pass `{name}`; did you mean `{meant}`?"),
+                    _ => write!(f, "lanescope has no pass `{name}`; it has {}, regalloc, pipeline and none", known.join(", ")),
+                }
             }
             FlagError::UnknownBug(name) => {
                 write!(f, "there is no bug switch `{name}`; there are {}", Bug::ALL.map(Bug::name).join(", "))

@@ -95,6 +95,11 @@ struct Selection {
 }
 
 fn unsupported(f: &ir::Function, value: Value, why: &str) -> Failure {
+    let is_double = |&it: &Value| *f.types.kind(f.types.element(f.values[it].ty)) == ir::TypeKind::Float(64);
+    let why = match f.operands(value).iter().chain([&value]).any(is_double) {
+        true => "it has no `double`; for a `float` constant, write `0.1f`",
+        false => why,
+    };
     let is_inst = f.values[value].block.is_some();
     let what = match is_inst {
         true => ir::print::inst(f, value),

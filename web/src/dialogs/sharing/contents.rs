@@ -47,7 +47,7 @@ pub fn use_contents(screen: &Screen, address: &Address, title: &'static str) -> 
     let url = shared.filter(|_| is_current).and_then(|shared| shared.url.clone().ok());
     let choice = match shared {
         _ if screen.model.is_in_lesson() => checkbox(
-            format!("Open on the first page, not as page {} is now", screen.model.page_number() + 1).into(),
+            "Open on the first page".into(),
             *is_from_start,
             Callback::from(move |is_on| is_from_start.set(is_on)),
         ),

@@ -14,7 +14,7 @@ use crate::project::{self, announce};
 const JOBS: [(&str, usize); 4] = [("two-address", 43), ("coalescer", 61), ("greedy", 27), ("relax", 27)];
 /// Files that the judge's `programs` script writes, each with its largest function.
 const PROGRAMS: [(&str, &str); 3] =
-    [("lvm-x86_64", "luaV_execute"), ("lvm-amdgcn", "luaV_execute"), ("inflate-aarch64", "inflate")];
+    [("lvm-x86_64", "luaV_execute"), ("lstrlib-amdgcn", "match"), ("inflate-aarch64", "inflate")];
 
 /// A kernel of about so many instructions, before each of the passes.
 pub fn kernels(shell: &Shell, judge: &Path, instructions: usize) -> Result<Vec<Input>> {

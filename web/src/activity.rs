@@ -85,6 +85,16 @@ pub async fn pause(milliseconds: u32) {
     }
 }
 
+/// Awaits one slice of a long job. If the page had work meanwhile, it then gets the cores until the user pauses.
+pub async fn giving_way<T>(slice: impl Future<Output = T>) -> T {
+    let earlier = STARTED.get();
+    let result = slice.await;
+    if STARTED.get() != earlier {
+        pause(PAUSE_MS).await;
+    }
+    result
+}
+
 /// One poll runs all that Yew has queued. Two tasks that awaited it would wake each other for ever.
 fn finish_rendering() {
     let _ = pin!(yew::scheduler::flush()).poll(&mut Context::from_waker(Waker::noop()));

@@ -51,10 +51,10 @@ fn start_boxed(screen: &Screen, work: Box<dyn FnOnce(Engine) -> Work>) -> Option
             screen.tell(Notice::Warning(format!("The result of a background job is missing. {cause}")));
         }));
         job.own.replace(Some(engine.clone()));
-        let mut progress =
-            engine.ask(Open { run: run.id, setup, goal: Goal::START, old_selection: None }).await;
+        let open = Open { run: run.id, setup, goal: Goal::START, old_selection: None };
+        let mut progress = activity::giving_way(engine.ask(open)).await;
         while let Ok(Progress::Running { .. }) = progress {
-            progress = engine.ask(Advance { stop: false }).await;
+            progress = activity::giving_way(engine.ask(Advance { stop: false })).await;
         }
         work(engine.clone()).await;
         engine.stop();

@@ -85,7 +85,9 @@ fn use_checks(store: &Rc<Store>, screen: &Screen) {
             let mut findings = [Vec::new(), Vec::new()];
             for &side in sides {
                 findings[side as usize] = loop {
-                    let Ok(progress) = engine.ask(Check { run, side }).await else { return };
+                    let Ok(progress) = activity::giving_way(engine.ask(Check { run, side })).await else {
+                        return;
+                    };
                     if let Some(found) = progress {
                         break found;
                     }

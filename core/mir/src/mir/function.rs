@@ -27,7 +27,7 @@ pub struct Function {
     pub blocks: Paged<Block, BlockData>,
     pub vregs: Paged<VReg, VRegData>,
     pub insts: Paged<Inst, InstData>,
-    operands: Vec<Operand>,
+    operands: OperandPool,
     /// Each instruction that has been taken out of a block, in the order of time.
     removed: Vec<Inst>,
     /// Passes work down the layout, so `place_of` looks here first.
@@ -36,6 +36,18 @@ pub struct Function {
     next_vreg_number: u32,
     /// See `count_instr_numbers`.
     pub(super) last_instr_number: u32,
+}
+
+#[derive(Default)]
+struct OperandPool(Vec<Operand>);
+
+impl Clone for OperandPool {
+    /// With spare room, or the first new operand of a replay would copy them all again.
+    fn clone(&self) -> OperandPool {
+        let mut operands = Vec::with_capacity(self.0.len() + self.0.len() / 16);
+        operands.extend_from_slice(&self.0);
+        OperandPool(operands)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -104,7 +116,7 @@ impl Function {
             blocks: Paged::default(),
             vregs: Paged::default(),
             insts: Paged::default(),
-            operands: Vec::new(),
+            operands: OperandPool::default(),
             removed: Vec::new(),
             last_insertion: 0,
             next_block_number: 0,
@@ -391,12 +403,12 @@ impl Function {
 
     /// In LLVM's order: explicit defs, other explicit operands, implicit ones.
     pub fn operands(&self, inst: Inst) -> &[Operand] {
-        &self.operands[self.operand_range(inst)]
+        &self.operands.0[self.operand_range(inst)]
     }
 
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
         let range = self.operand_range(inst);
-        &mut self.operands[range]
+        &mut self.operands.0[range]
     }
 
     pub fn reg_operands(&self, inst: Inst) -> impl DoubleEndedIterator<Item = RegOperand> + Clone + use<'_> {
@@ -443,12 +455,12 @@ impl Function {
 
     /// Returns the place of the first.
     fn pool(&mut self, operands: &[Operand]) -> u32 {
-        let first = self.operands.len();
-        // A clone has no spare room, and its first new operand must not double the pool.
-        if first + operands.len() > self.operands.capacity() {
-            self.operands.reserve_exact(operands.len() + 32 + first / 4);
+        let first = self.operands.0.len();
+        // Doubling would waste much of a checkpoint's memory.
+        if first + operands.len() > self.operands.0.capacity() {
+            self.operands.0.reserve_exact(operands.len() + 32 + first / 4);
         }
-        self.operands.extend_from_slice(operands);
+        self.operands.0.extend_from_slice(operands);
         first as u32
     }
 
@@ -457,11 +469,11 @@ impl Function {
     }
 
     pub fn operand(&self, id: OperandId) -> &Operand {
-        &self.operands[id.index()]
+        &self.operands.0[id.index()]
     }
 
     pub fn operand_mut(&mut self, id: OperandId) -> &mut Operand {
-        &mut self.operands[id.index()]
+        &mut self.operands.0[id.index()]
     }
 
     /// The position of operand `id` in `inst`.
@@ -470,6 +482,6 @@ impl Function {
     }
 
     pub fn operand_pool_len(&self) -> usize {
-        self.operands.len()
+        self.operands.0.len()
     }
 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::reads::{Cause, EmptyRead};
-use crate::mir::effects::mask_preserves;
+use crate::mir::effects::mask_may_preserve;
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, RegOperand};
 use crate::tables::{Opcode, PhysReg, Tables, UnitSet};
 use crate::target::{Family, ReservedRegs, reserved_regs, untouched_callee_saved};
@@ -135,9 +135,8 @@ impl Walk<'_> {
         let operands = insts.flat_map(|inst| function.operands(inst));
         for operand in operands.clone() {
             if let Operand::Other(OtherKind::RegMask, mask) = *operand {
-                // A dump's mask that matches none of the target's shows only its first few registers.
                 let mask = function.text(mask);
-                self.live.retain(|&reg| mask.starts_with('<') || mask_preserves(tables, mask, reg));
+                self.live.retain(|&reg| mask_may_preserve(tables, mask, reg));
             }
         }
         let regs = |wanted: fn(&RegOperand) -> bool| {

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::content::{Content, Held, LaneMaps, Piece, Place, Source, opposite, overlay, undefined};
 use super::trace::{Trace, is_copy, is_copy_among_terminators};
-use crate::mir::effects::mask_preserves;
+use crate::mir::effects::mask_may_preserve;
 use crate::mir::{Function, Inst, Operand, OtherKind, RegFlags, RegOperand};
 use crate::tables::{LaneMask, Opcode, PhysReg, RegUnit, SubReg, Tables};
 
@@ -76,7 +76,7 @@ impl<'a> Machine<'a> {
     fn call(&mut self, mask: &str) {
         let tables = self.function.tables();
         for &unit in self.volatile {
-            if tables.unit_roots(unit).any(|reg| !mask_preserves(tables, mask, reg)) {
+            if tables.unit_roots(unit).any(|reg| !mask_may_preserve(tables, mask, reg)) {
                 self.held.set(Place::Unit(unit), undefined());
             }
         }

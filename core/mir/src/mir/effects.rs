@@ -73,6 +73,23 @@ pub fn mask_preserves(tables: &Tables, mask: &str, reg: PhysReg) -> bool {
     }
 }
 
+/// A dump's mask that matches none of the target's shows only its first few registers.
+fn is_cut_short(mask: &str) -> bool {
+    mask.starts_with('<')
+}
+
+/// For the checks, which blame no code for what is not known.
+pub fn mask_may_preserve(tables: &Tables, mask: &str, reg: PhysReg) -> bool {
+    is_cut_short(mask) || mask_preserves(tables, mask, reg)
+}
+
+/// Why a pass cannot know what `inst` clobbers, if it cannot.
+pub fn unknown_clobbers(function: &Function, inst: Inst) -> Option<String> {
+    let is_cut = |operand: &Operand| matches!(*operand, Operand::Other(OtherKind::RegMask, mask) if is_cut_short(function.text(mask)));
+    let why = "the dump cuts this call's register mask short; MIR from `llc -stop-before` has all of it";
+    function.operands(inst).iter().any(is_cut).then(|| why.to_owned())
+}
+
 /// Whether the instruction defines some part of `reg`, or its register mask clobbers it.
 pub fn writes(function: &Function, inst: Inst, reg: PhysReg) -> bool {
     let tables = function.tables();

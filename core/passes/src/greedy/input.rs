@@ -1,6 +1,6 @@
 //! Turns away code that the allocator could only guess about.
 
-use lanescope_mir::mir::{Function, Inst, Operand, RegFlags, asm_flags, print};
+use lanescope_mir::mir::{Function, Inst, Operand, RegFlags, asm_flags, effects, print};
 use lanescope_mir::tables::{Opcode, PhysReg};
 
 use lanescope_mir::target::Family;
@@ -28,6 +28,7 @@ pub(crate) fn problem_with(function: &Function, inst: Inst) -> Option<String> {
         _ if function.operands(inst).iter().any(Operand::is_unknown_reg) => {
             return unmodelled("an unknown register");
         }
+        _ if let Some(problem) = effects::unknown_clobbers(function, inst) => return Some(problem),
         _ => {}
     }
     function.reg_operands(inst).filter_map(|operand| operand.reg.vreg()).find_map(|reg| {

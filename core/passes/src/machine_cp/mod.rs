@@ -29,7 +29,7 @@ use super::{
     Code, CodeRef, Detail, Failure, Needs, Pass, PassKind, Picture, Pipelines, Proof, Settings, Started,
     Step, machine_code,
 };
-use crate::mir::{Function, Inst, Operand, print};
+use crate::mir::{Function, Inst, Operand, effects, print};
 use crate::tables::Opcode;
 use crate::target::Family;
 
@@ -84,6 +84,9 @@ fn start(code: Code, _: &Settings) -> Started {
 }
 
 fn problem_with(function: &Function, inst: Inst) -> Option<String> {
+    if let Some(problem) = effects::unknown_clobbers(function, inst) {
+        return Some(problem);
+    }
     let mut regs = function.reg_operands(inst).filter(|_| !function.insts[inst].is_debug());
     if let Some(reg) = regs.find_map(|operand| operand.reg.vreg()) {
         let reg = print::reg(function, reg);

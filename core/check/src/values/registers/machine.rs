@@ -12,7 +12,7 @@ use super::geometry::{Geometry, Run, lane_range};
 use super::pairs::{Pair, Side};
 use super::roles::{Positions, Role, Roles};
 use super::spill_code::narrowable_offset;
-use crate::mir::effects::mask_preserves;
+use crate::mir::effects::mask_may_preserve;
 use crate::mir::{Block, Function, Inst, Operand, OtherKind, RegFlags, RegOperand};
 use crate::tables::{LaneMask, Opcode, PhysReg, RegUnit};
 use crate::target::Family;
@@ -255,7 +255,8 @@ impl<'a, 'b> Machine<'a, 'b> {
 
     fn call(&mut self, mask: &'a str) {
         let tables = self.function.tables();
-        let is_lost = |&unit: &RegUnit| tables.unit_roots(unit).any(|reg| !mask_preserves(tables, mask, reg));
+        let is_lost =
+            |&unit: &RegUnit| tables.unit_roots(unit).any(|reg| !mask_may_preserve(tables, mask, reg));
         let lost = self
             .clobbered
             .entry(mask)

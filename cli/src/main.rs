@@ -5,6 +5,7 @@ mod compile;
 mod diff;
 mod dump;
 mod guilty;
+mod interrupt;
 mod lesson;
 mod link;
 mod open;

@@ -9,7 +9,7 @@ use lanescope_core::timeline::Flags;
 use super::Args;
 use super::backend::Backend;
 use super::call::{self, Call};
-use crate::{Error, Result};
+use crate::{Error, Result, output};
 
 /// Every target's pipeline begins with this pass, or has it among its first few.
 const FIRST_PASS: &str = "pre-isel-intrinsic-lowering";
@@ -56,10 +56,15 @@ pub fn first_to_reach(
     let programs = args.llc.clone().map_or_else(|| call::installed("llc").collect(), |chosen| vec![chosen]);
     let (stdin, mut complaints) = (Arc::new(ir), Vec::new());
     for program in programs {
+        let is_unversioned = args.llc.is_none() && program.as_os_str() == "llc";
+        let older = is_unversioned.then(|| call::version(&program)).flatten().filter(|&version| version < 22);
         let (words, file, stdin) = (words.to_vec(), "-".to_owned(), stdin.clone());
         let backend = Backend::Llc(Call { program, words, file, stdin, ..Call::default() });
         let (call, ended) = backend.try_stopping_before(pass)?;
         if ended.status.success() {
+            if let Some(version) = older {
+                output::tell(&format!("note: the `llc` on PATH is LLVM {version}; --llc names another"));
+            }
             return Ok((backend, call, ended.output));
         }
         complaints.push(call.complaint(&ended));

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::interrupt;
+
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -15,6 +17,7 @@ pub fn write(path: &Path, produce: impl FnOnce(&mut File) -> io::Result<()>) -> 
         return produce(&mut File::options().append(true).open(path)?);
     };
     let mut draft = draft_for(&target)?;
+    interrupt::remove_on_exit(draft.path());
     produce(draft.as_file_mut())?;
     draft.persist(target)?;
     Ok(())

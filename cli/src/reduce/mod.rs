@@ -1,6 +1,5 @@
 //! `lanescope reduce`.
 
-mod interrupt;
 mod outside;
 
 use std::ops::Range;
@@ -17,7 +16,7 @@ use lanescope_core::timeline::{Checking, FlagError, Flags, Input, Verdict};
 use crate::compile::{self, Loaded, Request, WholeIr};
 use crate::guilty::{self, Before};
 use crate::link::Base;
-use crate::{Error, Result, output};
+use crate::{Error, Result, interrupt, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -132,6 +131,11 @@ impl Args {
             let timeout = Duration::from_secs(self.timeout.into());
             let original = lanescope_core::mir::print::functions(functions);
             let mut test = outside::Test::new(line, self.test.is_some(), timeout, &original)?;
+            if before.is_some() && test.fails_in_reading() {
+                return Err(Error::Failed(format!(
+                    "`{line}` cannot read the code, which is not the compile's failure; name an llc of LLVM 22"
+                )));
+            }
             return Reducer::with_test(functions, flags, move |text| test.holds(text)).map_err(nothing);
         }
         let goal = if let Some(names) = &self.differs_from {

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
-use super::interrupt;
-use crate::{Error, Result, output};
+use crate::{Error, Result, interrupt, output};
 
 pub struct Test {
     words: Vec<String>,
@@ -56,6 +55,12 @@ impl Test {
             test.failure = Some(ending);
         }
         Ok(test)
+    }
+
+    /// LLVM's errors in reading MIR start with a place in the YAML or in the file.
+    pub fn fails_in_reading(&self) -> bool {
+        let starts = ["error YAML", "error candidate mir"];
+        self.failure.as_ref().is_some_and(|kept| starts.iter().any(|start| kept.cause.starts_with(start)))
     }
 
     pub fn holds(&mut self, text: &str) -> bool {

@@ -45,6 +45,37 @@ fn the_code_before_the_guilty_pass_is_exported_and_reduced() {
             "{small}"
         );
     }
+    folder.write_script("old", "#!/bin/sh\necho \"error: YAML:7:1: unknown key 'isSSA'\" >&2; exit 1");
+    let done = folder.run("reduce f.log --test ./old");
+    assert!(done.status == 1 && done.err.contains("cannot read the code"), "{}", done.err);
     let done = folder.run("reduce f.log");
     assert!(done.status == 1 && done.err.contains("-run-pass=machine-sink"), "{}", done.err);
+}
+
+#[test]
+fn a_mask_that_a_dump_cuts_short_blames_no_pass_and_is_not_guessed() {
+    let dump = |pass: &str, properties: &str, reg: &str| {
+        format!(
+            "# *** IR Dump After {pass} ***:
+# Machine code for function f: NoPHIs, TracksLiveness{properties}
+
+bb.0:
+  {reg} = MOV32ri 7
+  CALL64pcrel32 @g, <regmask $bh $bl and 77 more...>, implicit $rsp, implicit $ssp
+  $eax = COPY {reg}
+  RET 0, $eax
+
+# End machine code for function f.
+
+"
+        )
+    };
+    let before = dump("Greedy Register Allocator (greedy)", "", "%0:gr32");
+    let after = dump("Virtual Register Rewriter (virtregrewriter)", ", NoVRegs", "renamable $ecx");
+    let done = super::lanescope("run - -mtriple=x86_64 --check -filetype=null", format!("{before}{after}"));
+    assert!(done.status == 0 && !done.err.contains("undefined value"), "{}", done.err);
+    for (pass, text) in [("regalloc", before), ("machine-cp", after)] {
+        let done = super::lanescope(&format!("run - -mtriple=x86_64 -run-pass={pass}"), text);
+        assert!(done.status == 1 && done.err.contains("register mask short"), "{}", done.err);
+    }
 }

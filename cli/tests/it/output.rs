@@ -201,3 +201,27 @@ mod unix {
         assert_eq!((&*rest_of(pipe), fs::read_dir(folder.path().join("tmp")).unwrap().count()), ("", 0));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_request_to_terminate_leaves_no_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let copies: String = (1..40_000).map(|n| format!("  %{n}:vgpr_32 = COPY %{}\n", n - 1)).collect();
+    std::fs::write(
+        folder.path().join("in.mir"),
+        format!("bb.0:\n  %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n{copies}"),
+    )
+    .unwrap();
+    let line = "run in.mir -mtriple=amdgcn -mcpu=gfx900 -run-pass=register-coalescer --explain -o out.txt";
+    let mut child = super::command(line).current_dir(folder.path()).spawn().unwrap();
+    let files = || std::fs::read_dir(folder.path()).unwrap().flatten();
+    let is_begun = |file: std::fs::DirEntry| {
+        file.file_name() != "in.mir" && file.metadata().is_ok_and(|it| it.len() > 0)
+    };
+    while !files().any(is_begun) {
+        assert!(child.try_wait().unwrap().is_none(), "it ended before it wrote");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    std::process::Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), files().count()), (Some(130), 1));
+}

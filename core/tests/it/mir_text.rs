@@ -118,7 +118,7 @@ fn functions_that_are_read_apart_get_the_same_notes_and_repairs() {
     let function = |index: usize| {
         let code = match index {
             _ if index == MOST_HELD + 5 => "%vgpr1 = COPY %vgpr0".to_owned(),
-            _ if index % 7 == 0 => format!("UNKNOWN_{}", index % 1500),
+            _ if index.is_multiple_of(7) => format!("UNKNOWN_{}", index % 1500),
             _ if index % 7 == 1 => "S_NOP 0 0".to_owned(),
             _ => "$vgpr0 = V_MOV_B32_e32 0,".to_owned(),
         };

@@ -34,7 +34,7 @@ pub fn Player(ScreenProps { screen }: &ScreenProps) -> Html {
         element("p", if number == 0 { "muted" } else { "muted lesson-title" }, [prose(&lesson.title)]),
         html! { <h3 class="page-title" tabindex="-1">{ without_terms(&page.title) }</h3> },
         skipped_answer(screen).unwrap_or_default(),
-        model.has_changed_run().then(|| text("p", "warn", CHANGED)).unwrap_or_default(),
+        if model.has_changed_run() { text("p", "warn", CHANGED) } else { Html::default() },
         page.paragraphs.iter().map(|paragraph| element("p", "", [with_terms(screen, paragraph)])).collect(),
     ];
     let below = match &page.question {

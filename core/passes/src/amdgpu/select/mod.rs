@@ -107,7 +107,8 @@ fn unsupported(f: &ir::Function, value: Value, why: &str) -> Failure {
     };
     Failure::new(format!(
         "selection does not cover `{what}`: {why}. It is a small one of our own, so let your llc select: run \
-         `llc -stop-before=register-coalescer` with the `-mtriple` and `-mcpu` of your compile, and open its output"
+         `llc -stop-before=register-coalescer` with the `-mtriple` and `-mcpu` of your compile, and open its output, \
+         or give lanescope `--whole-compile`"
     ))
     .at(is_inst.then_some(value))
 }

@@ -111,7 +111,7 @@ bb.0:
 test("IR runs through our own stages, which say so, and comes with the llc command", async ({ bench }) => {
   await bench.open(DIVERGENT_IR, { name: "shader.ll" });
   const overview = await bench.text("step");
-  assert.match(overview, /Register coalescerOur own design/, "what follows a pass of our own is ours too");
+  assert.match(overview, /Register coalescerIncludes passes of our own/, "what follows a pass of our own is ours too");
   assert.match(overview, /llc .*-stop-before=register-coalescer/);
 
   await bench.click("Options");

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::explain::colouring::spill_price;
 use crate::mir::{Reg, VReg, print};
 use crate::pass::colouring::{self, Round, Standing, Strategy, Verdict};
 use crate::pass::{CodeRef, Decision, coalescer, greedy};
@@ -162,8 +163,8 @@ fn on_removal(decision: &colouring::Decision, chosen: VReg, round: &Round) -> Ve
                 add(SPILL, None);
             }
             (true, _) if has_spill && round.spill_priority(reg) > round.spill_priority(chosen) => {
-                let price = format!("{} for a degree of {}", round.cost(reg), graph.nodes[reg].degree);
-                add(SPILL, Some(format!("{node} costs {price}, and another node costs less for its own.")))
+                let price = spill_price(round, reg);
+                add(SPILL, Some(format!("{node}: {price}. Another node costs less for its degree.")))
             }
             (true, _) if has_spill || others % 2 == 0 => add("Simplify", Some(degree())),
             (true, _) => add(SPILL, Some(TOO_SOON.into())),

@@ -239,12 +239,7 @@ impl Words<'_> {
     fn prices(self, chosen: VReg) -> Part {
         let round = self.0;
         let line = |reg: VReg| {
-            let (cost, degree) = (round.cost(reg), round.graph.nodes[reg].degree);
-            let price = match (round.spill_priority(reg) * 100.0).round() as u64 {
-                _ if cost.is_infinite() => "cannot be spilled".to_owned(),
-                cents => format!("{} / {degree} = {}.{:02}", cost as u64, cents / 100, cents % 100),
-            };
-            let line = about(reg, format!("{}: {price}", self.node(reg)));
+            let line = about(reg, format!("{}: {}", self.node(reg), spill_price(round, reg)));
             line.toned(if reg == chosen { Tone::Good } else { Tone::Plain })
         };
         let others = round.graph.with_standing(Standing::InGraph).filter(|&reg| reg != chosen);
@@ -261,5 +256,14 @@ impl Words<'_> {
             None => about(node, format!("{} is precoloured.", self.node(node))),
         };
         part("Neighbours with a colour", &mut Vec::from_iter(coloured).into_iter().map(line))
+    }
+}
+
+/// `3 / 2 = 1.50`: a node's cost over its degree.
+pub(crate) fn spill_price(round: &Round, reg: VReg) -> String {
+    let (cost, degree) = (round.cost(reg), round.graph.nodes[reg].degree);
+    match (round.spill_priority(reg) * 100.0).round() as u64 {
+        _ if cost.is_infinite() => "cannot be spilled".to_owned(),
+        cents => format!("{} / {degree} = {}.{:02}", cost as u64, cents / 100, cents % 100),
     }
 }

@@ -2,7 +2,7 @@
 
 mod annotate;
 mod coalescer;
-mod colouring;
+pub(crate) mod colouring;
 mod dead_lanes;
 mod expand;
 mod greedy;

@@ -60,6 +60,7 @@ fn every_question_has_one_right_answer_and_it_is_what_the_pass_does() {
                 answer.starts_with(start) && timeline.explanation().headline.contains(names),
                 "{question:?}"
             );
+            assert!(!format!("{question:?}").contains(" inf "), "{question:?}");
             asked += 1;
         }
     }

@@ -59,7 +59,7 @@ impl Test {
 
     /// LLVM's errors in reading MIR start with a place in the YAML or in the file.
     pub fn fails_in_reading(&self) -> bool {
-        let starts = ["error YAML", "error candidate mir"];
+        let starts = ["YAML", CANDIDATE].map(|place| cause(&format!("error: {place}")));
         self.failure.as_ref().is_some_and(|kept| starts.iter().any(|start| kept.cause.starts_with(start)))
     }
 

@@ -74,18 +74,21 @@ pub fn mask_preserves(tables: &Tables, mask: &str, reg: PhysReg) -> bool {
 }
 
 /// A dump's mask that matches none of the target's shows only its first few registers.
-fn is_cut_short(mask: &str) -> bool {
-    mask.starts_with('<')
+pub fn is_cut_mask(text: &str) -> bool {
+    text.starts_with("<regmask")
 }
 
 /// For the checks, which blame no code for what is not known.
 pub fn mask_may_preserve(tables: &Tables, mask: &str, reg: PhysReg) -> bool {
-    is_cut_short(mask) || mask_preserves(tables, mask, reg)
+    is_cut_mask(mask) || mask_preserves(tables, mask, reg)
 }
 
 /// Why a pass cannot know what `inst` clobbers, if it cannot.
 pub fn unknown_clobbers(function: &Function, inst: Inst) -> Option<String> {
-    let is_cut = |operand: &Operand| matches!(*operand, Operand::Other(OtherKind::RegMask, mask) if is_cut_short(function.text(mask)));
+    let is_cut = |operand: &Operand| match *operand {
+        Operand::Other(OtherKind::RegMask, mask) => is_cut_mask(function.text(mask)),
+        _ => false,
+    };
     let why = "the dump cuts this call's register mask short; MIR from `llc -stop-before` has all of it";
     function.operands(inst).iter().any(is_cut).then(|| why.to_owned())
 }

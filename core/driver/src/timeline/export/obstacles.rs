@@ -1,6 +1,6 @@
 //! What keeps an export from being made, or from being of use to `llc`.
 
-use crate::mir::{Block, Function, Operand, OtherKind, RegFlags, Severity, Yaml};
+use crate::mir::{Block, Function, Operand, OtherKind, RegFlags, Severity, Yaml, effects};
 use crate::paste::Form;
 use crate::tables::{Opcode, PhysReg};
 use crate::target::Family;
@@ -84,7 +84,7 @@ fn needed_by(function: &Function, operand: &Operand) -> Option<&'static str> {
     match kind {
         OtherKind::ConstantPool if lacks("constants") => Some("the constant pool"),
         OtherKind::UnknownReg | OtherKind::UnknownDef => Some("LLVM 22's names for some registers"),
-        _ if text.starts_with("<regmask") => Some("the whole of a register mask"),
+        _ if effects::is_cut_mask(text) => Some("the whole of a register mask"),
         OtherKind::Metadata if !text.starts_with("!DIExpression") => Some("the metadata"),
         OtherKind::External => None,
         _ if text.contains("%jump-table.") && lacks("jumpTable") => Some("the jump tables"),
